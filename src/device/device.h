@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/buffer.h"
+#include "device/kernel.h"
+#include "device/plan.h"
+
+namespace octomd {
+
+struct DeviceProperties {
+  std::string backend;  ///< As given to -backend.
+  std::string name;
+  bool is_gpu = false;
+  int compute_units = 1;
+  int subgroup_width = 1;  ///< SUBGROUP_WIDTH in kernels.
+  /// Whether the sub-groups of a work-group may branch apart around votes and shuffles. If not, a kernel that uses
+  /// them must be launched with one sub-group to a work-group.
+  bool independent_subgroups = false;
+  int max_group_size = 1;
+  int local_bytes = 0;        ///< The most that a kernel's LOCAL_ARRAYs may take.
+  int large_local_bytes = 0;  ///< The most with a LARGE_LOCAL_ARRAY.
+  std::size_t memory_bytes = 0;
+
+  /// The group size for a kernel that is fastest with `preferred` work-items on a large GPU.
+  int group_size(int preferred) const { return std::min(preferred, max_group_size); }
+  /// The same for a kernel that uses subgroup_* functions.
+  int subgroup_kernel_size(int preferred) const {
+    return independent_subgroups ? std::max(subgroup_width, group_size(preferred)) : subgroup_width;
+  }
+};
+
+/// A plan made ready for a device.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+  /// Queues the plan and returns at once.
+  virtual void run() = 0;
+};
+
+/// A point in a device's queue.
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void wait() = 0;
+};
+
+/// One processor and its queue. Queued work has the effect of running in order. It must outlive all that it made.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceProperties& properties() const = 0;
+
+  /// The same object for the same spec, so asking again is cheap.
+  virtual Kernel& kernel(const KernelSpec& spec) = 0;
+
+  /// Builds the plan's kernels, in parallel, or loads them from the disk cache.
+  virtual std::unique_ptr<Executable> prepare(Plan plan) = 0;
+
+  /// Runs the plan one task at a time, waits for it, and returns the seconds that each task took.
+  virtual std::vector<double> profile(const Plan& plan) = 0;
+
+  /// Zero-filled.
+  virtual std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+  /// The most that has been allocated at one time.
+  virtual std::size_t peak_allocated_bytes() const = 0;
+
+  /// These two wait for all queued work, and for the copy.
+  virtual void write_bytes(Memory& to, const void* from, std::size_t bytes) = 0;
+  virtual void read_bytes(const Memory& from, void* to, std::size_t bytes) = 0;
+
+  /// These two are queued.
+  virtual void queue_copy(const Memory& from, Memory& to, std::size_t bytes) = 0;
+  virtual void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) = 0;
+
+  /// Marks the end of what has been queued so far.
+  virtual std::unique_ptr<Event> mark() = 0;
+
+  void finish() { mark()->wait(); }
+
+  /// Runs the plan once and waits for it.
+  void run(Plan plan) {
+    const auto executable = prepare(std::move(plan));
+    executable->run();
+    finish();
+  }
+
+  /// Zero-filled.
+  template <typename T>
+  Buffer<T> allocate(std::size_t size) {
+    return {allocate_bytes(size * sizeof(T)), size};
+  }
+
+  template <typename T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    Buffer<T> buffer = allocate<T>(values.size());
+    write(buffer, values);
+    return buffer;
+  }
+
+  /// Overwrites the start of the buffer.
+  template <typename T>
+  void write(const Buffer<T>& buffer, const std::vector<T>& values) {
+    write_bytes(*buffer.memory(), values.data(), values.size() * sizeof(T));
+  }
+
+  template <typename T>
+  std::vector<T> read(const Buffer<T>& buffer) {
+    std::vector<T> values(buffer.size());
+    read_bytes(*buffer.memory(), values.data(), values.size() * sizeof(T));
+    return values;
+  }
+};
+
+}  // namespace octomd

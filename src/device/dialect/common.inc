@@ -1,0 +1,21 @@
+// The part of the kernel dialect that is the same on every back end.
+#pragma once
+
+// Formulas in physics/ are written in these, so that the host can compile them in double precision.
+typedef float real;
+typedef float3 real3;
+#define REAL(value) ((float)(value))
+#define make_real3(x, y, z) make_float3(x, y, z)
+
+INLINE float3 xyz(float4 a) { return make_float3(a.x, a.y, a.z); }
+INLINE float4 with_w(float3 a, float w) { return make_float4(a.x, a.y, a.z, w); }
+
+// The lanes below this one.
+#define LOWER_LANES ((((LaneMask)1) << LANE_ID) - 1)
+
+// Every lane gets the sum.
+INLINE float subgroup_sum(ITEM_PARAM, float value) {
+  UNROLL_COLLECTIVE
+  for (int mask = SUBGROUP_WIDTH / 2; mask > 0; mask /= 2) value += subgroup_shuffle_xor_float(value, mask);
+  return value;
+}

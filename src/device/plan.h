@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "device/buffer.h"
+#include "device/kernel.h"
+
+namespace octomd {
+
+/// How a task uses a buffer. Tasks may overlap if they both only read it, or both only add to it atomically.
+enum class Access : std::uint8_t { value, read, write, accumulate };
+
+/// A kernel argument: a buffer, or the bytes of a plain value.
+struct Argument {
+  Access access = Access::value;
+  std::shared_ptr<Memory> memory;
+  std::vector<std::byte> value;
+};
+
+template <typename T>
+Argument reads(const Buffer<T>& buffer) {
+  return {Access::read, buffer.memory(), {}};
+}
+/// For a buffer that is written, whether or not it is also read.
+template <typename T>
+Argument writes(const Buffer<T>& buffer) {
+  return {Access::write, buffer.memory(), {}};
+}
+template <typename T>
+Argument adds_to(const Buffer<T>& buffer) {
+  return {Access::accumulate, buffer.memory(), {}};
+}
+
+/// Among tasks that may overlap, urgent ones get the device first. It is for long chains of short kernels.
+enum class Priority : std::uint8_t { normal, urgent };
+
+struct Task {
+  Kernel* kernel = nullptr;
+  int groups = 0;
+  Priority priority = Priority::normal;
+  std::vector<Argument> arguments;
+};
+
+/// Kernel launches that have the effect of running in the order given. The device overlaps those whose buffers allow.
+/// A plan is replayed, so a value that changes between runs belongs in a Buffer.
+class Plan {
+ public:
+  /// Adds a launch of `groups` work-groups, or nothing if there are none. Each argument is reads(buffer),
+  /// writes(buffer), adds_to(buffer) or a plain value of exactly the kernel's parameter type.
+  template <typename... Args>
+  void launch(Kernel& kernel, int groups, const Args&... arguments) {
+    if (groups > 0) tasks_.push_back({&kernel, groups, priority_, {as_argument(arguments)...}});
+  }
+
+  /// Adds a launch with at least `items` work-items.
+  template <typename... Args>
+  void launch_items(Kernel& kernel, std::int64_t items, const Args&... arguments) {
+    const int size = kernel.spec().group_size;
+    launch(kernel, static_cast<int>((items + size - 1) / size), arguments...);
+  }
+
+  /// Sets the priority of the launches that follow.
+  void set_priority(Priority priority) { priority_ = priority; }
+
+  const std::vector<Task>& tasks() const { return tasks_; }
+
+ private:
+  static Argument as_argument(const Argument& argument) { return argument; }
+
+  template <typename T>
+  static Argument as_argument(const T& value) {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool> && !std::is_pointer_v<T>);
+    std::vector<std::byte> bytes(sizeof value);
+    std::memcpy(bytes.data(), &value, sizeof value);
+    return {Access::value, nullptr, std::move(bytes)};
+  }
+
+  std::vector<Task> tasks_;
+  Priority priority_ = Priority::normal;
+};
+
+}  // namespace octomd

@@ -1,0 +1,37 @@
+// The plain structs and constants that the host and the kernels share.
+#pragma once
+
+enum {
+  cluster_size = 8,
+  // A super-cluster is a run of slots whose atoms are close together.
+  super_cluster_size = 64,
+  // Each entry of a table of sums exists this many times, so that atomic adds seldom meet.
+  sum_replicas = 16,
+  // The ledger starts with the virial, -1/2 sum of r (x) F, row by row.
+  ledger_virial = 0,
+};
+
+// The box's lower triangle. An axis that is not periodic has a zero in `inverse_*`.
+typedef struct {
+  float xx, yx, yy, zx;
+  float zy, zz, inverse_xx, inverse_yy;
+  float inverse_zz, padding_0, padding_1, padding_2;
+} DeviceBox;
+
+enum {
+  trouble_none = 0,
+  trouble_list_full = 1,
+  trouble_not_finite = 2,
+  trouble_constraint = 3,
+  trouble_box_too_small = 4,
+  trouble_too_far_apart = 5,
+};
+
+// The first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their
+// buffers and end whatever the positions are. The host then goes back to the start of the batch.
+typedef struct {
+  int trouble;
+  int step_offset;
+  int atom;  // Or -1.
+  int padding;
+} Status;

@@ -1,0 +1,66 @@
+#include "domain/ledger.h"
+
+#include <array>
+#include <string_view>
+
+#include "domain/domain.h"
+
+namespace octomd {
+namespace {
+
+constexpr auto term_names = std::to_array<std::string_view>({
+    "Bond",         "G96Bond",        "Morse",        "Cubic Bonds",    "Connect Bonds",  "Harmonic Pot.",
+    "FENE Bonds",   "Restraint Pot.", "Angle",        "G96Angle",       "Restr. Angles",  "Lin. Angle",
+    "Bond-Cross",   "BA-Cross",       "U-B",          "Quartic Angles", "Proper Dih.",    "Ryckaert-Bell.",
+    "Restr. Dih.",  "CBT Dih.",       "Fourier Dih.", "Improper Dih.",  "Per. Imp. Dih.", "CMAP Dih.",
+    "LJ-14",        "Coulomb-14",     "LJC-14 q",     "LJC Pairs NB",   "LJ (SR)",        "Disper. corr.",
+    "Coulomb (SR)", "Coul. recip.",   "LJ recip.",    "Position Rest.", "Flat-b. P-R.",   "Dis. Rest.",
+    "Angle Rest.",  "Angle Rest. Z",  "Dih. Rest.",
+});
+static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::dihedral_restraint) + 1);
+
+}  // namespace
+
+Ledger::Ledger(Device& device) : device_(&device) { reserve(9); }
+
+int Ledger::entry(EnergyTerm term) {
+  if (!entries_.contains(term)) entries_[term] = reserve(1);
+  return entries_[term];
+}
+
+int Ledger::reserve(int count) {
+  const int first = size_;
+  size_ += count;
+  const std::size_t needed = static_cast<std::size_t>(size_) * sum_replicas;
+  if (needed > sums_.size()) sums_ = device_->allocate<double>(needed + std::size_t{128} * sum_replicas);
+  return first;
+}
+
+void Ledger::close(Plan& plan, const Buffer<double>& records, int row) const {
+  Kernel& kernel = device_->kernel(
+      {.file = "domain/domain.kernel", .name = "close_ledger", .group_size = device_->properties().group_size(128)});
+  plan.launch_items(kernel, size_, writes(sums_), size_, writes(records), row);
+}
+
+double Ledger::potential(Record record) const {
+  double total = 0;
+  for (const auto& [term, index] : entries_) total += record[index];
+  return total;
+}
+
+std::vector<Observable> Ledger::potential_terms(Record record) const {
+  std::vector<Observable> terms;
+  terms.reserve(entries_.size());
+  for (const auto& [term, index] : entries_) {
+    terms.push_back({std::string(term_names[static_cast<int>(term)]), "kJ/mol", record[index]});
+  }
+  return terms;
+}
+
+Matrix3 Ledger::virial(Record record) {
+  Matrix3 virial;
+  for (int k = 0; k < 9; ++k) virial[k / 3][k % 3] = record[ledger_virial + k];
+  return virial;
+}
+
+}  // namespace octomd

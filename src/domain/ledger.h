@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "base/box.h"
+#include "device/device.h"
+#include "model/frame.h"
+
+namespace octomd {
+
+/// The parts of the potential energy, in the order of GROMACS's energy files.
+enum class EnergyTerm : std::uint8_t {
+  bond,
+  g96_bond,
+  morse,
+  cubic_bond,
+  connection,
+  harmonic_potential,
+  fene_bond,
+  restraint_bond,
+  angle,
+  g96_angle,
+  restricted_angle,
+  linear_angle,
+  cross_bond_bond,
+  cross_bond_angle,
+  urey_bradley,
+  quartic_angle,
+  proper_dihedral,
+  ryckaert_bellemans,
+  restricted_dihedral,
+  bending_torsion,
+  fourier_dihedral,
+  improper_dihedral,
+  periodic_improper,
+  cmap,
+  lj_14,
+  coulomb_14,
+  lj_14_with_charges,
+  lj_pairs_nonbonded,
+  lj,
+  dispersion_correction,
+  coulomb,
+  coulomb_mesh,
+  lj_mesh,
+  position_restraint,
+  flat_bottom_restraint,
+  distance_restraint,
+  angle_restraint,
+  angle_restraint_z,
+  dihedral_restraint,
+};
+
+/// The closed ledger of one step: a total for each entry.
+using Record = std::span<const double>;
+
+/// The sums of a step, in double precision. Features claim entries when they are built, and kernels add to them with
+/// add_sum. At the end of each step with a virial, the totals become a Record and the ledger is cleared.
+class Ledger {
+ public:
+  explicit Ledger(Device& device);
+
+  /// The entry of a part of the potential energy. Asking for it puts it into the output.
+  int entry(EnergyTerm term);
+
+  /// The first of `count` new entries, whose meaning only the caller knows.
+  int reserve(int count);
+
+  int size() const { return size_; }
+
+  /// Valid for plans once every feature has claimed its entries.
+  const Buffer<double>& sums() const { return sums_; }
+
+  /// Adds the task that moves the totals to row `row` of `records`, whose rows have size() entries.
+  void close(Plan& plan, const Buffer<double>& records, int row) const;
+
+  /// The total of the parts of the potential energy.
+  double potential(Record record) const;
+  /// The parts of the potential energy, by name.
+  std::vector<Observable> potential_terms(Record record) const;
+  static Matrix3 virial(Record record);
+
+ private:
+  Device* device_;
+  int size_ = 0;
+  std::map<EnergyTerm, int> entries_;
+  Buffer<double> sums_;
+};
+
+}  // namespace octomd

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace octomd {
+
+/// What a step does. Steps of equal kind at the same place in a batch share their tasks.
+struct StepKind {
+  bool search = false;           ///< Atoms are sorted into new slots, and the pair list is made anew.
+  bool energy = false;           ///< Potential energies are added to the ledger. It implies `virial`.
+  bool virial = false;           ///< The virial is added to the ledger.
+  bool slow_forces = true;       ///< False on the steps where multiple time stepping leaves the slow forces out.
+  bool frame = false;            ///< Positions, velocities and forces are copied out.
+  std::uint8_t prune = 0;        ///< The part of the pair list that is pruned, counted from 1.
+  std::uint32_t integrator = 0;  ///< The integrator's own flags.
+
+  friend auto operator<=>(const StepKind&, const StepKind&) = default;
+};
+
+/// One step of a batch. In a kernel its number is `*batch_start + offset`.
+struct Step : StepKind {
+  int offset = 0;
+};
+
+}  // namespace octomd

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "domain/domain.h"
+#include "model/frame.h"
+#include "model/run_params.h"
+#include "model/state.h"
+
+namespace octomd {
+
+class ForceField;
+
+/// Forces and energies of single configurations, each with a fresh pair list and the input's own Ewald splitting:
+/// what minimisers and reruns are built on. The arguments must outlive it.
+class Evaluator {
+ public:
+  /// The domain starts with the state's positions and box.
+  Evaluator(Device& device, const System& system, const RunParams& params, const State& state);
+  ~Evaluator();
+
+  /// Callers may move the atoms, and may claim ledger entries before the first evaluation.
+  Domain& domain() { return domain_; }
+
+  /// Places the virtual sites, searches (which reassigns the slots), and leaves the forces in Domain::forces.
+  /// Returns the closed ledger. Overlapping atoms may make energies and forces huge or not finite, which is no error.
+  std::vector<double> evaluate();
+
+  /// The entries of an energy file up to "Potential", which is the last.
+  std::vector<Observable> potential_energies(Record record) const;
+  /// The entries that come after those of the dynamics, such as the energies of pairs of groups.
+  std::vector<Observable> extra_energies(Record record) const;
+
+ private:
+  Domain domain_;
+  std::unique_ptr<ForceField> force_field_;
+  Buffer<double> record_;
+  std::unique_ptr<Executable> executable_;
+};
+
+}  // namespace octomd

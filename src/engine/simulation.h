@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "device/device.h"
+#include "model/frame.h"
+#include "model/run_params.h"
+#include "model/state.h"
+#include "model/system.h"
+
+namespace octomd {
+
+/// What may change the speed, but not the accuracy.
+struct EngineOptions {
+  bool tune_pme = true;              ///< False keeps the input's Ewald splitting, cut-off and grid.
+  std::optional<int> list_interval;  ///< Steps between searches, in place of the engine's own choice.
+};
+
+/// The time that one kernel takes when it runs alone.
+struct KernelTime {
+  std::string name;
+  double launches_per_step = 0;
+  double seconds_per_launch = 0;
+};
+
+/// The simulation blew up. It carries the last sound state, for a structure file.
+class BlowUp : public Error {
+ public:
+  BlowUp(const std::string& message, std::string hint, State last_sound_state)
+      : Error(ErrorKind::unstable, message, std::move(hint)),
+        state_(std::make_shared<const State>(std::move(last_sound_state))) {}
+
+  const State& last_sound_state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+/// Names each setting that the engine cannot run. It needs no device.
+std::vector<std::string> unsupported_settings(const System& system, const RunParams& params);
+
+/// Molecular dynamics of one system on one device. The arguments must outlive it.
+class Simulation {
+ public:
+  Simulation(Device& device, const System& system, const RunParams& params, const State& state,
+             const EngineOptions& options, std::vector<Reporter*> reporters);
+  ~Simulation();
+
+  /// The next step to be taken.
+  std::int64_t step() const;
+
+  /// Takes the steps before `end`, and returns when the reporters have their frames. `pause` is asked every few
+  /// milliseconds, with the steps' progress; once it says yes, the run returns early at the next search step.
+  void run_until(std::int64_t end, const std::function<bool(std::int64_t step)>& pause = {});
+
+  /// Computes and reports step() as the run's last. Take state() before it: nothing but profile() may follow.
+  void report_last_step();
+
+  /// The state before step(), from which a restart continues.
+  State state() const;
+
+  /// Lines for the log on what was chosen: list radii and lifetimes, the Ewald splitting and its grid.
+  std::vector<std::string> describe() const;
+
+  /// Times each kernel over a few more steps, which are neither reported nor kept.
+  std::vector<KernelTime> profile();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace octomd

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "device/plan.h"
+#include "domain/ledger.h"
+#include "domain/step.h"
+#include "model/frame.h"
+
+namespace octomd {
+
+/// One contribution to the potential energy. It must not outlive the Domain it was built for.
+class ForceTerm {
+ public:
+  virtual ~ForceTerm() = default;
+
+  /// Adds tasks that add forces (kJ/mol/nm) to the slots of `forces`, and the term's energies and its own virial to
+  /// the ledger if the step asks for them.
+  virtual void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const = 0;
+
+  /// Appends what it has for the energy file besides its EnergyTerms.
+  virtual void observe(Record /*record*/, std::vector<Observable>& /*observables*/) const {}
+};
+
+}  // namespace octomd
