@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "model/run_params.h"
+#include "model/state.h"
+#include "model/system.h"
+#include "physics/splitting.h"
+
+namespace octomd {
+
+/// The atoms on each side of a list entry. A pair beyond the list radius is still computed if any other pair of its
+/// entry is within it, so larger clusters need less buffer.
+struct ClusterShape {
+  int i_atoms = 8;
+  int j_atoms = 1;
+};
+
+/// Finds the pair-list radius that keeps the energy drift and the pressure error from missed pairs within
+/// PairListParams' tolerances. It is for dynamics with a positive energy tolerance, and keeps no reference.
+class BufferEstimator {
+ public:
+  /// The splitting is used only with CoulombKind::ewald, where its cut-off stands for the Coulomb cut-off.
+  BufferEstimator(const System& system, const RunParams& params, const State& state, const Splitting& splitting);
+  ~BufferEstimator();
+
+  /// The larger cut-off plus a buffer that is a multiple of 0.001 nm. `lifetime_steps` counts the steps of motion
+  /// between building the list and its last use: 9 for a list that is rebuilt every 10 steps.
+  double radius(int lifetime_steps, ClusterShape shape = {}) const;
+
+ private:
+  struct Model;
+  std::unique_ptr<const Model> model_;
+};
+
+}  // namespace octomd
