@@ -1,0 +1,171 @@
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "base/error.h"
+#include "device/jit/source_file.h"
+#include "device/open_device.h"
+#include "testing/every_device.h"
+
+namespace octomd {
+namespace {
+
+using ::testing::HasSubstr;
+
+KernelSpec test_spec(const char* name, int group_size, float scale = 1) {
+  return {.file = "device/device_test.kernel",
+          .name = name,
+          .options = KernelOptions().set("OPT_SCALED", true).set("OPT_SCALE", scale),
+          .group_size = group_size};
+}
+
+Kernel& test_kernel(Device& device, const char* name, float scale = 1) {
+  return device.kernel(test_spec(name, device.properties().subgroup_kernel_size(128), scale));
+}
+
+std::string failure_of(Device& device, const Plan& plan) {
+  try {
+    device.run(plan);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
+}
+
+TEST_P(EveryDevice, AFloatOptionKeepsEveryBit) {
+  const float scale = -std::nextafter(1.0F / 3, 1.0F);
+  const auto from = device().upload(std::vector<float>{1, 2});
+  const auto to = device().allocate<float>(3);
+  Plan plan;
+  plan.launch_items(test_kernel(device(), "scale_and_shift", scale), 2, reads(from), writes(to), 2, 0.0F);
+  device().run(plan);
+  EXPECT_EQ(device().read(to), (std::vector<float>{scale, 2 * scale, 0}));
+}
+
+TEST_P(EveryDevice, AReplayedPlanKeepsItsOrder) {
+  constexpr int count = 5000;
+  const auto a = device().allocate<float>(count);
+  const auto b = device().allocate<float>(count);
+  Kernel& kernel = test_kernel(device(), "scale_and_shift");
+  Plan plan;
+  for (int round = 0; round < 20; ++round) {
+    plan.set_priority(round % 2 == 0 ? Priority::urgent : Priority::normal);
+    plan.launch_items(kernel, count, reads(a), writes(b), count, 1.0F);
+    plan.launch_items(kernel, count, reads(b), writes(a), count, 2.0F);
+  }
+  const auto executable = device().prepare(plan);
+  for (int run = 0; run < 3; ++run) executable->run();
+  const std::vector<double> seconds = device().profile(plan);
+
+  EXPECT_EQ(device().read(a), std::vector<float>(count, 4 * 20 * 3));
+  ASSERT_EQ(seconds.size(), 40U);
+  EXPECT_GT(std::accumulate(seconds.begin(), seconds.end(), 0.0), 0);
+}
+
+TEST_P(EveryDevice, CollectivesSeeExactlyTheirOwnSubgroup) {
+  Kernel& kernel = test_kernel(device(), "collectives");
+  const int width = device().properties().subgroup_width;
+  const int count = 3 * kernel.spec().group_size;
+  const auto vote_buffer = device().allocate<Int4>(count);
+  const auto shuffle_buffer = device().allocate<Float4>(count);
+  Plan plan;
+  plan.launch(kernel, 3, writes(vote_buffer), writes(shuffle_buffer));
+  device().run(plan);
+
+  const auto votes = device().read(vote_buffer);
+  const auto shuffles = device().read(shuffle_buffer);
+  for (int id = 0; id < count; ++id) {
+    const int lane = id % width;
+    const int first = id - lane;
+    const int lane_of_a_third = (3 - first % 3) % 3;
+    EXPECT_EQ(shuffles[id].x, (id / width + 1) * (width * first + width * (width - 1) / 2));
+    EXPECT_EQ(shuffles[id].y, first + (lane + 1) % width);
+    EXPECT_EQ(shuffles[id].z, first + width - 1 - lane);
+    EXPECT_EQ(votes[id].x, (id + 2) / 3 - (first + 2) / 3);
+    EXPECT_EQ(votes[id].y, lane_of_a_third < width ? lane_of_a_third : -1);
+    EXPECT_EQ(votes[id].z, first <= 5 && 5 < first + width);
+    EXPECT_EQ(votes[id].w, 1);
+  }
+}
+
+TEST_P(EveryDevice, AtomicsLoseNothing) {
+  constexpr int count = 20'001;
+  const auto integers = device().allocate<int>(3);
+  const auto floats = device().allocate<Float4>(1);
+  const auto total = device().allocate<double>(1);
+  Plan plan;
+  for (int round = 0; round < 2; ++round) {
+    plan.launch_items(test_kernel(device(), "atomics"), count, adds_to(integers), adds_to(floats), adds_to(total),
+                      count);
+  }
+  device().run(plan);
+
+  EXPECT_EQ(device().read(integers), (std::vector<int>{2 * count, count - 1, 1 - count}));
+  const Float4 sum = device().read(floats)[0];
+  EXPECT_EQ((std::vector{sum.x, sum.y, sum.z, sum.w}),
+            (std::vector<float>{2 * count, 4 * count, 6 * count, 8 * count}));
+  EXPECT_EQ(device().read(total)[0], 2 * count * (1 + 0x1p-30));
+}
+
+TEST_P(EveryDevice, AGroupSharesLocalMemoryAcrossABarrier) {
+  std::vector<int> values(2000);
+  std::iota(values.begin(), values.end(), 0);
+  const auto buffer = device().upload(values);
+  KernelSpec spec = test_kernel(device(), "reverse_runs").spec();
+  spec.large_local_bytes = 1000 * sizeof(int);
+  Plan plan;
+  plan.launch(device().kernel(spec), 2, writes(buffer));
+  device().run(plan);
+
+  std::reverse(values.begin(), values.begin() + 1000);
+  std::reverse(values.begin() + 1000, values.end());
+  EXPECT_EQ(device().read(buffer), values);
+}
+
+TEST_P(EveryDevice, QueuedCopiesSeeTheWorkBeforeThemOnly) {
+  const auto source = device().upload(std::vector<int>{1, 2, 3});
+  const auto copy = device().allocate<int>(3);
+  const auto pinned = device().allocate_pinned(3 * sizeof(int));
+  device().queue_copy(*source.memory(), *copy.memory(), 2 * sizeof(int));
+  device().queue_read(*copy.memory(), *pinned, 3 * sizeof(int));
+  const auto copied = device().mark();
+  device().queue_copy(*source.memory(), *copy.memory(), 3 * sizeof(int));
+  copied->wait();
+
+  std::vector<int> values(3);
+  std::memcpy(values.data(), pinned->data(), 3 * sizeof(int));
+  EXPECT_EQ(values, (std::vector<int>{1, 2, 0}));
+}
+
+TEST_P(EveryDevice, WrongArgumentsAreNamed) {
+  const auto buffer = device().allocate<float>(1);
+  Kernel& kernel = test_kernel(device(), "scale_and_shift");
+  Plan too_few;
+  too_few.launch(kernel, 1, reads(buffer), writes(buffer), 0);
+  Plan too_wide;
+  too_wide.launch(kernel, 1, reads(buffer), writes(buffer), 0, 1.0);
+  EXPECT_THAT(failure_of(device(), too_few), HasSubstr("takes 4 arguments, but was given 3"));
+  EXPECT_THAT(failure_of(device(), too_wide), ::testing::ContainsRegex("argument 4.* has 8 bytes"));
+}
+
+TEST_P(EveryDevice, AFailedBuildPointsToTheLine) {
+  static const SourceFile broken = {"broken.kernel", "#include \"domain/layout.inc\"\nKERNEL k() { mistake; }\n"};
+  add_source_files({&broken, 1});
+  Plan plan;
+  plan.launch(device().kernel({.file = broken.path, .name = "k"}), 1);
+  EXPECT_THAT(failure_of(device(), plan), ::testing::ContainsRegex("broken.kernel[:(]2.*mistake"));
+}
+
+TEST_P(EveryDevice, TooLargeAnAllocationSaysHowMuchWasNeeded) {
+  EXPECT_THAT([] { device().allocate_bytes(900'000'000'000'000); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("needs 900000000 MB")));
+}
+
+TEST(OpenDevice, RefusesWhatIsNotThere) {
+  EXPECT_THAT([] { open_device({.backend = "metal"}); }, ::testing::ThrowsMessage<Error>(HasSubstr("'metal'")));
+  EXPECT_THAT([] { open_device({.index = 99}); }, ::testing::ThrowsMessage<Error>(HasSubstr("no usable GPU")));
+}
+
+}  // namespace
+}  // namespace octomd

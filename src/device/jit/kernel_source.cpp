@@ -1,0 +1,86 @@
+#include "device/jit/kernel_source.h"
+
+#include <map>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "device/jit/source_file.h"
+
+namespace octomd {
+namespace {
+
+using Library = std::map<std::string_view, std::string_view>;
+
+void add_to(Library& library, SourceFiles files) {
+  for (int i = 0; i < files.count; ++i) library[files.first[i].path] = files.first[i].text;
+}
+
+Library& library() {
+  static Library files = [] {
+    Library embedded;
+    add_to(embedded, kernel_sources());
+    return embedded;
+  }();
+  return files;
+}
+
+std::string literal(const KernelOptions::Value& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return text("({})", *integer);
+  return text("({:.8e}f)", std::get<float>(value));  // Nine digits name a float exactly.
+}
+
+class Expander {
+ public:
+  explicit Expander(std::string& output) : output_(&output) {}
+
+  void append_file(std::string_view path) {
+    const auto file = library().find(path);
+    if (file == library().end()) throw Error(ErrorKind::device, text("there is no kernel source named {}", path));
+    if (included_once_.contains(file->first)) return;
+
+    *output_ += text("#line 1 \"{}\"\n", path);
+    std::string_view rest = file->second;
+    for (int number = 1; !rest.empty(); ++number) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      append_line(line, file->first, number);
+    }
+  }
+
+ private:
+  void append_line(std::string_view line, std::string_view path, int number) {
+    constexpr std::string_view include = "#include \"";
+    if (line.starts_with(include)) {
+      line.remove_prefix(include.size());
+      append_file(line.substr(0, line.find('"')));
+      *output_ += text("#line {} \"{}\"", number + 1, path);
+    } else if (line.starts_with("#pragma once")) {
+      included_once_.insert(path);
+    } else {
+      *output_ += line;
+    }
+    *output_ += '\n';
+  }
+
+  std::string* output_;
+  std::set<std::string_view> included_once_;
+};
+
+}  // namespace
+
+void add_source_files(SourceFiles files) { add_to(library(), files); }
+
+std::string kernel_source(const KernelSpec& spec, std::string_view dialect, int subgroup_width) {
+  std::string source = text("#define GROUP_SIZE {}\n#define SUBGROUP_WIDTH {}\n#define MIN_RESIDENT_GROUPS {}\n",
+                            spec.group_size, subgroup_width, spec.min_resident_groups);
+  for (const auto& [name, value] : spec.options.values()) source += text("#define {} {}\n", name, literal(value));
+
+  Expander expander(source);
+  expander.append_file(text("device/dialect/{}.inc", dialect));
+  expander.append_file("device/dialect/common.inc");
+  expander.append_file(spec.file);
+  return source;
+}
+
+}  // namespace octomd

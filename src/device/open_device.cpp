@@ -1,0 +1,96 @@
+#include "device/open_device.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "device/opencl/opencl_device.h"
+
+namespace octomd {
+namespace {
+
+struct Backend {
+  const char* name;
+  std::vector<DeviceListing> (*list)();  ///< Throws if there are no devices.
+  std::unique_ptr<Device> (*open)(int index);
+};
+
+constexpr std::array backends = {
+    Backend{"opencl", opencl::list_devices, opencl::open_device},
+};
+
+std::vector<DeviceListing> devices_of(const Backend& backend) {
+  try {
+    return backend.list();
+  } catch (const Error& error) {
+    return {{.backend = backend.name, .problem = error.what(), .remedy = error.hint()}};
+  }
+}
+
+std::string describe_problem(const DeviceListing& device) {
+  const std::string subject =
+      device.index ? text("{} device {} ({})", device.backend, *device.index, device.name) : device.backend;
+  return text("{}: {}{}{}", subject, device.problem, device.remedy.empty() ? "" : "; ", device.remedy);
+}
+
+/// Opens the first device of the back end that fits, and notes what is wrong with those before it.
+std::unique_ptr<Device> try_backend(const Backend& backend, std::optional<int> index, bool require_gpu,
+                                    std::vector<std::string>& reasons) {
+  std::vector<DeviceListing> devices = devices_of(backend);
+  if (index && devices.front().index) {
+    std::erase_if(devices, [&](const DeviceListing& device) { return device.index != index; });
+    if (devices.empty()) reasons.push_back(text("{}: there is no device {}", backend.name, *index));
+  }
+  for (DeviceListing& device : devices) {
+    if (device.problem.empty() && require_gpu && !device.is_gpu) device.problem = "it is not a GPU";
+    try {
+      if (device.problem.empty()) return backend.open(device.index.value_or(0));
+    } catch (const Error& error) {
+      device.problem = error.what();
+      device.remedy = error.hint();
+    }
+    reasons.push_back(describe_problem(device));
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<std::string> backend_names() {
+  std::vector<std::string> names;
+  names.reserve(backends.size());
+  for (const Backend& backend : backends) names.emplace_back(backend.name);
+  return names;
+}
+
+std::vector<DeviceListing> list_devices() {
+  std::vector<DeviceListing> all;
+  for (const Backend& backend : backends) {
+    for (DeviceListing& device : devices_of(backend)) all.push_back(std::move(device));
+  }
+  return all;
+}
+
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over) {
+  const bool automatic = choice.backend == "auto";
+  const bool require_gpu = choice.require_gpu || (automatic && choice.index);
+  std::vector<std::string> reasons;
+  for (const Backend& backend : backends) {
+    if (!automatic && choice.backend != backend.name) continue;
+    if (auto device = try_backend(backend, choice.index, require_gpu, reasons)) {
+      if (passed_over != nullptr) *passed_over = std::move(reasons);
+      return device;
+    }
+  }
+
+  if (reasons.empty()) {
+    std::string known = "auto";
+    for (const Backend& backend : backends) known += text(", {}", backend.name);
+    throw Error(ErrorKind::usage, text("there is no back end named '{}'", choice.backend), "choose one of " + known);
+  }
+  std::string message = require_gpu ? "there is no usable GPU" : "there is no usable device";
+  for (const std::string& reason : reasons) message += "\n  " + reason;
+  throw Error(ErrorKind::device, message, "`octomd devices` lists what this machine has");
+}
+
+}  // namespace octomd

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+
+namespace octomd {
+
+struct DeviceChoice {
+  std::string backend = "auto";  ///< Or one of backend_names().
+  std::optional<int> index;      ///< As list_devices() numbers them. With "auto" it names a GPU.
+  bool require_gpu = false;
+};
+
+/// A device, or a back end that has none.
+struct DeviceListing {
+  std::string backend;
+  std::optional<int> index;  ///< Within the back end, GPUs first. Empty if the back end has no device.
+  std::string name;
+  bool is_gpu = false;
+  int subgroup_width = 0;
+  std::size_t memory_bytes = 0;
+  std::string problem;  ///< Why it cannot be used; empty if it can.
+  std::string remedy;
+};
+
+/// In the order of preference.
+std::vector<std::string> backend_names();
+
+std::vector<DeviceListing> list_devices();
+
+/// Opens the first usable GPU that fits the choice, or else a CPU. `passed_over` gets a line for each back end or
+/// device that would have been preferred, saying why it could not be used.
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over = nullptr);
+
+}  // namespace octomd

@@ -1,0 +1,120 @@
+#include "device/opencl/program.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "device/jit/binary_cache.h"
+#include "device/jit/kernel_source.h"
+#include "device/opencl/memory.h"
+
+namespace octomd::opencl {
+namespace {
+
+/// A driver need not describe the parameters of a program that it loaded as a binary.
+Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
+  const auto space =
+      query<cl_kernel_arg_address_qualifier>(cl().GetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  const auto qualifiers =
+      query<cl_kernel_arg_type_qualifier>(cl().GetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
+  Parameter parameter{.name = query_text(cl().GetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME)};
+  if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) parameter.kind = Parameter::Kind::value;
+  if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL) {
+    const bool is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    parameter.kind = is_const ? Parameter::Kind::const_pointer : Parameter::Kind::pointer;
+  }
+  return parameter;
+}
+
+class OpenclProgram final : public Program {
+ public:
+  explicit OpenclProgram(Owned<cl_program> program) : program_(std::move(program)) {}
+
+  std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
+    const std::string action = text("find the kernel {} in {}", spec.name, spec.file);
+    return std::make_unique<OpenclEntry>(create(action.c_str(), cl().CreateKernel, program_.get(), spec.name.c_str()));
+  }
+
+ private:
+  Owned<cl_program> program_;
+};
+
+bool link(cl_program program, const Target& target) {
+  return cl().BuildProgram(program, 1, &target.id, target.build_flags.c_str(), nullptr, nullptr) == CL_SUCCESS;
+}
+
+/// Null if the driver refuses the binary.
+Owned<cl_program> load(cl_context context, const Target& target, const std::string& binary) {
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  Owned<cl_program> program(cl().CreateProgramWithBinary(context, 1, &target.id, &size, &bytes, nullptr, nullptr));
+  return program && link(program.get(), target) ? std::move(program) : nullptr;
+}
+
+Owned<cl_program> compile(cl_context context, const Target& target, const std::string& source,
+                          const std::string& file) {
+  const char* characters = source.c_str();
+  auto program = create("take a kernel's source", cl().CreateProgramWithSource, context, 1, &characters, nullptr);
+  if (link(program.get(), target)) return program;
+  throw Error(ErrorKind::device,
+              text("{} does not compile for {}:\n{}", file, target.properties.name,
+                   query_text(cl().GetProgramBuildInfo, program.get(), target.id, CL_PROGRAM_BUILD_LOG)));
+}
+
+std::string binary_of(cl_program program) {
+  std::string binary(query<std::size_t>(cl().GetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char* bytes = binary.data();
+  check(cl().GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr), "give a compiled kernel");
+  return binary;
+}
+
+}  // namespace
+
+OpenclEntry::OpenclEntry(Owned<cl_kernel> kernel) : kernel_(std::move(kernel)) {
+  const auto count = query<cl_uint>(cl().GetKernelInfo, kernel_.get(), CL_KERNEL_NUM_ARGS);
+  for (cl_uint index = 0; index < count; ++index) parameters_.push_back(describe_parameter(kernel_.get(), index));
+}
+
+void OpenclEntry::check(const Task& task) {
+  check_arguments(task, parameters_);
+  set_arguments(task);  // Only the driver knows the sizes.
+}
+
+void OpenclEntry::set_arguments(const Task& task) {
+  for (cl_uint index = 0; index < task.arguments.size(); ++index) {
+    const Argument& argument = task.arguments[index];
+    cl_mem buffer = argument.memory ? OpenclMemory::handle_of(*argument.memory) : nullptr;
+    const cl_int status = argument.access == Access::value
+                              ? cl().SetKernelArg(kernel_.get(), index, argument.value.size(), argument.value.data())
+                              : cl().SetKernelArg(kernel_.get(), index, sizeof(cl_mem), &buffer);
+    if (status == CL_INVALID_ARG_SIZE) {
+      throw argument_error(task, index, parameters_[index],
+                           text("has {} bytes, which is not the size of its type", argument.value.size()));
+    }
+    opencl::check(status, "set a kernel's argument");
+  }
+}
+
+void OpenclEntry::enqueue(cl_command_queue queue, const Task& task, cl_event* event) {
+  set_arguments(task);
+  const KernelSpec& spec = task.kernel->spec();
+  const std::size_t group_size = spec.group_size;
+  const std::size_t items = group_size * task.groups;
+  const cl_int status =
+      cl().EnqueueNDRangeKernel(queue, kernel_.get(), 1, nullptr, &items, &group_size, 0, nullptr, event);
+  if (status != CL_SUCCESS) opencl::check(status, text("launch {} in {}", spec.name, spec.file).c_str());
+}
+
+std::unique_ptr<Program> build_program(cl_context context, const Target& target, const KernelSpec& spec) {
+  const std::string source = kernel_source(spec, "opencl", target.properties.subgroup_width);
+  const std::string recipe = text("{}\n{}\n{}", target.identity, target.build_flags, source);
+  const BinaryCache cache;
+
+  Owned<cl_program> program;
+  if (const auto binary = cache.load(recipe)) program = load(context, target, *binary);
+  if (!program) {
+    program = compile(context, target, source, spec.file);
+    cache.store(recipe, binary_of(program.get()));
+  }
+  return std::make_unique<OpenclProgram>(std::move(program));
+}
+
+}  // namespace octomd::opencl

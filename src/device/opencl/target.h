@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+#include "device/opencl/api.h"
+
+namespace octomd::opencl {
+
+/// An OpenCL device, and how kernels are built for it.
+struct Target {
+  cl_device_id id = nullptr;
+  DeviceProperties properties;
+  std::string build_flags;
+  std::string identity;  ///< Differs wherever a binary might.
+  std::string problem;   ///< Why it cannot be used; empty if it can.
+};
+
+/// The devices of all platforms, GPUs first. Throws if there are none.
+std::vector<Target> find_targets();
+
+}  // namespace octomd::opencl

@@ -1,0 +1,30 @@
+#include "device/shared_library.h"
+
+#include <dlfcn.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace octomd {
+
+SharedLibrary::SharedLibrary(const std::vector<std::string>& files, std::string what, std::string remedy)
+    : what_(std::move(what)), remedy_(std::move(remedy)) {
+  std::string first_failure;
+  for (const std::string& file : files) {
+    handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle_ != nullptr) return;
+    if (first_failure.empty()) first_failure = dlerror();
+  }
+  throw Error(ErrorKind::device, text("cannot load {} ({})", what_, first_failure), remedy_);
+}
+
+SharedLibrary::Symbol SharedLibrary::find(const char* name) const { return {dlsym(handle_, name)}; }
+
+SharedLibrary::Symbol SharedLibrary::require(const char* name) const {
+  const Symbol symbol = find(name);
+  if (symbol.address == nullptr)
+    throw Error(ErrorKind::device, text("{} is too old: it lacks {}", what_, name), remedy_);
+  return symbol;
+}
+
+}  // namespace octomd

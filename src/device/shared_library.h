@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace octomd {
+
+/// A library that is loaded at run time, so that the program starts without it. It is never unloaded: drivers keep
+/// threads and exit handlers.
+class SharedLibrary {
+ public:
+  /// Loads the first of the files that can be loaded. `what` and `remedy` go into errors.
+  SharedLibrary(const std::vector<std::string>& files, std::string what, std::string remedy);
+
+  /// Converts to a pointer to any function.
+  struct Symbol {
+    void* address;
+    template <typename Function>
+    operator Function*() const {  // NOLINT(google-explicit-constructor)
+      return reinterpret_cast<Function*>(address);
+    }
+  };
+
+  Symbol require(const char* name) const;
+  /// Null if the library lacks it.
+  Symbol find(const char* name) const;
+
+ private:
+  void* handle_ = nullptr;
+  std::string what_, remedy_;
+};
+
+}  // namespace octomd
