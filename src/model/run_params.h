@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/box.h"
+#include "model/free_energy.h"
+#include "model/pull.h"
 
 // The physics that the user asks for. A comment in backquotes names the .mdp option. An interval of 0 means never.
 namespace octomd {
@@ -113,7 +115,7 @@ enum class ReferenceScaling : std::uint8_t { none, all, centre_of_mass };
 
 struct RestraintParams {
   ReferenceScaling scaling = ReferenceScaling::none;  ///< `refcoord-scaling`
-  /// In box fractions: one for each centre-of-mass removal group, or one for all.
+  /// For centre_of_mass, in box fractions: one for each centre-of-mass removal group, or one for all.
   std::vector<Vec3> centres_a, centres_b;
   bool distance_restraints = false;  ///< `disre` is simple.
   bool distance_weights_equal = false;
@@ -138,7 +140,7 @@ struct Walls {
 /// The forces that multiple time stepping computes only every `factor` steps.
 struct MultipleTimeStepping {
   int factor = 1;
-  bool mesh = false, nonbonded = false, pairs = false, dihedrals = false, angles = false;
+  bool mesh = false, nonbonded = false, pairs = false, dihedrals = false, angles = false, pull = false;
 };
 
 struct OutputIntervals {
@@ -174,6 +176,8 @@ struct RunParams {
   std::array<ElectricField, 3> electric_field;
   Walls walls;
   MultipleTimeStepping multiple_time_stepping;
+  PullParams pull;
+  std::optional<FreeEnergyParams> free_energy;
   OutputIntervals output;
 
   double time_at(std::int64_t step) const { return start_time + static_cast<double>(step) * time_step; }

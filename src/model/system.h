@@ -58,10 +58,12 @@ struct LennardJones {
 enum class GroupKind : std::uint8_t { temperature, energy, acceleration, freeze, com_removal, compressed_output };
 inline constexpr int group_kind_count = 6;
 
-/// A division of the atoms into named groups.
+/// A division of the atoms into named groups. Each wall has an energy group with no atoms, after the others.
+/// Compressed output holds the atoms of group 0.
 struct Groups {
   std::vector<std::string> names;
-  /// Empty if every atom is in group 0. A value of names.size() means "in no group".
+  /// Empty if every atom is in group 0. A value of names.size() means "in no group" (com_removal and
+  /// compressed_output).
   std::vector<std::uint8_t> of_atom;
 
   int count() const { return static_cast<int>(names.size()); }

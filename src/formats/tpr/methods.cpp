@@ -1,0 +1,251 @@
+#include "formats/tpr/methods.h"
+
+#include <cmath>
+#include <map>
+
+#include "base/text.h"
+
+namespace octomd::tpr {
+namespace {
+
+void read_lambda_states(Stream& in, FreeEnergyParams& params) {
+  params.initial_state = in.int32();
+  params.initial_lambda = in.precise_number();
+  params.lambda_per_step = in.precise_number();
+  const int state_count = in.count(std::size_t{8} * lambda_kind_count);
+  if (state_count == 0) {
+    params.separate_derivative[static_cast<int>(LambdaKind::general)] = params.initial_lambda >= 0;
+    return;
+  }
+  for (std::vector<double>& values : params.lambdas) {
+    values.resize(state_count);
+    for (double& value : values) value = in.precise_number();
+    for (bool& separate : params.separate_derivative) separate = in.flag();
+  }
+}
+
+void refuse_expanded_ensemble(Stream& in, int state_count) {
+  if (in.flag()) {
+    in.refuse("simulated-tempering", "yes");
+    in.skip_fields("irr");
+    in.skip(state_count, in.real_size());
+  }
+  if (!in.flag()) return;
+  in.refuse("free-energy", "expanded");
+  in.skip(state_count, in.real_size());
+  if (state_count > 0 && !in.has(histogram_counts)) in.flag();
+  in.skip_fields("iiiiiiirbiiirrrbiiiirr");
+  if (in.has(histogram_counts)) in.skip(state_count, 2 * in.real_size());
+}
+
+PullCoordinate read_pull_coordinate(Stream& in, int number) {
+  using Potential = PullCoordinate::Potential;
+  PullCoordinate coordinate;
+  const std::string_view type = in.choice("pull-coord-type", {"umbrella", "constraint", "constant-force", "flat-bottom",
+                                                              "flat-bottom-high", "external-potential"});
+  if (type == "constraint" || type == "external-potential") in.refuse(text("pull-coord{}-type", number), type);
+  if (type == "external-potential") in.name();
+  if (type == "constant-force") coordinate.potential = Potential::constant_force;
+  if (type == "flat-bottom") coordinate.potential = Potential::flat_bottom;
+  if (type == "flat-bottom-high") coordinate.potential = Potential::flat_bottom_high;
+
+  constexpr int transformation = static_cast<int>(PullCoordinate::Geometry::angle_axis) + 1;
+  const int geometry = in.index(transformation + 1, "pull-coord-geometry");
+  if (geometry == transformation) {
+    in.refuse(text("pull-coord{}-geometry", number), "transformation");
+  } else {
+    coordinate.geometry = static_cast<PullCoordinate::Geometry>(geometry);
+  }
+  coordinate.groups = in.integers(in.int32());
+  for (bool& axis : coordinate.axes) axis = in.int32() != 0;
+  if (in.has(pull_expression)) in.name();
+  coordinate.origin = in.number_triple();
+  coordinate.direction = in.number_triple();
+  in.flag();  // pull-coord-start, which grompp has applied.
+  coordinate.initial = in.number();
+  coordinate.rate = in.number();
+  coordinate.k_a = in.number();
+  coordinate.k_b = in.number();
+  return coordinate;
+}
+
+/// A tree of named values, flattened to paths such as "/applied-forces/electric-field/x/E0".
+class ValueTree {
+ public:
+  explicit ValueTree(Stream& in) { read_object(in, "", 0); }
+
+  std::map<std::string, double> numbers;
+  std::map<std::string, std::string> words;
+
+ private:
+  // NOLINTBEGIN(misc-no-recursion): the depth is bounded.
+  void read_object(Stream& in, const std::string& path, int depth) {
+    for (int count = in.count(9); count > 0; --count) read_value(in, path + "/" + in.name(), depth + 1);
+  }
+
+  void read_value(Stream& in, const std::string& path, int depth) {
+    if (depth > 16 || path.size() > 1024) in.fail("a module's settings are nested too deeply");
+    switch (in.uint8()) {
+      case 'O':
+        return read_object(in, path, depth);
+      case 'A':
+        for (int count = in.count(2); count > 0; --count) read_value(in, path, depth + 1);
+        return;
+      case 's':
+        words[path] = in.name();
+        return;
+      case 'b':
+      case 'c':
+      case 'u':
+        return set(path, in.uint8());
+      case 'i':
+        return set(path, in.int32());
+      case 'l':
+        return set(path, static_cast<double>(in.int64()));
+      case 'f':
+        return set(path, in.float32());
+      case 'd':
+        return set(path, in.float64());
+      default:
+        in.fail("a module's setting has an unknown type");
+    }
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  void set(const std::string& path, double value) { numbers[path] = value; }
+};
+
+}  // namespace
+
+std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
+  const std::string_view mode = in.choice("free-energy", {"no", "yes", "static", "slow-growth", "expanded"});
+  FreeEnergyParams params;
+  read_lambda_states(in, params);
+  SoftCore& core = params.soft_core;
+  core.alpha = in.number();
+  core.power = in.int32();
+  const double radial_power = in.number();
+  core.sigma = in.number();
+  core.coulomb = in.flag();
+  params.output_interval = in.int32();
+  params.separate_file = in.choice("separate-dhdl-file", {"yes", "no"}) == "yes";
+  params.print_derivatives = in.choice("dhdl-derivatives", {"yes", "no"}) == "yes";
+  params.histogram_size = in.int32();
+  params.histogram_spacing = in.precise_number();
+  const std::string_view energy = in.choice("dhdl-print-energy", {"no", "total", "potential", "total"});
+  if (energy == "total") params.printed_energy = FreeEnergyParams::PrintedEnergy::total;
+  if (energy == "potential") params.printed_energy = FreeEnergyParams::PrintedEnergy::potential;
+  if (in.has(gapsys)) {
+    core.function = static_cast<SoftCore::Function>(in.index(2, "sc-function"));
+    core.gapsys_lj_scale = in.number();
+    core.gapsys_coulomb_scale = in.number();
+    core.gapsys_sigma = in.number();
+  }
+  params.neighbours = in.int32();
+
+  if (mode != "no") in.refuse("free-energy", mode == "expanded" ? mode : "yes");
+  if (mode != "no" && radial_power != 6) in.refuse("sc-r-power", text("{}", radial_power));
+  refuse_expanded_ensemble(in, static_cast<int>(params.lambdas[0].size()));
+  return mode == "no" ? std::nullopt : std::optional(params);
+}
+
+PullParams read_pull(Stream& in) {
+  PullParams pull;
+  if (!in.flag()) return pull;
+  in.refuse("pull", "yes");
+  pull.groups.resize(in.count(12));
+  pull.coordinates.resize(in.count(64));
+  pull.cylinder_radius = in.number();
+  in.real();  // pull-constr-tol
+  pull.print_centres = in.flag();
+  pull.print_reference = in.flag();
+  pull.print_components = in.flag();
+  pull.position_interval = in.int32();
+  pull.force_interval = in.int32();
+  if (in.has(pull_previous_centre)) pull.follows_previous_centre = in.flag();
+  for (PullGroup& group : pull.groups) {
+    group.atoms = in.integers(in.int32());
+    group.weights = in.numbers(in.int32());
+    group.reference_atom = in.int32();
+  }
+  int number = 0;
+  for (PullCoordinate& coordinate : pull.coordinates) coordinate = read_pull_coordinate(in, ++number);
+  if (in.has(pull_averages)) {
+    pull.average_positions = in.flag();
+    pull.average_forces = in.flag();
+  }
+  return pull;
+}
+
+void refuse_awh(Stream& in) {
+  if (!in.flag()) return;
+  in.refuse("awh", "yes");
+  const int bias_count = in.count(1);
+  in.skip_fields("iliiib");
+  for (int bias = 0; bias < bias_count; ++bias) {
+    in.skip_fields(in.has(awh_growth_factor) ? "iddidi" : "iddii");
+    in.skip_fields(in.has(awh_metric_scaling) ? "bdd" : "d");
+    const int dimension_count = in.int32();
+    in.skip_fields(in.has(awh_histogram_tolerance) ? "ibd" : "ib");
+    in.skip(dimension_count, 2 * 4 + 7 * 8);
+  }
+}
+
+void refuse_rotation(Stream& in) {
+  if (!in.flag()) return;
+  in.refuse("rotation", "yes");
+  const int group_count = in.count(1);
+  in.skip_fields("ii");
+  for (int group = 0; group < group_count; ++group) {
+    in.skip_fields("ii");
+    in.skip(in.int32(), 4 + 3 * in.real_size());
+    in.skip_fields("rrrrrrrrrrriir");
+  }
+}
+
+void refuse_ion_swapping(Stream& in) {
+  const std::string_view axis = in.choice("swapcoords", {"no", "X", "Y", "Z"});
+  if (axis == "no") return;
+  in.refuse("swapcoords", axis);
+  for (int count = in.count(1); count > 0; --count) {
+    in.name();
+    in.skip(in.int32(), 4);
+    in.skip_fields("ii");
+  }
+  in.skip_fields("bbiirrrrrrrrr");
+}
+
+void refuse_quantum_mechanics(Stream& in) {
+  const bool is_on = in.flag();
+  in.skip_fields("ir");
+  const int group_count = in.int32();
+  if (!is_on) return;
+  in.refuse("QMMM", "yes");
+  in.skip(group_count, std::size_t{9} * 4 + in.small_size(1) + 2 * in.real_size());
+}
+
+std::array<ElectricField, 3> read_modules(Stream& in) {
+  ValueTree settings(in);
+  if (in.has(module_data)) ValueTree{in};  // What the active modules prepared; they are all refused.
+
+  constexpr std::string_view forces = "/applied-forces/";
+  constexpr std::string_view active = "/active";
+  for (const auto& [path, value] : settings.numbers) {
+    if (value == 0 || !path.starts_with(forces) || !path.substr(forces.size()).ends_with(active)) continue;
+    in.refuse(path.substr(forces.size(), path.size() - forces.size() - active.size()) + "-active", "yes");
+  }
+  for (const auto& [path, value] : settings.words) {
+    if (path.ends_with("/fmm/backend") && value != "inactive") in.refuse("fmm-backend", value);
+  }
+
+  std::array<ElectricField, 3> fields;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto value = [&](std::string_view key) {
+      return in.finite(settings.numbers[text("{}electric-field/{}/{}", forces, "xyz"[axis], key)]);
+    };
+    fields[axis] = {value("E0"), value("omega"), value("t0"), value("sigma")};
+  }
+  return fields;
+}
+
+}  // namespace octomd::tpr

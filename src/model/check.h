@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/run_params.h"
+#include "model/state.h"
+#include "model/system.h"
+
+namespace octomd {
+
+/// Throws an input Error that names the first value that no run could use. After it, every index is in range, every
+/// per-atom and per-group list has its size, and the numbers that a run uses are finite and of the right sign.
+void check_input(const System& system, const RunParams& params, const State& state);
+
+/// The longest cut-off for which an atom meets at most one image of another.
+double longest_cutoff(const Box& box, bool periodic_z);
+
+}  // namespace octomd
