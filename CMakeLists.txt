@@ -12,7 +12,8 @@ option(OCTOMD_TESTS "Build the tests" ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unknown-pragmas -Werror)
 # Intel's OpenCL runtime needs a newer libstdc++ than Debian's, and vanishes if ours is loaded first.
-add_link_options(-static-libstdc++ -static-libgcc)
+# Our copy must also stay hidden, or a driver's would share half of its state.
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 
 find_package(Threads REQUIRED)
 include(cmake/embed.cmake)

@@ -1,9 +1,13 @@
 #include <gmock/gmock.h>
 
 #include <cstring>
+#include <filesystem>
 #include <numeric>
+#include <random>
 
 #include "base/error.h"
+#include "device/dependencies.h"
+#include "device/jit/binary_cache.h"
 #include "device/jit/source_file.h"
 #include "device/open_device.h"
 #include "testing/every_device.h"
@@ -160,6 +164,93 @@ TEST_P(EveryDevice, AFailedBuildPointsToTheLine) {
 TEST_P(EveryDevice, TooLargeAnAllocationSaysHowMuchWasNeeded) {
   EXPECT_THAT([] { device().allocate_bytes(900'000'000'000'000); },
               ::testing::ThrowsMessage<Error>(HasSubstr("needs 900000000 MB")));
+}
+
+// Each round forks into three branches of unequal length and joins them, as a step does.
+TEST_P(EveryDevice, AJoinWaitsForEveryBranch) {
+  constexpr int count = 100'000;
+  const auto trunk = device().allocate<float>(count);
+  const auto total = device().allocate<float>(count);
+  Kernel& shift = test_kernel(device(), "scale_and_shift");
+  Kernel& add = test_kernel(device(), "accumulate");
+  Plan plan;
+  std::vector<Buffer<float>> branches(6);
+  for (auto& branch : branches) branch = device().allocate<float>(count);
+  for (int round = 0; round < 5; ++round) {
+    for (int branch = 0, next = 0; branch < 3; ++branch) {
+      plan.set_priority(branch == 2 ? Priority::urgent : Priority::normal);
+      Buffer<float> last = trunk;
+      for (int link = 0; link <= branch; ++link, last = branches[next++]) {
+        plan.launch_items(shift, count, reads(last), writes(branches[next]), count, branch == 0 ? 0.0F : 1.0F);
+      }
+      plan.launch_items(add, count, reads(last), adds_to(total), count, branch == 1 ? -1.0F : 1.0F);
+    }
+    plan.launch_items(shift, count, reads(total), writes(trunk), count, 0.0F);
+    plan.launch_items(add, count, reads(trunk), adds_to(total), count, -1.0F);
+  }
+  const auto executable = device().prepare(plan);
+  for (int run = 0; run < 4; ++run) executable->run();
+
+  // A round turns x into x - (x + 2) + (x + 3).
+  EXPECT_EQ(device().read(trunk), std::vector<float>(count, 4 * 5));
+}
+
+bool conflict(const Task& a, const Task& b) {
+  for (const Argument& x : a.arguments) {
+    for (const Argument& y : b.arguments) {
+      if (x.memory && x.memory == y.memory && (x.access != y.access || x.access == Access::write)) return true;
+    }
+  }
+  return false;
+}
+
+/// By brute force: the conflicting tasks that no other ancestor descends from.
+std::vector<std::vector<int>> reference_parents(const std::vector<Task>& tasks) {
+  const int count = static_cast<int>(tasks.size());
+  std::vector<std::vector<int>> parents(count);
+  std::vector<std::vector<bool>> is_ancestor(count, std::vector<bool>(count));
+  for (int task = 0; task < count; ++task) {
+    for (int earlier = task - 1; earlier >= 0; --earlier) {
+      if (is_ancestor[task][earlier] || !conflict(tasks[task], tasks[earlier])) continue;
+      parents[task].push_back(earlier);
+      is_ancestor[task][earlier] = true;
+      for (int k = 0; k < earlier; ++k) is_ancestor[task][k] = is_ancestor[task][k] || is_ancestor[earlier][k];
+    }
+  }
+  return parents;
+}
+
+TEST(Dependencies, AreTheFewestEdgesThatOrderEveryConflict) {
+  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::vector<std::shared_ptr<Memory>> memories(12);
+  for (std::size_t i = 1; i < memories.size(); ++i) memories[i] = std::make_shared<Memory>(1);
+  const auto any_use = [&] {
+    constexpr std::array uses = {Access::read, Access::read, Access::accumulate, Access::accumulate, Access::write};
+    return Argument{uses[random() % uses.size()], memories[random() % memories.size()]};
+  };
+  Kernel kernel({});
+  Plan plan;
+  for (int task = 0; task < 600; ++task) plan.launch(kernel, 1, any_use(), 7, any_use());
+
+  EXPECT_EQ(find_parents(plan), reference_parents(plan.tasks()));
+}
+
+TEST(BinaryCache, GivesBackOnlyWhatIsWholeAndAskedFor) {
+  const std::string folder = ::testing::TempDir() + "octomd_cache_test_" + std::to_string(getpid());
+  const BinaryCache cache(folder);
+  const std::string binary("one\ntwo\0three", 13);
+  cache.store("recipe", binary);
+  EXPECT_EQ(cache.load("recipe"), binary);
+  EXPECT_EQ(cache.load("another recipe"), std::nullopt);
+
+  const std::filesystem::path entry = *std::filesystem::directory_iterator(folder);
+  std::filesystem::resize_file(entry, std::filesystem::file_size(entry) - 1);
+  EXPECT_EQ(cache.load("recipe"), std::nullopt);
+
+  const BinaryCache unwritable(entry / "below a file");
+  unwritable.store("recipe", binary);
+  EXPECT_EQ(unwritable.load("recipe"), std::nullopt);
+  std::filesystem::remove_all(folder);
 }
 
 TEST(OpenDevice, RefusesWhatIsNotThere) {

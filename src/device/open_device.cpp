@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/cuda/cuda_device.h"
 #include "device/opencl/opencl_device.h"
 
 namespace octomd {
@@ -16,6 +17,7 @@ struct Backend {
 };
 
 constexpr std::array backends = {
+    Backend{"cuda", cuda::list_devices, cuda::open_device},
     Backend{"opencl", opencl::list_devices, opencl::open_device},
 };
 

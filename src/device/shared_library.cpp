@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <array>
+#include <climits>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -16,6 +19,12 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& files, std::string 
     if (first_failure.empty()) first_failure = dlerror();
   }
   throw Error(ErrorKind::device, text("cannot load {} ({})", what_, first_failure), remedy_);
+}
+
+std::string SharedLibrary::folder() const {
+  std::array<char, PATH_MAX> origin{};
+  dlinfo(handle_, RTLD_DI_ORIGIN, origin.data());
+  return origin.data();
 }
 
 SharedLibrary::Symbol SharedLibrary::find(const char* name) const { return {dlsym(handle_, name)}; }

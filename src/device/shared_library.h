@@ -21,6 +21,9 @@ class SharedLibrary {
     }
   };
 
+  /// The folder that the library was found in.
+  std::string folder() const;
+
   Symbol require(const char* name) const;
   /// Null if the library lacks it.
   Symbol find(const char* name) const;

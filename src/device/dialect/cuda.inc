@@ -32,8 +32,16 @@ typedef unsigned long long uint64;
 #define SUBGROUP_ID (LOCAL_ID / SUBGROUP_WIDTH)
 
 // The first statement of every kernel. A kernel may be started before the ones that it depends on have ended.
+// The compiler may lift a read-only load over the wait, but not over a return, so there is one that is never taken.
 #if __CUDA_ARCH__ >= 900
-#define KERNEL_BEGIN asm volatile("griddepcontrol.wait;" ::: "memory")
+#if EARLY_LAUNCH
+#define WAIT_FOR_PARENTS asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define WAIT_FOR_PARENTS asm volatile("griddepcontrol.wait;" ::: "memory")
+#endif
+#define KERNEL_BEGIN \
+  WAIT_FOR_PARENTS;  \
+  if (gridDim.y != 1) return
 #else
 #define KERNEL_BEGIN
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/cuda/compiler.h"
 #include "device/jit/binary_cache.h"
 #include "device/jit/kernel_source.h"
 #include "device/opencl/memory.h"
@@ -26,15 +27,18 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
 
 class OpenclProgram final : public Program {
  public:
-  explicit OpenclProgram(Owned<cl_program> program) : program_(std::move(program)) {}
+  OpenclProgram(Owned<cl_program> program, std::optional<cuda::Cubin> twin)
+      : program_(std::move(program)), twin_(std::move(twin)) {}
 
   std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
     const std::string action = text("find the kernel {} in {}", spec.name, spec.file);
-    return std::make_unique<OpenclEntry>(create(action.c_str(), cl().CreateKernel, program_.get(), spec.name.c_str()));
+    return std::make_unique<OpenclEntry>(create(action.c_str(), cl().CreateKernel, program_.get(), spec.name.c_str()),
+                                         twin_ ? twin_->parameters_of(spec) : std::vector<Parameter>());
   }
 
  private:
   Owned<cl_program> program_;
+  std::optional<cuda::Cubin> twin_;
 };
 
 bool link(cl_program program, const Target& target) {
@@ -68,7 +72,8 @@ std::string binary_of(cl_program program) {
 
 }  // namespace
 
-OpenclEntry::OpenclEntry(Owned<cl_kernel> kernel) : kernel_(std::move(kernel)) {
+OpenclEntry::OpenclEntry(Owned<cl_kernel> kernel, std::vector<Parameter> cuda_parameters)
+    : kernel_(std::move(kernel)), cuda_parameters_(std::move(cuda_parameters)) {
   const auto count = query<cl_uint>(cl().GetKernelInfo, kernel_.get(), CL_KERNEL_NUM_ARGS);
   for (cl_uint index = 0; index < count; ++index) parameters_.push_back(describe_parameter(kernel_.get(), index));
 }
@@ -76,6 +81,7 @@ OpenclEntry::OpenclEntry(Owned<cl_kernel> kernel) : kernel_(std::move(kernel)) {
 void OpenclEntry::check(const Task& task) {
   check_arguments(task, parameters_);
   set_arguments(task);  // Only the driver knows the sizes.
+  if (!cuda_parameters_.empty()) check_arguments(task, cuda_parameters_);
 }
 
 void OpenclEntry::set_arguments(const Task& task) {
@@ -114,7 +120,7 @@ std::unique_ptr<Program> build_program(cl_context context, const Target& target,
     program = compile(context, target, source, spec.file);
     cache.store(recipe, binary_of(program.get()));
   }
-  return std::make_unique<OpenclProgram>(std::move(program));
+  return std::make_unique<OpenclProgram>(std::move(program), cuda::compile_as_check(spec));
 }
 
 }  // namespace octomd::opencl

@@ -11,7 +11,8 @@ namespace octomd::opencl {
 
 class OpenclEntry final : public Entry {
  public:
-  explicit OpenclEntry(Owned<cl_kernel> kernel);
+  /// Arguments must also fit `cuda_parameters`, if there are any.
+  OpenclEntry(Owned<cl_kernel> kernel, std::vector<Parameter> cuda_parameters);
 
   void check(const Task& task) override;
   void enqueue(cl_command_queue queue, const Task& task, cl_event* event = nullptr);
@@ -20,7 +21,7 @@ class OpenclEntry final : public Entry {
   void set_arguments(const Task& task);
 
   Owned<cl_kernel> kernel_;
-  std::vector<Parameter> parameters_;
+  std::vector<Parameter> parameters_, cuda_parameters_;
 };
 
 /// Compiles the spec's file, or loads it from the disk cache.

@@ -1,0 +1,120 @@
+#include "device/cuda/compiler.h"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "base/text.h"
+#include "device/cuda/experiment.h"
+#include "device/cuda/nvrtc.h"
+#include "device/environment.h"
+#include "device/jit/binary_cache.h"
+#include "device/jit/kernel_source.h"
+
+namespace octomd::cuda {
+namespace {
+
+constexpr int newest_major_version = 13;
+
+std::vector<int> usable_major_versions(int architecture, int driver_major_version) {
+  constexpr int oldest_architecture_of_newest = 75;
+  if (driver_major_version < newest_major_version || architecture < oldest_architecture_of_newest) return {12};
+  return {newest_major_version, 12};
+}
+
+/// Each ".entry name(parameters)".
+std::string signatures_in(const std::string& ptx) {
+  std::string signatures;
+  for (std::size_t start = ptx.find(".entry "); start != std::string::npos; start = ptx.find(".entry ", start + 1)) {
+    signatures.append(ptx, start, ptx.find(')', start) + 1 - start);
+  }
+  return signatures;
+}
+
+/// Of a declaration such as ".param .u32 name" or ".param .align 4 .b8 name[12]".
+std::size_t parameter_bytes(const std::string& declaration) {
+  if (const std::size_t bracket = declaration.find('['); bracket != std::string::npos) {
+    return std::stoul(declaration.substr(bracket + 1));
+  }
+  return std::stoul(declaration.substr(declaration.find_first_of("123456789"))) / 8;
+}
+
+void keep_files(const std::filesystem::path& folder, const std::string& stem, const std::string& source,
+                const Nvrtc::Output& output) {
+  std::error_code reported_by_the_writes;
+  std::filesystem::create_directories(folder, reported_by_the_writes);
+  for (const auto& [suffix, bytes] : {std::pair{".cu", &source}, {".cubin", &output.cubin}, {".log", &output.log}}) {
+    const std::filesystem::path path = folder / (stem + suffix);
+    if (!(std::ofstream(path, std::ios::binary) << *bytes << std::flush)) {
+      throw Error(ErrorKind::io, text("cannot write {}", path.string()), "check OCTOMD_KEEP_KERNELS");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Parameter> Cubin::parameters_of(const KernelSpec& spec) const {
+  const std::string head = text(".entry {}(", spec.name);
+  const std::size_t start = signatures.find(head);
+  if (start == std::string::npos) throw Error(ErrorKind::device, text("{} has no kernel {}", spec.file, spec.name));
+
+  const std::size_t first = start + head.size();
+  std::istringstream list(signatures.substr(first, signatures.find(')', first) - first));
+  std::vector<Parameter> parameters;
+  for (std::string declaration; std::getline(list >> std::ws, declaration, ',');) {
+    parameters.push_back({.bytes = parameter_bytes(declaration)});
+  }
+  return parameters;
+}
+
+Compiler::Compiler(int architecture, int driver_major_version)
+    : architecture_(architecture),
+      nvrtc_(std::make_shared<Nvrtc>(usable_major_versions(architecture, driver_major_version))) {
+  if (nvrtc_->supports(architecture)) return;
+  throw Error(ErrorKind::device, text("NVRTC {} cannot compile for sm_{}", nvrtc_->version, architecture),
+              "install a CUDA toolkit that knows this GPU, and name its library folder in OCTOMD_CUDA_LIBRARY_DIR");
+}
+
+Cubin Compiler::compile(const KernelSpec& spec) const {
+  const std::string source =
+      text("#define EARLY_LAUNCH {:d}\n", experiment().early_launch) + kernel_source(spec, "cuda", warp_size);
+  const std::vector<std::string> flags = {text("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--ftz=true",
+                                          "--generate-line-info", "--ptxas-options=-v"};
+  std::string recipe = text("NVRTC {}\n{}", nvrtc_->version, source);
+  for (const std::string& flag : flags) recipe += flag;
+
+  const BinaryCache cache;
+  const auto keep_folder = environment("OCTOMD_KEEP_KERNELS");
+  if (const auto entry = keep_folder ? std::nullopt : cache.load(recipe)) {
+    const std::size_t split = entry->find('\0');
+    return {entry->substr(split + 1), entry->substr(0, split)};
+  }
+
+  Nvrtc::Output output = nvrtc_->compile(source, flags);
+  if (keep_folder) {
+    const std::string file = std::filesystem::path(spec.file).stem();
+    keep_files(*keep_folder, text("{}.{:.6}.sm_{}", file, digest(source), architecture_), source, output);
+  }
+  if (!output.succeeded) {
+    throw Error(ErrorKind::device,
+                text("{} does not compile for CUDA sm_{}:\n{}", spec.file, architecture_, output.log));
+  }
+  Cubin cubin{std::move(output.cubin), signatures_in(output.ptx)};
+  cache.store(recipe, cubin.signatures + '\0' + cubin.image);
+  return cubin;
+}
+
+std::optional<Cubin> compile_as_check(const KernelSpec& spec) {
+  std::optional<Cubin> cubin;
+  for (const std::string& name : environment_list("OCTOMD_CHECK_CUDA")) {
+    int architecture = 0;
+    if (!name.starts_with("sm_") || !(std::istringstream(name.substr(3)) >> architecture)) {
+      throw Error(ErrorKind::usage, text("OCTOMD_CHECK_CUDA names '{}'", name),
+                  "list architectures, as in sm_75,sm_90");
+    }
+    cubin = Compiler(architecture, newest_major_version).compile(spec);
+  }
+  return cubin;
+}
+
+}  // namespace octomd::cuda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/kernel.h"
+#include "device/signature.h"
+
+namespace octomd::cuda {
+
+constexpr int warp_size = 32;
+
+/// A kernel file as machine code.
+struct Cubin {
+  std::string image;
+  std::string signatures;  ///< The head of each kernel, in PTX.
+
+  std::vector<Parameter> parameters_of(const KernelSpec& spec) const;
+};
+
+struct Nvrtc;
+
+/// NVRTC, for one architecture. It needs neither a GPU nor a driver.
+class Compiler {
+ public:
+  /// `architecture` is such as 90. A driver runs the code of its own major CUDA version and of older ones.
+  Compiler(int architecture, int driver_major_version);
+
+  /// Compiles the spec's file, or loads it from the disk cache. Several threads may call this at once.
+  Cubin compile(const KernelSpec& spec) const;
+
+ private:
+  int architecture_;
+  std::shared_ptr<const Nvrtc> nvrtc_;
+};
+
+/// Compiles for each architecture in OCTOMD_CHECK_CUDA, and returns the last result.
+std::optional<Cubin> compile_as_check(const KernelSpec& spec);
+
+}  // namespace octomd::cuda

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "device/cuda/driver.h"
+#include "device/plan.h"
+
+namespace octomd::cuda {
+
+/// Runs the tasks one at a time. Returns the seconds that each took beyond those of `idle`, which does nothing.
+std::vector<double> time_tasks(const Queue& queue, const std::vector<Task>& tasks, const Task& idle);
+
+}  // namespace octomd::cuda
