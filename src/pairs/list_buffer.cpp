@@ -1,0 +1,265 @@
+// The model follows Pall and Hess, Comput. Phys. Commun. 184, 2641 (2013). Pairs start evenly spread beyond the list
+// radius R and fly freely. Those that end at a distance r inside the cut-off are missed, and their number in a shell
+// is 4 pi R^2 dr times the density times the chance of approaching by more than R - r. The errors are the integrals of
+// their energy and their virial, summed over kinds of pair without letting the kinds cancel.
+#include "pairs/list_buffer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <numbers>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "base/units.h"
+#include "pairs/cut_potentials.h"
+#include "pairs/mobility.h"
+
+namespace octomd {
+namespace {
+
+constexpr double buffer_resolution = 0.001;
+
+/// Atoms that are alike enough to be treated as one.
+struct AtomKind {
+  int lj_type = 0;
+  double charge = 0;
+  double share = 0;  ///< Of all atoms.
+};
+
+struct MobilityClass {
+  Mobility mobility;
+  std::vector<AtomKind> kinds;
+};
+
+/// Values within a factor of 1.2 or so get the same number.
+long logarithmic_bin(double value) { return std::lround(5 * std::log(value + 1e-12)); }
+
+std::vector<MobilityClass> classify_atoms(const System& system) {
+  struct Sums {
+    double share = 0;
+    Mobility mobility;
+    std::map<std::pair<int, long>, AtomKind> kinds;
+  };
+  std::map<std::tuple<long, long, long>, Sums> classes;
+  std::vector<double> copies(system.molecule_types.size());
+  for (const MoleculeBlock& block : system.blocks) copies[block.type] += block.count;
+  const int atom_count = system.atom_count();
+
+  for (std::size_t type = 0; type < copies.size(); ++type) {
+    if (copies[type] == 0) continue;
+    const MoleculeType& molecule = system.molecule_types[type];
+    const std::vector<Mobility> atoms = mobilities(system, molecule);
+    const double share = copies[type] / atom_count;
+    for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
+      const auto [inverse_mass, arm, inverse_inertia] = atoms[atom];
+      Sums& sums = classes[{logarithmic_bin(inverse_mass), logarithmic_bin(arm), logarithmic_bin(inverse_inertia)}];
+      sums.share += share;
+      sums.mobility.inverse_mass += share * inverse_mass;
+      sums.mobility.arm += share * arm;
+      sums.mobility.inverse_inertia += share * inverse_inertia;
+      const AtomState& state = molecule.atoms[atom].a;
+      AtomKind& kind = sums.kinds[{state.lj_type, std::lround(10 * state.charge)}];
+      kind = {state.lj_type, kind.charge + share * state.charge, kind.share + share};
+    }
+  }
+
+  std::vector<MobilityClass> result;
+  for (const auto& [key, sums] : classes) {
+    const Mobility& m = sums.mobility;
+    result.push_back({{m.inverse_mass / sums.share, m.arm / sums.share, m.inverse_inertia / sums.share}});
+    for (const auto& [_, kind] : sums.kinds) {
+      result.back().kinds.push_back({kind.lj_type, kind.charge / kind.share, kind.share});
+    }
+  }
+  return result;
+}
+
+/// The density around the average atom, which in a slab or a droplet is far above the mean.
+double effective_density(const State& state, double cutoff) {
+  const Box& box = state.box;
+  constexpr double most_cells = 1 << 20;
+  Vec3 cells;
+  for (int axis = 0; axis < 3; ++axis) cells[axis] = std::clamp(std::floor(box[axis][axis] / cutoff), 1.0, most_cells);
+  std::unordered_map<std::int64_t, int> counts;
+  double neighbours = 0;
+  for (const Vec3f& position : state.positions) {
+    Vec3 rest = widen(position);
+    double cell = 0;
+    for (int axis = 2; axis >= 0; --axis) {
+      rest -= box[axis] * std::floor(rest[axis] / box[axis][axis]);
+      const double index = std::floor(rest[axis] / box[axis][axis] * cells[axis]);
+      cell = cell * cells[axis] + std::fmin(std::fmax(index, 0), cells[axis] - 1);
+    }
+    neighbours += 2.0 * counts[static_cast<std::int64_t>(cell)]++ + 1;
+  }
+  return neighbours / static_cast<double>(state.positions.size()) * cells.x * cells.y * cells.z / volume(box);
+}
+
+double highest_temperature(const System& system, const RunParams& params, const State& state) {
+  const bool is_coupled =
+      params.thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params.method);
+  double target = 0, degrees_of_freedom = 0;
+  for (const TemperatureGroup& group : params.thermostat.groups) {
+    degrees_of_freedom += group.degrees_of_freedom;
+    if (!is_coupled || group.tau < 0) continue;
+    const std::vector<double>& schedule = group.annealing.temperatures;
+    target = std::max(target, schedule.empty() ? group.temperature : std::ranges::max(schedule));
+  }
+  double twice_kinetic = 0;
+  if (!state.velocities.empty()) {
+    system.for_each_atom([&](const Atom& atom, AtomId id) {
+      twice_kinetic += atom.a.mass * dot(widen(state.velocities[id]), widen(state.velocities[id]));
+    });
+  }
+  if (degrees_of_freedom == 0) degrees_of_freedom = 3.0 * system.atom_count();
+  const double present = twice_kinetic / (units::boltzmann * degrees_of_freedom);
+  // A mere fluctuation must not change the radius, or a continued run would differ from an unbroken one.
+  const double temperature = present > 1.25 * target ? present : target;
+  // A system at rest says nothing of how fast its forces will make it.
+  constexpr double room_temperature = 300;
+  return temperature < 1 ? room_temperature : temperature;
+}
+
+/// The time over which sd's friction forgets a velocity; 0 if some atoms feel none.
+double friction_time(const RunParams& params) {
+  const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
+  if (!std::holds_alternative<StochasticDynamics>(params.method) || groups.empty()) return 0;
+  const auto [least, most] = std::ranges::minmax_element(groups, {}, &TemperatureGroup::tau);
+  return least->tau > 0 ? most->tau : 0;
+}
+
+/// The share of the pairs beyond the radius that a list of clusters leaves out. Just beyond it, that is the one pair
+/// of each entry that is closest. The exponent and the factor are fitted to counts of missed pairs in water, where the
+/// share grows with the distance.
+double unlisted_share(ClusterShape shape) { return std::min(1.3 * std::pow(shape.i_atoms * shape.j_atoms, -0.9), 1.0); }
+
+/// The integral over the distances inside `cutoff` of a function times the chance of getting there from `radius`.
+template <typename Function>
+Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Function function) {
+  // Atoms do not fly through each other, and the repulsion would swamp all else.
+  const double depth = std::min(approach.reach() - (radius - cutoff), cutoff / 2);
+  Vec3 sum;
+  if (depth <= 0) return sum;
+  const int count = std::max(static_cast<int>(depth / approach.bin_width()), 8);
+  for (int k = 0; k < count; ++k) {
+    const double r = cutoff - (k + 0.5) * depth / count;
+    sum += function(r) * approach.chance_beyond(radius - r);
+  }
+  return sum * (depth / count);
+}
+
+}  // namespace
+
+struct BufferEstimator::Model {
+  /// One for each pair of classes, in the order of missed_per_atom's loops.
+  std::vector<Approach> approaches(double age_steps) const {
+    const double time = age_steps * time_step;
+    const double x = friction == 0 ? 0 : time / friction;
+    const double damping = x < 1e-4 ? 1 : 2 * (x + std::expm1(-x)) / (x * x);
+    std::vector<Approach> result;
+    for (std::size_t a = 0; a < classes.size(); ++a) {
+      for (std::size_t b = 0; b <= a; ++b) {
+        result.emplace_back(classes[a].mobility, classes[b].mobility, thermal_energy * time * time * damping);
+      }
+    }
+    return result;
+  }
+
+  /// `integrals(approach)` gives what is missed for unit c6, c12 and charges.
+  template <typename Integrals>
+  double missed_per_atom(const std::vector<Approach>& pairs, double radius, Integrals integrals) const {
+    double sum = 0;
+    auto approach = pairs.begin();
+    for (std::size_t a = 0; a < classes.size(); ++a) {
+      for (std::size_t b = 0; b <= a; ++b) {
+        const Vec3 unit = integrals(*approach++) * (a == b ? 0.5 : 1.0);
+        for (const AtomKind& i : classes[a].kinds) {
+          for (const AtomKind& j : classes[b].kinds) {
+            const LennardJones& lj = lj_table[i.lj_type * lj_type_count + j.lj_type];
+            sum += i.share * j.share * std::abs(dot(unit, {lj.c6, lj.c12, i.charge * j.charge}));
+          }
+        }
+      }
+    }
+    return 4 * std::numbers::pi * radius * radius * density * sum;
+  }
+
+  double energy_error(const std::vector<Approach>& pairs, double radius) const {
+    const auto lj = [&](double r) { return Vec3{potentials.dispersion(r).energy, potentials.repulsion(r).energy, 0}; };
+    const auto coulomb = [&](double r) { return Vec3{0, 0, potentials.coulomb(r)}; };
+    return missed_per_atom(pairs, radius, [&](const Approach& approach) {
+      return integrate_missed(approach, radius, potentials.lj_cutoff(), lj) +
+             integrate_missed(approach, radius, potentials.coulomb_cutoff(), coulomb);
+    });
+  }
+
+  /// In bar. It leaves Coulomb out, as the tolerance does: missed charges of both signs cancel.
+  double pressure_error(const std::vector<Approach>& pairs, double radius) const {
+    const auto lj = [&](double r) {
+      return Vec3{potentials.dispersion(r).force, potentials.repulsion(r).force, 0} * r;
+    };
+    const double virial = missed_per_atom(pairs, radius, [&](const Approach& approach) {
+      return integrate_missed(approach, radius, potentials.lj_cutoff(), lj);
+    });
+    return virial * density / 3 * units::bar;
+  }
+
+  CutPotentials potentials;
+  PairListParams tolerances;
+  std::vector<MobilityClass> classes;
+  std::vector<LennardJones> lj_table;
+  int lj_type_count = 0;
+  double density = 0, thermal_energy = 0, time_step = 0, friction = 0;
+};
+
+BufferEstimator::BufferEstimator(const System& system, const RunParams& params, const State& state,
+                                 const Splitting& splitting)
+    : model_(std::make_unique<Model>(Model{
+          .potentials = {params, splitting},
+          .tolerances = params.pair_list,
+          .classes = classify_atoms(system),
+          .lj_table = system.lj_table,
+          .lj_type_count = system.lj_type_count,
+          .density = effective_density(state, std::max(params.nonbonded.lj_cutoff, params.nonbonded.coulomb_cutoff)),
+          .thermal_energy = units::boltzmann * highest_temperature(system, params, state),
+          .time_step = params.time_step,
+          .friction = friction_time(params),
+      })) {}
+
+BufferEstimator::~BufferEstimator() = default;
+
+double BufferEstimator::radius(int lifetime_steps, ClusterShape shape) const {
+  const Model& model = *model_;
+  const double cutoff = std::max(model.potentials.lj_cutoff(), model.potentials.coulomb_cutoff());
+  if (lifetime_steps <= 0) return cutoff;
+
+  // The pressure error is averaged over the list's life by trapezoids, which overestimate so convex a function.
+  constexpr int age_count = 4;
+  std::vector<std::vector<Approach>> ages;
+  for (int k = 1; k <= age_count; ++k) ages.push_back(model.approaches(1.0 * lifetime_steps * k / age_count));
+  const double steps = lifetime_steps + 1.0;
+  const double share = unlisted_share(shape);
+  const auto is_enough = [&](double radius) {
+    const double drift = share * model.energy_error(ages.back(), radius) / (steps * model.time_step);
+    if (drift > model.tolerances.energy_tolerance) return false;
+    if (model.tolerances.pressure_tolerance <= 0) return true;
+    const double interval = 1.0 * lifetime_steps / age_count;
+    double sum = (interval + 1) / 2 * model.pressure_error(ages.back(), radius);
+    for (int k = 0; k + 1 < age_count; ++k) sum += interval * model.pressure_error(ages[k], radius);
+    return share * sum / steps <= model.tolerances.pressure_tolerance;
+  };
+
+  double reach = 0;
+  for (const Approach& approach : ages.back()) reach = std::max(reach, approach.reach());
+  int too_small = -1, enough = static_cast<int>(std::fmin(reach / buffer_resolution, 1e6)) + 1;
+  while (enough - too_small > 1) {
+    const int middle = (too_small + enough) / 2;
+    (is_enough(cutoff + middle * buffer_resolution) ? enough : too_small) = middle;
+  }
+  return cutoff + enough * buffer_resolution;
+}
+
+}  // namespace octomd
