@@ -1,0 +1,135 @@
+#include "forces/bonded/bonded.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "forces/bonded/tables.h"
+
+namespace octomd {
+namespace {
+
+/// The points of all maps, with derivatives per grid spacing.
+std::vector<Float4> cmap_points(const System& system) {
+  std::vector<Float4> points;
+  for (const CmapGrid& grid : system.cmaps) {
+    const double spacing = 360.0 / grid.size;
+    for (const CmapGrid::Point& point : grid.points) {
+      const Vec3f slopes = narrow(Vec3{point.d_phi, point.d_psi, point.d_phi_psi * spacing} * spacing);
+      points.push_back({static_cast<float>(point.energy), slopes.x, slopes.y, slopes.z});
+    }
+  }
+  return points;
+}
+
+template <typename T>
+Buffer<T> upload_if_any(Device& device, const std::vector<T>& values) {
+  return values.empty() ? Buffer<T>() : device.upload(values);
+}
+
+class Bonded final : public ForceTerm {
+ public:
+  Bonded(Domain& domain, const System& system, const bonded::Tables& tables)
+      : domain_(&domain),
+        group_names_(system.groups(GroupKind::energy).names),
+        violation_entry_(tables.violation_entry),
+        group_14_entries_(tables.group_14_entries),
+        group_nonbonded_entries_(tables.group_nonbonded_entries) {
+    Device& device = domain.device();
+    items_ = device.upload(tables.tiles.items);
+    atoms_ = device.upload(tables.tiles.atoms);
+    parameters_ = device.upload(tables.parameters);
+    accounts_ = device.upload(tables.accounts);
+    cmap_points_ = upload_if_any(device, cmap_points(system));
+    restraint_pairs_ = upload_if_any(device, tables.restraint_pairs);
+    const bool by_group = group_14_entries_ >= 0 || group_nonbonded_entries_ >= 0;
+    if (by_group) {
+      std::vector<std::uint8_t> group_of_atom = system.groups(GroupKind::energy).of_atom;
+      group_of_atom.resize(domain.local_count());
+      energy_groups_ = device.upload(group_of_atom);
+    }
+    options_.set("OPT_FORMS", tables.forms).set("OPT_HARMONICS", tables.harmonics).set("OPT_ENERGY_GROUPS", by_group);
+  }
+
+  void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    Device& device = domain_->device();
+    Kernel& kernel = device.kernel({
+        .file = "forces/bonded/bonded.kernel",
+        .name = "bonded_forces",
+        .options = KernelOptions(options_).set("OPT_ENERGY", step.energy).set("OPT_VIRIAL", step.virial || step.energy),
+        .group_size = device.properties().subgroup_kernel_size(bonded::tile_items),
+    });
+    plan.launch(kernel, static_cast<int>(items_.size() / bonded::tile_items), reads(items_), reads(atoms_),
+                reads(parameters_), reads(accounts_), reads(cmap_points_), reads(restraint_pairs_),
+                reads(energy_groups_), reads(domain_->positions), reads(domain_->slot_of_atom), reads(domain_->box),
+                adds_to(forces), adds_to(domain_->ledger.sums()), adds_to(domain_->status), step.offset);
+  }
+
+  void observe(Record record, std::vector<Observable>& observables) const override {
+    if (violation_entry_ >= 0) observables.push_back({"D.R.Viol. (nm)", "nm", record[violation_entry_]});
+    observe_groups(record, group_nonbonded_entries_, "SR", observables);
+    observe_groups(record, group_14_entries_, "14", observables);
+  }
+
+ private:
+  void observe_groups(Record record, int first_entry, const char* range, std::vector<Observable>& observables) const {
+    if (first_entry < 0) return;
+    const int count = static_cast<int>(group_names_.size());
+    for (int a = 0; a < count; ++a) {
+      for (int b = a; b < count; ++b) {
+        const int entry = first_entry + b * (b + 1) + 2 * a;
+        const std::string pair = text("{}:{}-{}", range, group_names_[a], group_names_[b]);
+        observables.push_back({"Coul-" + pair, "kJ/mol", record[entry]});
+        observables.push_back({"LJ-" + pair, "kJ/mol", record[entry + 1]});
+      }
+    }
+  }
+
+  Domain* domain_;
+  std::vector<std::string> group_names_;
+  int violation_entry_, group_14_entries_, group_nonbonded_entries_;
+  KernelOptions options_;
+  Buffer<Int4> items_;
+  Buffer<Int2> atoms_, restraint_pairs_;
+  Buffer<bonded::Parameters> parameters_;
+  Buffer<bonded::Accounts> accounts_;
+  Buffer<Float4> cmap_points_;
+  Buffer<std::uint8_t> energy_groups_;
+};
+
+bool needs_reference(const Interaction& interaction) {
+  return interaction.kind == InteractionKind::position_restraint ||
+         interaction.kind == InteractionKind::flat_bottom_restraint;
+}
+
+}  // namespace
+
+std::unique_ptr<ForceTerm> make_bonded(Domain& domain, const System& system, const RunParams& params, TimeScale scale) {
+  const bonded::Tables tables = bonded::make_tables(system, params, scale, domain.ledger);
+  if (tables.tiles.items.empty()) return nullptr;
+  return std::make_unique<Bonded>(domain, system, tables);
+}
+
+std::vector<std::string> unsupported_bonded(const System& system, const RunParams& /*params*/) {
+  std::set<std::string> found;
+  for (const MoleculeType& type : system.molecule_types) {
+    for (const Interaction& interaction : type.interactions) {
+      if (interaction.kind != InteractionKind::flat_bottom_restraint) continue;
+      const double geometry = system.interaction_params[interaction.params].a[0];
+      if (!bonded::flat_bottom_axes(geometry)) found.insert(text("flat-bottomed restraints of geometry {}", geometry));
+    }
+  }
+  for (const MoleculeBlock& block : system.blocks) {
+    const MoleculeType& type = system.molecule_types[block.type];
+    if (block.restraint_positions_a.size() < block.count * type.atoms.size() &&
+        std::ranges::any_of(type.interactions, needs_reference)) {
+      found.insert(text("position restraints without reference positions, in molecule {}", type.name));
+    }
+  }
+  if (std::ranges::any_of(system.intermolecular, needs_reference)) {
+    found.insert("position restraints among the intermolecular interactions");
+  }
+  return {found.begin(), found.end()};
+}
+
+}  // namespace octomd

@@ -1,0 +1,202 @@
+#include "forces/bonded/tables.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+namespace octomd::bonded {
+namespace {
+
+using Kind = InteractionKind;
+
+/// An item that holds its own parameters, and may still be merged with others.
+struct Draft {
+  Item item;
+  Parameters parameters{};
+  Accounts accounts{-1, -1, -1, -1};
+};
+
+/// A dihedral is the same from either end.
+std::array<int, 4> dihedral_key(const Item& item) {
+  const auto [i, j, k, l, unused] = item.atoms;
+  return std::min(std::array{i, l, j, k}, std::array{l, i, k, j});
+}
+
+class TableBuilder {
+ public:
+  TableBuilder(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger)
+      : system_(&system), params_(&params), scale_(scale), ledger_(&ledger), packer_(system.atom_count()) {}
+
+  Tables build() {
+    std::unordered_map<int, std::vector<Item>> items_of_type;
+    AtomId first = 0;
+    for (const MoleculeBlock& block : system_->blocks) {
+      if (block.count == 0) continue;
+      const MoleculeType& type = system_->molecule_types[block.type];
+      const int size = static_cast<int>(type.atoms.size());
+      if (!items_of_type.contains(block.type)) items_of_type[block.type] = make_items(type.interactions);
+      const std::vector<Item>& items = items_of_type[block.type];
+      for (int copy = 0; copy < block.count; ++copy) {
+        for (Item item : items) {
+          for (int& atom : item.atoms) atom += first + copy * size;
+          if (atom_count_of(item.form) == 1) anchor(item, block.restraint_positions_a.at(item.atoms[0] - first));
+          packer_.add(item);
+        }
+      }
+      first += block.count * size;
+    }
+    for (const Item& item : make_items(system_->intermolecular)) packer_.add(item);
+    tables_.tiles = packer_.finish();
+    return std::move(tables_);
+  }
+
+ private:
+  /// The items of one molecule, in the order of its atoms.
+  std::vector<Item> make_items(const std::vector<Interaction>& interactions) {
+    std::vector<Item> items;
+    std::vector<Draft> series;
+    std::vector<Draft> pairs;
+    std::vector<Draft> restraint;
+    int restraint_params = -1;
+    for (const Interaction& interaction : interactions) {
+      const auto treatment = treatment_of(interaction.kind);
+      if (!treatment || time_scale_of(interaction.kind, params_->multiple_time_stepping) != scale_) continue;
+      if (interaction.kind == Kind::distance_restraint && !params_->restraints.distance_restraints) continue;
+      const Draft draft = make_draft(interaction, *treatment);
+      if (draft.item.form == form_fourier_dihedral) {
+        series.push_back(draft);
+      } else if (interaction.kind == Kind::pair_14) {
+        pairs.push_back(draft);
+      } else if (draft.item.form == form_distance_restraint) {
+        if (std::exchange(restraint_params, interaction.params) != interaction.params) close(restraint, items);
+        restraint.push_back(draft);
+      } else if (draft.item.form != form_none) {
+        items.push_back(finish(draft));
+      }
+    }
+    close(restraint, items);
+    merge_series(series);
+    for (const Draft& pair : pairs) {
+      if (!attach_pair(pair, series)) items.push_back(finish(pair));
+    }
+    for (const Draft& draft : series) items.push_back(finish(draft));
+    std::ranges::stable_sort(items, {}, [](const Item& item) { return item.atoms[item.form >= form_angle ? 1 : 0]; });
+    return items;
+  }
+
+  Draft make_draft(const Interaction& interaction, Treatment treatment) {
+    const ModelParameters& values = system_->interaction_params[interaction.params].a;
+    Draft draft{{treatment.form, 0, interaction.atoms}, convert(interaction.kind, values, *system_, *params_)};
+    draft.accounts.energy = ledger_->entry(treatment.term);
+    if (treatment.form == form_periodic_dihedral) {
+      if (const auto series = periodic_as_fourier(values)) {
+        draft.item.form = form_fourier_dihedral;
+        draft.parameters = *series;
+      }
+    } else if (treatment.form == form_pair) {
+      const bool is_14 = treatment.term == EnergyTerm::lj_14;
+      const int groups = system_->groups(GroupKind::energy).count();
+      int& group_entries = is_14 ? tables_.group_14_entries : tables_.group_nonbonded_entries;
+      if (groups > 1 && group_entries < 0) group_entries = ledger_->reserve(groups * (groups + 1));
+      draft.accounts.lj = draft.accounts.energy;
+      draft.accounts.coulomb = ledger_->entry(is_14 ? EnergyTerm::coulomb_14 : EnergyTerm::coulomb);
+      draft.accounts.group_pairs = group_entries;
+    } else if (treatment.form == form_distance_restraint) {
+      if (tables_.violation_entry < 0) tables_.violation_entry = ledger_->reserve(1);
+      draft.accounts.lj = tables_.violation_entry;
+    }
+    return draft;
+  }
+
+  /// Adds up the series that have the same atoms and energy term, and leaves them sorted by dihedral_key.
+  static void merge_series(std::vector<Draft>& series) {
+    const auto key = [](const Draft& draft) { return std::pair(dihedral_key(draft.item), draft.accounts.energy); };
+    std::ranges::sort(series, {}, key);
+    std::size_t kept = 0;
+    for (const Draft& draft : series) {
+      if (kept > 0 && key(series[kept - 1]) == key(draft)) {
+        Parameters& sum = series[kept - 1].parameters;
+        std::ranges::transform(sum, draft.parameters, sum.begin(), std::plus{});
+      } else {
+        series[kept++] = draft;
+      }
+    }
+    series.resize(kept);
+  }
+
+  /// Gives a 1-4 pair to a dihedral with the same ends, if one is free.
+  static bool attach_pair(const Draft& pair, std::vector<Draft>& series) {
+    const auto ends = [](const Draft& draft) {
+      const auto key = dihedral_key(draft.item);
+      return std::pair(key[0], key[1]);
+    };
+    const std::pair<int, int> wanted = std::minmax(pair.item.atoms[0], pair.item.atoms[1]);
+    for (Draft& host : std::ranges::equal_range(series, wanted, {}, ends)) {
+      if (host.accounts.lj >= 0) continue;
+      std::copy_n(pair.parameters.begin(), 3, host.parameters.begin());
+      host.accounts = {host.accounts.energy, pair.accounts.lj, pair.accounts.coulomb, pair.accounts.group_pairs};
+      return true;
+    }
+    return false;
+  }
+
+  /// Ends a distance restraint, each of whose pairs has to know all of them.
+  void close(std::vector<Draft>& restraint, std::vector<Item>& items) {
+    const auto first_pair = static_cast<float>(tables_.restraint_pairs.size());
+    for (Draft& draft : restraint) {
+      tables_.restraint_pairs.push_back({draft.item.atoms[0], draft.item.atoms[1]});
+      draft.parameters[4] = first_pair;
+      draft.parameters[5] = static_cast<float>(restraint.size());
+      draft.parameters[7] = static_cast<float>(draft.item.atoms[0]);
+      items.push_back(finish(draft));
+    }
+    restraint.clear();
+  }
+
+  /// Equal parameter sets are stored once, so that they stay in the device's cache.
+  Item finish(const Draft& draft) {
+    std::string bytes(sizeof draft.parameters + sizeof draft.accounts, 0);
+    std::memcpy(bytes.data(), &draft.parameters, sizeof draft.parameters);
+    std::memcpy(bytes.data() + sizeof draft.parameters, &draft.accounts, sizeof draft.accounts);
+    const auto [set, is_new] = known_sets_.try_emplace(std::move(bytes), static_cast<int>(tables_.parameters.size()));
+    if (is_new) {
+      tables_.parameters.push_back(draft.parameters);
+      tables_.accounts.push_back(draft.accounts);
+    }
+    tables_.forms |= 1 << draft.item.form;
+    if (draft.item.form == form_fourier_dihedral) {
+      for (int n = tables_.harmonics + 1; n <= max_harmonics; ++n) {
+        if (draft.parameters[2 * n + 2] != 0 || draft.parameters[2 * n + 3] != 0) tables_.harmonics = n;
+      }
+    }
+    return {draft.item.form, set->second, draft.item.atoms};
+  }
+
+  /// Gives a position restraint a parameter set of its own, with the reference in it.
+  void anchor(Item& item, Vec3f reference) {
+    Parameters parameters = tables_.parameters[item.parameter_set];
+    const Accounts accounts = tables_.accounts[item.parameter_set];
+    set_reference(parameters, reference, item.atoms[0], params_->restraints.centres_a, *system_, *params_);
+    item.parameter_set = static_cast<int>(tables_.parameters.size());
+    tables_.parameters.push_back(parameters);
+    tables_.accounts.push_back(accounts);
+  }
+
+  const System* system_;
+  const RunParams* params_;
+  TimeScale scale_;
+  Ledger* ledger_;
+  TilePacker packer_;
+  Tables tables_;
+  std::unordered_map<std::string, int> known_sets_;
+};
+
+}  // namespace
+
+Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger) {
+  return TableBuilder(system, params, scale, ledger).build();
+}
+
+}  // namespace octomd::bonded

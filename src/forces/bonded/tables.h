@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "device/buffer.h"
+#include "domain/ledger.h"
+#include "forces/bonded/tiles.h"
+#include "model/run_params.h"
+#include "model/system.h"
+
+namespace octomd::bonded {
+
+/// All that the bonded kernel reads of the topology. Ledger entries are -1 where there is none.
+struct Tables {
+  Tiles tiles;
+  std::vector<Parameters> parameters;
+  std::vector<Accounts> accounts;  ///< For each parameter set.
+  std::vector<Int2> restraint_pairs;
+  int forms = 0;      ///< A bit for each form that occurs.
+  int harmonics = 0;  ///< The highest in any Fourier series.
+  int violation_entry = -1;
+  /// The first entries by pair of energy groups, for 1-4 pairs and for those that count as non-bonded.
+  int group_14_entries = -1, group_nonbonded_entries = -1;
+};
+
+/// Merges the interactions that share their atoms, claims their ledger entries, and cuts them into tiles.
+Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger);
+
+}  // namespace octomd::bonded
