@@ -9,7 +9,7 @@
 
 // Both are false at compile time for forms that the system lacks.
 INLINE int is_form(int form, int wanted) { return ((OPT_FORMS >> wanted) & 1) && form == wanted; }
-INLINE int is_form_from(int form, int first) { return (OPT_FORMS >> first) && form >= first; }
+INLINE int is_form_in(int form, int first, int end) { return ((OPT_FORMS & ((1 << end) - (1 << first))) >> form) & 1; }
 
 // An interaction's atoms form a chain, and a link runs from each to the next. The force on atom n is
 // gradient[n] - gradient[n - 1].
