@@ -10,12 +10,18 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(OCTOMD_TESTS "Build the tests" ON)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unknown-pragmas -Werror)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unknown-pragmas)
+# A newer compiler's new warnings must not stop a user's build, so they are errors only where CI has seen them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  add_compile_options(-Werror)
+endif()
 # Intel's OpenCL runtime needs a newer libstdc++ than Debian's, and vanishes if ours is loaded first.
 # Our copy must also stay hidden, or a driver's would share half of its state.
 add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 
 find_package(Threads REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 include(cmake/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -34,7 +40,7 @@ list(FILTER kernel_sources EXCLUDE REGEX "_test\\.(kernel|inc)$")
 add_library(octomd_core STATIC ${sources})
 embed_sources(octomd_core kernel_sources ${kernel_sources})
 target_include_directories(octomd_core PUBLIC src)
-target_link_libraries(octomd_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(octomd_core PUBLIC Threads::Threads Boost::program_options ${CMAKE_DL_LIBS})
 set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS OCTOMD_VERSION="${PROJECT_VERSION}")
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)

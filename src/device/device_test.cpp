@@ -221,7 +221,7 @@ std::vector<std::vector<int>> reference_parents(const std::vector<Task>& tasks) 
 }
 
 TEST(Dependencies, AreTheFewestEdgesThatOrderEveryConflict) {
-  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(3);
   std::vector<std::shared_ptr<Memory>> memories(12);
   for (std::size_t i = 1; i < memories.size(); ++i) memories[i] = std::make_shared<Memory>(1);
   const auto any_use = [&] {

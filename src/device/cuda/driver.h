@@ -11,7 +11,7 @@
 namespace octomd::cuda {
 
 using Status = int;
-using Address = unsigned long long;  // NOLINT(google-runtime-int)
+using Address = unsigned long long;
 
 struct Context;
 struct Stream;
