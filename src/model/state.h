@@ -15,9 +15,9 @@ struct CouplingState {
   Matrix3 box_velocity{};
   Matrix3 box_shape{};  ///< The box's elements relative to box[0].x, where the geometry keeps them fixed.
   Matrix3 previous_pressure{};
-  /// For each temperature group, the kinetic tensor of the half step before `step`, and of the one before that.
-  /// Empty if they have to be computed from the velocities.
-  std::vector<Matrix3> half_step_kinetic, previous_half_step_kinetic;
+  /// For each temperature group, the kinetic tensor of the half step before `step`.
+  /// Empty if it has to be computed from the velocities.
+  std::vector<Matrix3> half_step_kinetic;
 };
 
 /// All that a restart needs, as it is before the forces of `step` are computed.

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <variant>
+
+#include "model/run_params.h"
+
+// What the reader and the writer of .cpt files share. After its header, a file has three sections whose entries are
+// each present if their bit is set in the header, then the list of output files.
+namespace octomd::cpt {
+
+inline constexpr int start_magic = 171817;
+inline constexpr int end_magic = 171819;
+
+/// The format versions that changed the layout, from that of GROMACS 2018 on.
+inline constexpr int oldest_version = 17;
+inline constexpr int first_with_pull_flags = 18;
+inline constexpr int version_of_2019 = 20;
+inline constexpr int first_with_module_tree = 21;
+inline constexpr int first_with_modular_tree = 22;
+inline constexpr int newest_version = 23;
+
+/// An array is stored as its size, one of these, and its elements.
+enum class ElementType : std::uint8_t { int32, float32, float64 };
+
+/// Each value is a bit number.
+enum class Entry : std::uint8_t {
+  box = 1,
+  box_shape = 2,
+  box_velocity = 3,
+  previous_pressure = 4,
+  nose_hoover_xi = 5,
+  thermostat_integral = 6,
+  positions = 7,
+  velocities = 8,
+  nose_hoover_velocity = 18,
+  barostat_integral = 27,
+};
+
+enum class KineticEntry : std::uint8_t {
+  group_count,
+  half_step,
+  lambda_derivative,
+  cosine_momentum,
+  full_step,
+  previous_half_step,
+  full_step_scale,
+  half_step_scale,
+  velocity_scale,
+};
+
+enum class EnergyEntry : std::uint8_t {
+  term_count,
+  squared_deviations,
+  sums,
+  samples,
+  run_sums,
+  run_samples,
+  steps,
+  run_steps,
+};
+
+/// The entries that a section has.
+template <typename Enum>
+struct EntrySet {
+  std::uint32_t bits = 0;
+
+  bool has(Enum entry) const { return (bits >> static_cast<int>(entry) & 1U) != 0; }
+  void add(std::initializer_list<Enum> entries) {
+    for (const Enum entry : entries) bits |= 1U << static_cast<int>(entry);
+  }
+};
+
+/// GROMACS continues only from a checkpoint that has exactly these.
+inline EntrySet<Entry> entries_of(const RunParams& params) {
+  EntrySet<Entry> entries;
+  entries.add({Entry::box, Entry::positions, Entry::velocities});
+
+  const BarostatParams& barostat = params.barostat;
+  if (barostat.kind == BarostatKind::parrinello_rahman) {
+    entries.add({Entry::box_velocity, Entry::previous_pressure});
+  } else if (barostat.kind != BarostatKind::none) {
+    entries.add({Entry::barostat_integral});
+  }
+  if (barostat.kind != BarostatKind::none &&
+      (barostat.geometry == BarostatGeometry::isotropic || barostat.geometry == BarostatGeometry::semi_isotropic)) {
+    entries.add({Entry::box_shape});
+  }
+
+  if (params.thermostat.kind == ThermostatKind::nose_hoover) {
+    entries.add({Entry::nose_hoover_xi, Entry::nose_hoover_velocity});
+  } else if (params.thermostat.kind != ThermostatKind::none) {
+    entries.add({Entry::thermostat_integral});
+  }
+  return entries;
+}
+
+/// GROMACS's number for the integrator.
+inline int integrator_code(const Method& method) {
+  if (std::holds_alternative<StochasticDynamics>(method)) return 9;
+  if (std::holds_alternative<VelocityVerlet>(method)) return 10;
+  return 0;
+}
+
+}  // namespace octomd::cpt

@@ -1,0 +1,248 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/cpt.h"
+#include "formats/cpt_layout.h"
+#include "formats/xdr_reader.h"
+
+namespace octomd {
+namespace {
+
+using cpt::ElementType;
+using cpt::EnergyEntry;
+using cpt::Entry;
+using cpt::EntrySet;
+using cpt::KineticEntry;
+
+constexpr std::int64_t max_count = std::int64_t{1} << 60;  // Leaves room to count on without overflow.
+constexpr int max_part = 1'000'000'000;
+
+class CheckpointReader {
+ public:
+  CheckpointReader(XdrReader in, const TprFile& run, const std::string& run_name)
+      : in_(std::move(in)),
+        params_(run.params),
+        run_name_(run_name),
+        atoms_(run.system.atom_count()),
+        groups_(static_cast<int>(run.params.thermostat.groups.size())) {}
+
+  Checkpoint read() {
+    read_origin();
+    read_header();
+    in_.enter("the state");
+    read_state();
+    in_.enter("the kinetic energy");
+    read_kinetic_energy();
+    in_.enter("the energy history");
+    read_energy_history();
+    in_.enter("the list of output files");
+    read_files();
+    in_.enter("the end of the file");
+    if (version_ >= cpt::first_with_module_tree && in_.int32() != 0) refuse_other_features();
+    if (version_ >= cpt::first_with_modular_tree && in_.int32() != 0) refuse_other_features();
+    if (in_.int32() != cpt::end_magic) in_.fail("the end marker is missing");
+    return std::move(result_);
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& reason, std::string hint) const {
+    throw Error(ErrorKind::input, text("cannot continue from {}: {}", in_.file_name(), reason), std::move(hint));
+  }
+
+  [[noreturn]] void refuse_other_run(const std::string& reason) const {
+    refuse(reason, "pass the .tpr of that run with -s, or drop -cpi to start from the beginning");
+  }
+
+  [[noreturn]] void refuse_other_settings(const std::string& reason) const {
+    refuse(reason, text("to go on with other settings, pass it to `gmx grompp -t`, and drop -cpi"));
+  }
+
+  [[noreturn]] void refuse_other_features() const {
+    refuse_other_settings(text("it holds the state of a feature that {} does not use, such as pulling", run_name_));
+  }
+
+  void read_origin() {
+    if (in_.int32() != cpt::start_magic) in_.fail("this is not a GROMACS checkpoint");
+    for (int field = 0; field < 6; ++field) in_.string();
+    version_ = in_.int32();
+    if (version_ < cpt::oldest_version || version_ > cpt::newest_version) {
+      refuse(text("its format has version {}, and octomd reads {} to {} (GROMACS 2018 to 2026)", version_,
+                  cpt::oldest_version, cpt::newest_version),
+             "");
+    }
+    result_.is_double = in_.int32() != 0;
+    in_.string();
+  }
+
+  void read_header() {
+    if (const int atoms = in_.int32(); atoms != atoms_) {
+      refuse_other_run(text("it holds {} atoms, but {} has {}", atoms, run_name_, atoms_));
+    }
+    if (const int groups = in_.int32(); groups != groups_) {
+      refuse_other_settings(text("it has {} temperature groups, but {} has {}", groups, run_name_, groups_));
+    }
+    in_.skip(3, 4);  // The lengths of chains and of the lambda table, which their arrays repeat.
+    if (in_.int32() != cpt::integrator_code(params_.method)) {
+      refuse_other_settings(text("it was written with another integrator than that of {}", run_name_));
+    }
+    result_.simulation_part = in_.int32();
+    if (result_.simulation_part < 0 || result_.simulation_part > max_part) in_.fail("the part number is not valid");
+    result_.state.step = read_count();
+    result_.state.is_restart = true;
+    in_.float64();
+    in_.skip(5, 4);  // How the work was split.
+    entries_.bits = in_.uint32();
+    kinetic_.bits = in_.uint32();
+    energy_.bits = in_.uint32();
+    const int feature_count = version_ >= cpt::first_with_pull_flags ? 5 : 4;
+    for (int feature = 0; feature < feature_count; ++feature) {
+      if (in_.int32() != 0) refuse_other_features();
+    }
+    if (version_ >= cpt::first_with_modular_tree && in_.int32() != 0) {
+      refuse_other_settings("it was written by GROMACS's modular simulator, whose state octomd does not read");
+    }
+    if (entries_.bits != cpt::entries_of(params_).bits) {
+      refuse_other_settings(text("its thermostat, barostat or other algorithms are not those of {}", run_name_));
+    }
+    if (kinetic_.bits >> static_cast<int>(KineticEntry::velocity_scale) > 1 ||
+        energy_.bits >> static_cast<int>(EnergyEntry::run_steps) > 1) {
+      refuse_other_features();
+    }
+  }
+
+  std::int64_t read_count() {
+    const std::int64_t count = in_.int64();
+    if (count < 0 || count > max_count) in_.fail(text("a number of steps is {}", count));
+    return count;
+  }
+
+  /// Leaves the reader at the first element, in the precision of the array.
+  void start_reals(std::int64_t size) {
+    if (const std::int64_t found = in_.uint32(); found != size) {
+      in_.fail(text("an array has {} values in place of {}", found, size));
+    }
+    const int type = in_.int32();
+    const bool is_double = type == static_cast<int>(ElementType::float64);
+    if (!is_double && type != static_cast<int>(ElementType::float32)) in_.fail("an array does not hold real numbers");
+    in_.set_double_precision(is_double);
+    in_.expect(size, in_.real_size());
+  }
+
+  std::vector<double> read_reals(std::int64_t size) {
+    start_reals(size);
+    std::vector<double> values(size);
+    for (double& value : values) {
+      value = in_.real();
+      if (!std::isfinite(value)) in_.fail("a value is not finite");
+    }
+    return values;
+  }
+
+  std::vector<Matrix3> read_matrices(int count) {
+    const std::vector<double> values = read_reals(9 * std::int64_t{count});
+    std::vector<Matrix3> matrices(count);
+    for (std::size_t i = 0; i < values.size(); ++i) matrices[i / 9][i / 3 % 3][static_cast<int>(i % 3)] = values[i];
+    return matrices;
+  }
+
+  Matrix3 read_matrix() { return read_matrices(1).front(); }
+
+  std::vector<Vec3f> read_vectors() {
+    start_reals(3 * std::int64_t{atoms_});
+    std::vector<Vec3f> values = in_.vectors(atoms_);
+    if (!std::ranges::all_of(values, [](Vec3f value) { return std::isfinite(value.x + value.y + value.z); })) {
+      in_.fail("a position or velocity is not finite");
+    }
+    return values;
+  }
+
+  int read_integer_array() {
+    if (in_.int32() != 1 || in_.int32() != static_cast<int>(ElementType::int32)) in_.fail("expected one integer");
+    return in_.int32();
+  }
+
+  void read_state() {
+    State& state = result_.state;
+    CouplingState& coupling = state.coupling;
+    const std::int64_t links = std::int64_t{groups_} * params_.thermostat.chain_length;
+    state.box = read_matrix();
+    if (!(std::min({state.box[0].x, state.box[1].y, state.box[2].z}) > 0)) in_.fail("the box has no volume");
+    if (entries_.has(Entry::box_shape)) coupling.box_shape = read_matrix();
+    if (entries_.has(Entry::box_velocity)) coupling.box_velocity = read_matrix();
+    if (entries_.has(Entry::previous_pressure)) coupling.previous_pressure = read_matrix();
+    if (entries_.has(Entry::nose_hoover_xi)) coupling.nose_hoover_xi = read_reals(links);
+    if (entries_.has(Entry::thermostat_integral)) coupling.thermostat_integral = read_reals(groups_);
+    state.positions = read_vectors();
+    state.velocities = read_vectors();
+    if (entries_.has(Entry::nose_hoover_velocity)) coupling.nose_hoover_velocity = read_reals(links);
+    if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
+  }
+
+  std::vector<Matrix3> read_group_tensors() {
+    if (in_.int32() != groups_) in_.fail("the number of temperature groups changes");
+    return read_matrices(groups_);
+  }
+
+  void read_kinetic_energy() {
+    using enum KineticEntry;
+    if (kinetic_.has(group_count)) read_integer_array();
+    if (kinetic_.has(half_step)) result_.state.coupling.half_step_kinetic = read_group_tensors();
+    for (const KineticEntry unused : {lambda_derivative, cosine_momentum}) {
+      if (kinetic_.has(unused)) read_reals(1);
+    }
+    for (const KineticEntry unused : {full_step, previous_half_step}) {
+      if (kinetic_.has(unused)) read_group_tensors();
+    }
+    for (const KineticEntry unused : {full_step_scale, half_step_scale, velocity_scale}) {
+      if (kinetic_.has(unused)) read_reals(groups_);
+    }
+  }
+
+  void read_energy_history() {
+    using enum EnergyEntry;
+    auto& [recent, run] = result_.energies;
+    const int terms = energy_.has(term_count) ? read_integer_array() : 0;
+    if (energy_.has(squared_deviations)) recent.squared_deviations = read_reals(terms);
+    if (energy_.has(sums)) recent.sums = read_reals(terms);
+    if (energy_.has(samples)) recent.samples = read_count();
+    if (energy_.has(run_sums)) run.sums = read_reals(terms);
+    if (energy_.has(run_samples)) run.samples = read_count();
+    if (energy_.has(steps)) recent.steps = read_count();
+    if (energy_.has(run_steps)) run.steps = read_count();
+    if (recent.samples > 0 && (recent.sums.size() != run.sums.size() || !energy_.has(squared_deviations))) {
+      in_.fail("the sums are incomplete");
+    }
+  }
+
+  void read_files() {
+    constexpr std::size_t least_entry_size = 80;
+    result_.files.resize(in_.count(least_entry_size));
+    for (FileMark& file : result_.files) {
+      file = {.name = in_.string(), .size = in_.int64(), .checked_size = in_.int32()};
+      for (std::uint8_t& byte : file.md5) byte = static_cast<std::uint8_t>(in_.int32());
+      if (file.size < 0 || file.checked_size > file.size) in_.fail(text("the size of {} is not valid", file.name));
+    }
+  }
+
+  XdrReader in_;
+  const RunParams& params_;
+  const std::string& run_name_;
+  int atoms_, groups_;
+  int version_ = 0;
+  EntrySet<Entry> entries_;
+  EntrySet<KineticEntry> kinetic_;
+  EntrySet<EnergyEntry> energy_;
+  Checkpoint result_;
+};
+
+}  // namespace
+
+Checkpoint read_checkpoint(const std::filesystem::path& path, const TprFile& run, const std::string& run_name) {
+  const std::vector<unsigned char> bytes = read_file(path);
+  return CheckpointReader(XdrReader(bytes, path.string()), run, run_name).read();
+}
+
+}  // namespace octomd

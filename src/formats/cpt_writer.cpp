@@ -1,0 +1,174 @@
+#include <span>
+#include <utility>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "formats/cpt.h"
+#include "formats/cpt_layout.h"
+#include "formats/xdr_writer.h"
+
+namespace octomd {
+namespace {
+
+using cpt::ElementType;
+using cpt::EnergyEntry;
+using cpt::Entry;
+using cpt::EntrySet;
+using cpt::KineticEntry;
+
+int version_for(int release_year) {
+  if (release_year <= 2018) return cpt::oldest_version;
+  if (release_year == 2019) return cpt::version_of_2019;
+  if (release_year == 2020) return cpt::first_with_module_tree;
+  if (release_year <= 2023) return cpt::first_with_modular_tree;
+  return cpt::newest_version;
+}
+
+class CheckpointWriter {
+ public:
+  CheckpointWriter(const Checkpoint& checkpoint, const TprFile& run)
+      : checkpoint_(checkpoint),
+        params_(run.params),
+        version_(version_for(run.origin.release_year)),
+        groups_(run.params.thermostat.groups.size()),
+        entries_(cpt::entries_of(run.params)) {
+    using enum KineticEntry;
+    if (!checkpoint.state.coupling.half_step_kinetic.empty()) {
+      kinetic_.add({group_count, half_step, full_step_scale, half_step_scale, velocity_scale});
+    }
+    using enum EnergyEntry;
+    if (checkpoint.energies.whole_run.samples > 0) energy_.add({term_count, run_sums, run_samples, steps, run_steps});
+    if (checkpoint.energies.since_frame.samples > 0) energy_.add({squared_deviations, sums, samples});
+  }
+
+  std::string encode() {
+    put_header();
+    put_state();
+    if (kinetic_.bits != 0) put_kinetic_energy();
+    if (energy_.bits != 0) put_energy_history();
+    put_files();
+    // Two empty key-value trees.
+    if (version_ >= cpt::first_with_module_tree) out_.int32(0);
+    if (version_ >= cpt::first_with_modular_tree) out_.int32(0);
+    out_.int32(cpt::end_magic);
+    return out_.take();
+  }
+
+ private:
+  void put_integers(std::initializer_list<std::int64_t> values) {
+    for (const std::int64_t value : values) out_.int32(static_cast<std::int32_t>(value));
+  }
+
+  void put_header() {
+    const State& state = checkpoint_.state;
+    out_.int32(cpt::start_magic);
+    out_.string(text("octomd {}", version()));
+    // Build time, user and host; program; time of writing. Without them, equal states give equal files.
+    for (const char* origin : {"", "", "", "octomd", ""}) out_.string(origin);
+    put_integers({version_, /*double precision*/ 0});
+    out_.string(/*host*/ "");
+    put_integers({std::ssize(state.positions), static_cast<int>(groups_), params_.thermostat.chain_length,
+                  /*barostat chains*/ 0, /*lambda states*/ 0, cpt::integrator_code(params_.method),
+                  checkpoint_.simulation_part});
+    out_.int64(state.step);
+    out_.float64(params_.time_at(state.step));
+    put_integers({/*ranks*/ 1, /*their grid*/ 1, 1, 1, /*PME ranks*/ 0});
+    put_integers({entries_.bits, kinetic_.bits, energy_.bits});
+    put_integers({/*expanded ensemble*/ 0, /*essential dynamics*/ 0, /*ion swapping*/ 0, /*AWH*/ 0});
+    if (version_ >= cpt::first_with_pull_flags) out_.int32(0);
+    if (version_ >= cpt::first_with_modular_tree) out_.int32(0);
+  }
+
+  void start_array(std::size_t size, ElementType type) {
+    put_integers({static_cast<std::int64_t>(size), static_cast<int>(type)});
+  }
+
+  void put_integer_array(std::size_t value) {
+    start_array(1, ElementType::int32);
+    out_.int32(static_cast<std::int32_t>(value));
+  }
+
+  /// Missing values are zeros.
+  void put_doubles(std::vector<double> values, std::size_t size) {
+    values.resize(size);
+    start_array(size, ElementType::float64);
+    for (const double value : values) out_.float64(value);
+  }
+
+  void put_matrices(std::span<const Matrix3> values) {
+    start_array(9 * values.size(), ElementType::float32);
+    for (const Matrix3& value : values) out_.matrix(value);
+  }
+
+  void put_vectors(std::span<const Vec3f> values) {
+    start_array(3 * values.size(), ElementType::float32);
+    out_.vectors(values);
+  }
+
+  void put_state() {
+    const State& state = checkpoint_.state;
+    const CouplingState& coupling = state.coupling;
+    const std::size_t links = groups_ * params_.thermostat.chain_length;
+    put_matrices({&state.box, 1});
+    if (entries_.has(Entry::box_shape)) put_matrices({&coupling.box_shape, 1});
+    if (entries_.has(Entry::box_velocity)) put_matrices({&coupling.box_velocity, 1});
+    if (entries_.has(Entry::previous_pressure)) put_matrices({&coupling.previous_pressure, 1});
+    if (entries_.has(Entry::nose_hoover_xi)) put_doubles(coupling.nose_hoover_xi, links);
+    if (entries_.has(Entry::thermostat_integral)) put_doubles(coupling.thermostat_integral, groups_);
+    put_vectors(state.positions);
+    if (state.velocities.empty()) {
+      put_vectors(std::vector<Vec3f>(state.positions.size()));
+    } else {
+      put_vectors(state.velocities);
+    }
+    if (entries_.has(Entry::nose_hoover_velocity)) put_doubles(coupling.nose_hoover_velocity, links);
+    if (entries_.has(Entry::barostat_integral)) put_doubles({coupling.barostat_integral}, 1);
+  }
+
+  void put_kinetic_energy() {
+    put_integer_array(groups_);
+    out_.int32(static_cast<std::int32_t>(groups_));
+    put_matrices(checkpoint_.state.coupling.half_step_kinetic);
+    for (int scale = 0; scale < 3; ++scale) put_doubles(std::vector(groups_, 1.0), groups_);
+  }
+
+  void put_energy_history() {
+    const auto& [recent, run] = checkpoint_.energies;
+    const std::size_t terms = run.sums.size();
+    put_integer_array(terms);
+    if (energy_.has(EnergyEntry::sums)) {
+      put_doubles(recent.squared_deviations, terms);
+      put_doubles(recent.sums, terms);
+      out_.int64(recent.samples);
+    }
+    put_doubles(run.sums, terms);
+    for (const std::int64_t count : {run.samples, recent.steps, run.steps}) out_.int64(count);
+  }
+
+  void put_files() {
+    out_.int32(static_cast<std::int32_t>(checkpoint_.files.size()));
+    for (const FileMark& file : checkpoint_.files) {
+      out_.string(file.name);
+      out_.int64(file.size);
+      out_.int32(file.checked_size);
+      for (const std::uint8_t byte : file.md5) out_.int32(byte);
+    }
+  }
+
+  const Checkpoint& checkpoint_;
+  const RunParams& params_;
+  int version_;
+  std::size_t groups_;
+  EntrySet<Entry> entries_;
+  EntrySet<KineticEntry> kinetic_;
+  EntrySet<EnergyEntry> energy_;
+  XdrWriter out_;
+};
+
+}  // namespace
+
+std::string encode_checkpoint(const Checkpoint& checkpoint, const TprFile& run) {
+  return CheckpointWriter(checkpoint, run).encode();
+}
+
+}  // namespace octomd

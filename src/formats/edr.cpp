@@ -1,0 +1,66 @@
+#include "formats/edr.h"
+
+#include "formats/input_file.h"
+#include "formats/xdr_writer.h"
+
+namespace octomd {
+namespace {
+
+constexpr int file_magic = -55555;
+constexpr int frame_magic = -7777777;
+constexpr int format_version = 5;
+constexpr double precision_probe = -2e10;  // Readers find the size of a real by trying to read this back.
+constexpr std::size_t max_term_size = 256;
+
+}  // namespace
+
+std::string encode_edr_header(std::span<const Observable> terms) {
+  XdrWriter out;
+  out.int32(file_magic);
+  out.int32(format_version);
+  out.int32(static_cast<std::int32_t>(terms.size()));
+  for (const Observable& term : terms) {
+    out.string(term.name);
+    out.string(term.unit);
+  }
+  return out.take();
+}
+
+std::string encode_edr_frame(std::int64_t step, double time, double time_step, std::span<const double> values,
+                             const EnergySums& sums) {
+  const bool has_sums = sums.samples > 1;
+  XdrWriter out;
+  out.float32(precision_probe);
+  out.int32(frame_magic);
+  out.int32(format_version);
+  out.float64(time);
+  out.int64(step);
+  out.int32(has_sums ? static_cast<std::int32_t>(sums.samples) : 0);
+  out.int64(sums.steps);
+  out.float64(time_step);
+  out.int32(static_cast<std::int32_t>(values.size()));
+  // The number of data blocks, which is zero, amid fields that readers ignore.
+  for (int field = 0; field < 5; ++field) out.int32(0);
+  for (std::size_t term = 0; term < values.size(); ++term) {
+    out.float32(values[term]);
+    if (has_sums) {
+      out.float32(sums.squared_deviations[term]);
+      out.float32(sums.sums[term]);
+    }
+  }
+  return out.take();
+}
+
+std::vector<Observable> read_edr_header(const std::filesystem::path& path) {
+  InputFile file(path);
+  XdrReader start = file.next_bytes(12, "the header");
+  if (start.int32() != file_magic || start.int32() != format_version) start.fail("this is not an .edr file");
+  const std::uint32_t count = start.uint32();
+  XdrReader names = file.next_bytes(count * max_term_size, "the names of the terms");
+  names.expect(count, 8);
+  std::vector<Observable> terms(count);
+  for (Observable& term : terms) term = {.name = names.string(), .unit = names.string()};
+  return terms;
+}
+
+}  // namespace octomd
