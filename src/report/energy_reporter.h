@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "formats/energy_sums.h"
+#include "formats/output_file.h"
+#include "model/frame.h"
+#include "report/output_schedule.h"
+
+namespace octomd {
+
+/// Writes an .edr file, and keeps the sums over the steps between its frames. The file and the schedule must outlive
+/// it.
+class EnergyReporter : public Reporter {
+ public:
+  EnergyReporter(OutputFile& file, const OutputSchedule& schedule, std::int64_t first_step, double time_step)
+      : file_(file), schedule_(schedule), time_step_(time_step), uncounted_step_(first_step) {}
+
+  /// Goes on where a checkpoint left the file. Its terms, and their order, stay as they are.
+  void continue_file(EnergyHistory history);
+
+  FrameFields needs(StepPlace place) const override;
+  void report(const Frame& frame) override;
+
+  /// The sums before `step`, which must not have been reported.
+  EnergyHistory history_before(std::int64_t step) const;
+
+  const EnergySums& whole_run() const { return history_.whole_run; }
+  /// The terms, each with its mean over the whole run. Empty if there has been no sample.
+  std::vector<Observable> averages() const;
+
+ private:
+  void match_terms(const Frame& frame);
+
+  OutputFile& file_;
+  const OutputSchedule& schedule_;
+  double time_step_;
+  bool continues_file_ = false;
+  std::vector<Observable> terms_;
+  std::vector<std::size_t> index_in_frame_;  ///< For each term.
+  EnergyHistory history_;
+  std::int64_t uncounted_step_;
+  std::optional<std::int64_t> last_frame_step_;
+};
+
+}  // namespace octomd

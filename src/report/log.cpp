@@ -1,0 +1,58 @@
+#include "report/log.h"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include "base/text.h"
+
+namespace octomd {
+
+void LogReporter::report(const Frame& frame) {
+  if (schedule_.kind == RunKind::minimisation && last_step_ == frame.place.step) return;
+  last_step_ = frame.place.step;
+  file_.append(text("{:>15}{:>15}\n{:15}{:15.5f}\n\n{}\n", "Step", "Time", frame.place.step, frame.time,
+                    energy_table(frame.energies)));
+}
+
+std::string energy_table(std::span<const Observable> energies) {
+  constexpr std::size_t columns = 5;
+  constexpr std::size_t column_width = 15;
+  // The box, the tensors and the groups follow the main terms, and are only in the energy file.
+  const auto end = std::ranges::find_if(energies, [](const Observable& term) {
+    return term.name.starts_with("Box-") || term.name.starts_with("Vir-") || term.name.find(':') != std::string::npos;
+  });
+  std::string table = "   Energies (kJ/mol)\n";
+  for (std::span<const Observable> rest(energies.begin(), end); !rest.empty();) {
+    const auto row = rest.first(std::min(columns, rest.size()));
+    std::string names;
+    std::string values;
+    for (const Observable& term : row) {
+      names += text("{:>{}}", term.unit == "bar" ? term.name + " (bar)" : term.name, column_width);
+      values += text("{:{}.5e}", term.value, column_width);
+    }
+    table += text("{}\n{}\n", names, values);
+    rest = rest.subspan(row.size());
+  }
+  return table;
+}
+
+std::string performance_lines(const Timing& timing) {
+  return text(
+      "               Core t (s)   Wall t (s)        (%)\n"
+      "       Time: {:12.3f} {:12.3f} {:10.1f}\n"
+      "                 (ns/day)    (hour/ns)  (ms/step)\n"
+      "Performance: {:12.3f} {:12.3f} {:10.4f}\n",
+      timing.core_seconds, timing.wall_seconds, 100 * timing.core_seconds / timing.wall_seconds, timing.ns_per_day(),
+      24 / timing.ns_per_day(), 1e3 * timing.wall_seconds / static_cast<double>(timing.steps));
+}
+
+std::string local_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  localtime_r(&now, &parts);
+  std::array<char, 64> characters{};
+  return {characters.data(), std::strftime(characters.data(), characters.size(), "%a %b %e %T %Y", &parts)};
+}
+
+}  // namespace octomd

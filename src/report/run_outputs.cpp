@@ -1,0 +1,138 @@
+#include "report/run_outputs.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/gro.h"
+#include "report/whole_molecules.h"
+
+namespace octomd {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path with_suffix(const fs::path& path, std::string_view suffix) {
+  return path.parent_path() / text("{}{}{}", path.stem().string(), suffix, path.extension().string());
+}
+
+/// Files are matched by kind and told apart by checksum, so a run's folder or files may be renamed between its parts.
+const FileMark* find_mark(const Checkpoint& checkpoint, const fs::path& path) {
+  const auto found = std::ranges::find_if(
+      checkpoint.files, [&](const FileMark& mark) { return fs::path(mark.name).extension() == path.extension(); });
+  return found == checkpoint.files.end() ? nullptr : &*found;
+}
+
+template <typename Kind, typename... Args>
+Kind* add(std::vector<std::unique_ptr<Reporter>>& reporters, Args&&... arguments) {
+  auto reporter = std::make_unique<Kind>(std::forward<Args>(arguments)...);
+  Kind* added = reporter.get();
+  reporters.push_back(std::move(reporter));
+  return added;
+}
+
+}  // namespace
+
+fs::path previous_checkpoint_name(const fs::path& checkpoint) { return with_suffix(checkpoint, "_prev"); }
+
+RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkpoint* append_to)
+    : input_(input),
+      options_(std::move(options)),
+      schedule_{.kind = options_.kind, .intervals = input.params.output, .is_restart = input.state.is_restart},
+      log_(&claim(options_.names.log, append_to)) {
+  const OutputNames& names = options_.names;
+  add<LogReporter>(reporters_, log_->file, schedule_);
+  Stream& edr = claim(names.energies, append_to);
+  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, input.state.step, input.params.time_step);
+  if (append_to != nullptr && edr.kept_size > 0) energies_->continue_file(append_to->energies);
+  if (schedule_.has_trr()) add<TrrReporter>(reporters_, claim(names.trr, append_to).file, schedule_);
+  if (schedule_.has_xtc()) add<XtcReporter>(reporters_, claim(names.xtc, append_to).file, schedule_, input.system);
+
+  // What would fail at the end of a long run fails now.
+  if (options_.checkpoints) require_replaceable(names.checkpoint);
+  if (options_.final_structure) {
+    require_replaceable(names.structure);
+    backup_name(names.structure, options_.backup_limit);
+    last_frame_ = add<LastFrameReporter>(reporters_, options_.kind == RunKind::dynamics);
+  }
+}
+
+RunOutputs::Stream& RunOutputs::claim(const fs::path& path, const Checkpoint* append_to) {
+  Stream& stream = *streams_.emplace_back(std::make_unique<Stream>(path));
+  const FileMark* mark = append_to != nullptr ? find_mark(*append_to, path) : nullptr;
+  if (mark == nullptr) {
+    stream.backup = backup_name(path, options_.backup_limit);
+  } else if (const auto difference = stream.file.difference_from(*mark)) {
+    throw Error(
+        ErrorKind::input, text("cannot append to {}: it {}", path.string(), *difference),
+        text("the checkpoint's run wrote {}; name that file, or pass -noappend to write new files", mark->name));
+  } else {
+    stream.kept_size = mark->size;
+  }
+  return stream;
+}
+
+std::vector<std::string> RunOutputs::start() {
+  std::vector<std::string> backups;
+  for (const auto& stream : streams_) {
+    if (stream->kept_size) {
+      stream->file.cut_to(*stream->kept_size);
+    } else {
+      stream->file.start_empty(stream->backup);
+    }
+    if (stream->backup) {
+      backups.push_back(text("Backed up {} to {}", stream->file.path().string(), stream->backup->string()));
+    }
+  }
+  is_started_ = true;
+  return backups;
+}
+
+std::vector<Reporter*> RunOutputs::reporters() const {
+  std::vector<Reporter*> pointers;
+  pointers.reserve(reporters_.size());
+  for (const auto& reporter : reporters_) pointers.push_back(reporter.get());
+  return pointers;
+}
+
+void RunOutputs::log_averages() {
+  const EnergySums& run = energies_->whole_run();
+  if (run.samples == 0) return;
+  log(text("\t<====  A V E R A G E S  ====>\n\n\tStatistics over {} steps using {} frames\n\n{}\n", run.steps,
+           run.samples, energy_table(energies_->averages())));
+}
+
+Checkpoint RunOutputs::take_checkpoint(State state) {
+  log(text("Writing checkpoint, step {} at {}\n\n", state.step, local_time()));
+  Checkpoint checkpoint{.simulation_part = options_.simulation_part, .energies = energies_->history_before(state.step)};
+  checkpoint.state = std::move(state);
+  for (const auto& stream : streams_) checkpoint.files.push_back(stream->file.mark());
+  return checkpoint;
+}
+
+void RunOutputs::write_checkpoint(const Checkpoint& checkpoint) const {
+  const fs::path& path = options_.names.checkpoint;
+  const std::string bytes = encode_checkpoint(checkpoint, input_);
+  if (options_.numbered_checkpoints) replace_file(with_suffix(path, text("_step{}", checkpoint.state.step)), bytes);
+  replace_file(path, bytes, previous_checkpoint_name(path));
+}
+
+void RunOutputs::write_final_structure() {
+  if (last_frame_ != nullptr) write_structure(options_.names.structure, last_frame_->frame());
+}
+
+fs::path RunOutputs::write_blow_up_structure(const State& state) {
+  fs::path path = with_suffix(options_.names.structure, text("_blow_up_step{}", state.step));
+  write_structure(path, {.box = state.box, .positions = state.positions});
+  return path;
+}
+
+void RunOutputs::write_structure(const fs::path& path, Frame frame) const {
+  const RunParams& params = input_.params;
+  if (!params.periodic_molecules) make_molecules_whole(input_.system, frame.box, params.periodic_z, frame.positions);
+  const FrameView view{.box = frame.box, .positions = frame.positions, .velocities = frame.velocities};
+  replace_file(path, encode_gro(input_.system, view), backup_name(path, options_.backup_limit));
+}
+
+}  // namespace octomd

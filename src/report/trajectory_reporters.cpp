@@ -1,0 +1,48 @@
+#include "report/trajectory_reporters.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/trr.h"
+#include "formats/xtc.h"
+#include "model/atom_labels.h"
+
+namespace octomd {
+
+void TrrReporter::report(const Frame& frame) {
+  const FrameFields fields = needs(frame.place);
+  FrameView view{.step = frame.place.step, .time = frame.time, .box = frame.box};
+  if (fields.positions) view.positions = frame.positions;
+  if (fields.velocities) view.velocities = frame.velocities;
+  if (fields.forces) view.forces = frame.forces;
+
+  // A minimiser finds out afterwards that a step was its last, and reports it again, with more fields.
+  if (schedule_.kind == RunKind::minimisation && last_step_ == view.step) file_.cut_to(last_frame_start_);
+  last_step_ = view.step;
+  last_frame_start_ = file_.size();
+  file_.append(encode_trr_frame(view));
+}
+
+XtcReporter::XtcReporter(OutputFile& file, const OutputSchedule& schedule, const System& system)
+    : file_(file), schedule_(schedule), system_(system) {
+  const Groups& groups = system.groups(GroupKind::compressed_output);
+  const int atom_count = system.atom_count();
+  for (AtomId atom = 0; atom < atom_count; ++atom) {
+    if (groups.of(atom) == 0) atoms_.push_back(atom);
+  }
+}
+
+void XtcReporter::report(const Frame& frame) {
+  positions_.clear();
+  for (const AtomId atom : atoms_) positions_.push_back(frame.positions[atom]);
+  const double precision = schedule_.intervals.compressed_precision;
+  if (const auto misfit = find_xtc_misfit(positions_, precision)) {
+    throw Error(ErrorKind::io,
+                text("cannot write step {} to {}: {} {}", frame.place.step, file_.path().string(),
+                     AtomLabels(system_).describe(atoms_[misfit->atom]), misfit->problem),
+                "if the atom should be there, lower compressed-x-precision or write positions with nstxout");
+  }
+  file_.append(encode_xtc_frame(
+      {.step = frame.place.step, .time = frame.time, .box = frame.box, .positions = positions_}, precision));
+}
+
+}  // namespace octomd
