@@ -1,0 +1,80 @@
+#include <cstdlib>
+#include <variant>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/engine_flags.h"
+#include "cli/run_input.h"
+#include "cli/stopwatch.h"
+#include "cli/summaries.h"
+#include "engine/simulation.h"
+
+namespace octomd {
+namespace {
+
+constexpr std::int64_t warm_up_steps = 1000;
+constexpr double warm_up_seconds = 2;
+constexpr double timed_seconds = 5;
+
+/// Makes the engine compute energies as often as a real run does.
+class EnergySink : public Reporter {
+ public:
+  explicit EnergySink(int interval) : interval_(interval) {}
+
+  FrameFields needs(StepPlace place) const override { return {.energies = is_due(place.step, interval_)}; }
+  void report(const Frame& /*frame*/) override {}
+
+ private:
+  int interval_;
+};
+
+void run_at_most(Simulation& simulation, std::int64_t steps, double seconds) {
+  const Stopwatch clock(simulation.step());
+  simulation.run_until(clock.first_step() + steps,
+                       [&](std::int64_t step) { return step > clock.first_step() && clock.seconds() >= seconds; });
+}
+
+}  // namespace
+
+int bench_command(Arguments arguments) {
+  const std::vector<Flag> known =
+      with_engine_flags({{"nsteps", Flag::Type::integer, "N", "Time N steps (default: as many as take 5 s)"}});
+  const Flags flags(known, arguments, "bench");
+  if (asks_for_help(flags)) {
+    print("Usage: octomd bench FILE.tpr [FLAGS]\n\nPrints the speed and the time of each kernel. Writes no file.\n\n" +
+          describe_flags(known));
+    return EXIT_SUCCESS;
+  }
+  if (flags.operands().size() != 1) throw Error(ErrorKind::usage, "octomd bench takes one .tpr file");
+  const auto steps = integer_in_range(flags, "nsteps", 1, endless_steps);
+  const std::filesystem::path name = with_extension(flags.operands().front(), ".tpr");
+  TprFile input = read_supported_input(name);
+  if (std::holds_alternative<Minimisation>(input.params.method)) {
+    throw Error(ErrorKind::usage, text("{} is a minimisation, and octomd bench times dynamics", name.string()));
+  }
+  input.params.step_count = -1;
+
+  std::vector<std::string> notes;
+  const std::unique_ptr<Device> device = open_device(device_choice(flags, notes), &notes);
+  print(input_summary(input, name) + device_summary(device->properties()) + as_lines(notes, "Note: "));
+  EnergySink energies(input.params.output.energy_calculation);
+  Simulation simulation(*device, input.system, input.params, input.state, engine_options(flags), {&energies});
+  run_at_most(simulation, std::min(warm_up_steps, steps.value_or(warm_up_steps)), warm_up_seconds);
+
+  const Stopwatch clock(simulation.step());
+  if (steps) {
+    simulation.run_until(clock.first_step() + *steps);
+  } else {
+    run_at_most(simulation, endless_steps, timed_seconds);
+  }
+  const Timing timing = clock.timing(simulation.step(), input.params.time_step);
+  print(as_lines(simulation.describe()) + '\n');
+  print(kernel_table(simulation.profile()));
+  print(text("\nDevice memory: {:.1f} MB\nTimed over {} steps\n\n{}",
+             static_cast<double>(device->peak_allocated_bytes()) / 1e6, timing.steps, performance_lines(timing)));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace octomd

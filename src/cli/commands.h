@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/flags.h"
+
+// Each takes the words after its name, and returns the exit status or throws an Error.
+namespace octomd {
+
+int mdrun_command(Arguments arguments);
+int bench_command(Arguments arguments);
+int devices_command(Arguments arguments);
+
+}  // namespace octomd

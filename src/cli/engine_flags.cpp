@@ -1,0 +1,91 @@
+#include "cli/engine_flags.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace octomd {
+namespace {
+
+constexpr int max_list_interval = 1'000'000;
+
+/// GROMACS's lists of GPUs are either digits, or numbers with commas. One run uses one GPU: the first.
+std::optional<int> first_gpu(const Flags& flags, std::string_view flag, std::vector<std::string>& notes) {
+  const auto list = flags.word(flag);
+  if (!list) return std::nullopt;
+  const std::size_t comma = list->find(',');
+  const std::size_t size = comma == std::string::npos ? 1 : comma;
+  int index = 0;
+  if (list->find_first_not_of("0123456789,") != std::string::npos ||
+      std::from_chars(list->data(), list->data() + size, index).ec != std::errc()) {
+    throw Error(ErrorKind::usage, text("-{} takes numbers of GPUs, as in 0, 01 or 10,11; not '{}'", flag, *list),
+                "`octomd devices` lists them");
+  }
+  if (list->size() > size + (comma == std::string::npos ? 0 : 1)) {
+    notes.push_back(text("-{} {}: the whole run is on GPU {}", flag, *list, index));
+  }
+  return index;
+}
+
+DeviceChoice prefer_cpu(DeviceChoice choice, std::vector<std::string>& notes) {
+  for (const DeviceListing& device : list_devices()) {
+    if (!device.is_gpu && device.problem.empty() && (choice.backend == "auto" || choice.backend == device.backend)) {
+      return {.backend = device.backend, .index = device.index};
+    }
+  }
+  notes.emplace_back("-nb cpu: no CPU device is usable, so the run is on a GPU");
+  return choice;
+}
+
+}  // namespace
+
+std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
+  using enum Flag::Type;
+  own.insert(own.end(),
+             {
+                 {"backend", word, "NAME", "auto (default), or a back end that `octomd devices` lists"},
+                 {"nb", choice, "auto|cpu|gpu", "Where the whole run goes; gpu fails if none is usable"},
+                 {"gpu_id", word, "N", "The GPU to use; of a list, the first"},
+                 {"gputasks", word, "N", "The same, if -gpu_id is not given"},
+                 {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
+                 {"tunepme", toggle, "yes", "Choose the Ewald splitting and grid for speed, at equal accuracy"},
+                 {"h", toggle, "", "Print this help"},
+                 {"help", toggle, "", "The same"},
+             });
+  return own;
+}
+
+bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }
+
+DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes) {
+  DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
+  choice.index = first_gpu(flags, flags.word("gpu_id") ? "gpu_id" : "gputasks", notes);
+  return flags.word("nb") == "cpu" ? prefer_cpu(choice, notes) : choice;
+}
+
+EngineOptions engine_options(const Flags& flags) {
+  EngineOptions options{.tune_pme = flags.toggle("tunepme").value_or(true)};
+  if (const auto interval = integer_in_range(flags, "nstlist", 0, max_list_interval).value_or(0); interval > 0) {
+    options.list_interval = static_cast<int>(interval);
+  }
+  return options;
+}
+
+std::optional<std::int64_t> integer_in_range(const Flags& flags, std::string_view name, std::int64_t low,
+                                             std::int64_t high) {
+  const auto value = flags.integer(name);
+  if (value && *value < low)
+    throw Error(ErrorKind::usage, text("-{} is {}, but must be at least {}", name, *value, low));
+  if (value && *value > high)
+    throw Error(ErrorKind::usage, text("-{} is {}, but must be at most {}", name, *value, high));
+  return value;
+}
+
+std::filesystem::path with_extension(const std::string& name, std::string_view extension) {
+  return name.ends_with(extension) ? name : text("{}{}", name, extension);
+}
+
+}  // namespace octomd

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/flags.h"
+#include "device/open_device.h"
+#include "engine/simulation.h"
+
+// The flags that all commands which simulate have in common.
+namespace octomd {
+
+/// `own`, followed by the flags that choose the device and tune the engine, and by -h.
+std::vector<Flag> with_engine_flags(std::vector<Flag> own);
+
+bool asks_for_help(const Flags& flags);
+
+/// `notes` gets a line for each wish that is not met to the letter.
+DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes);
+
+EngineOptions engine_options(const Flags& flags);
+
+/// The flag's value, if it is given. Throws a usage Error if that is outside [low, high].
+std::optional<std::int64_t> integer_in_range(const Flags& flags, std::string_view name, std::int64_t low,
+                                             std::int64_t high);
+
+/// The name as it is if it ends in the extension, or else with the extension added.
+std::filesystem::path with_extension(const std::string& name, std::string_view extension);
+
+/// More steps than any run takes, yet few enough that sums of step numbers do not overflow.
+inline constexpr std::int64_t endless_steps = std::int64_t{1} << 61;
+
+}  // namespace octomd

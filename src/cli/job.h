@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/mdrun_options.h"
+#include "cli/stopwatch.h"
+#include "device/device.h"
+#include "formats/tpr.h"
+#include "report/run_outputs.h"
+
+namespace octomd {
+
+/// One run of `octomd mdrun`, whose files are claimed and whose device is open.
+struct Job {
+  const MdrunOptions& options;
+  const TprFile& input;
+  Device& device;
+  RunOutputs& outputs;
+  std::string command_line;
+  Stopwatch since_launch;
+
+  /// The point of no return: the outputs are backed up or cut back, and the log gets its heading.
+  /// `choices` are the engine's lines on how it will run.
+  void start(const std::vector<std::string>& choices = {}) const;
+
+  /// Writes to both the log and the terminal.
+  void announce(const std::string& lines) const;
+
+  /// Why the run has to stop early, if it has to.
+  std::optional<std::string> reason_to_stop() const;
+};
+
+// One for each RunKind. Each returns whether it reached its end.
+bool run_dynamics(const Job& job);
+bool run_minimisation(const Job& job);
+bool run_rerun(const Job& job);
+
+}  // namespace octomd

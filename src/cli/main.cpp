@@ -1,0 +1,78 @@
+#include <array>
+#include <cstdlib>
+#include <exception>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+
+namespace octomd {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* summary;
+  int (*run)(Arguments);
+};
+
+constexpr std::array commands = {
+    Command{"mdrun", "Run a simulation, as gmx mdrun does", mdrun_command},
+    Command{"bench", "Measure the speed of an input, and the time of each kernel", bench_command},
+    Command{"devices", "List the devices, and say why any cannot be used", devices_command},
+};
+
+std::string usage() {
+  std::string help = "Usage: octomd COMMAND [FLAGS]\n\n";
+  for (const Command& command : commands) help += text("  {:<9} {}\n", command.name, command.summary);
+  return help + "\n`octomd COMMAND -h` lists a command's flags, and `octomd --version` prints the release.\n";
+}
+
+int dispatch(Arguments arguments) {
+  if (arguments.empty()) {
+    say(usage());
+    return EXIT_FAILURE;
+  }
+  const std::string& name = arguments.front();
+  if (name == "--version" || name == "-version") {
+    print(text("octomd {}\n", version()));
+    return EXIT_SUCCESS;
+  }
+  if (name == "help" && arguments.size() > 1) return dispatch(std::array{arguments[1], std::string("-h")});
+  if (name == "help" || name == "-h" || name == "-help" || name == "--help") {
+    print(usage());
+    return EXIT_SUCCESS;
+  }
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (name == command.name) return command.run(arguments.subspan(1));
+    names.emplace_back(command.name);
+  }
+  throw Error(ErrorKind::usage, text("octomd has no command '{}'", name),
+              suggest(name, names, "`octomd -h` lists the commands; the other GROMACS tools stay with gmx"));
+}
+
+int fail(std::string_view message, std::string_view hint = {}) {
+  say(text("error: {}\n", message));
+  if (!hint.empty()) say(text("  hint: {}\n", hint));
+  return EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace octomd
+
+int main(int argc, char** argv) {
+  try {
+    return octomd::dispatch(std::vector<std::string>(argv + 1, argv + argc));
+  } catch (const octomd::Error& error) {
+    return octomd::fail(error.what(), error.hint());
+  } catch (const std::bad_alloc&) {
+    return octomd::fail("the host is out of memory");
+  } catch (const std::exception& error) {
+    return octomd::fail(error.what());
+  }
+}

@@ -1,0 +1,221 @@
+#include "cli/mdrun_options.h"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/engine_flags.h"
+
+namespace octomd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int default_backup_limit = 99;
+constexpr double default_checkpoint_minutes = 15;
+constexpr std::int64_t steps_from_input = -2;
+constexpr double usable_share_of_time = 0.99;  // The rest of -maxh is for the last step and the checkpoint.
+
+std::vector<Flag> working_flags() {
+  using enum Flag::Type;
+  return with_engine_flags({
+      {"deffnm", word, "NAME", "The name, without extension, of every file that is not named by its own flag"},
+      {"s", file, "FILE", "Run input from gmx grompp (topol.tpr)"},
+      {"cpi", file, "[FILE]", "Continue from this checkpoint, if it exists (state.cpt)"},
+      {"rerun", file, "FILE", "Compute the energies and forces of the frames of an .xtc, .trr or .gro file"},
+      {"o", file, "FILE", "Trajectory in full precision (traj.trr)"},
+      {"x", file, "FILE", "Compressed trajectory (traj_comp.xtc)"},
+      {"c", file, "FILE", "Final structure (confout.gro)"},
+      {"e", file, "FILE", "Energies (ener.edr)"},
+      {"g", file, "FILE", "Log (md.log)"},
+      {"cpo", file, "FILE", "Checkpoint (state.cpt)"},
+      {"nsteps", integer, "N", "Take N steps in place of the input's number; -1 means no end"},
+      {"maxh", real, "HOURS", "Write a checkpoint and stop after 0.99 of this time"},
+      {"cpt", real, "MINUTES", "Time between checkpoints (15); negative means none at all"},
+      {"cpnum", toggle, "", "Also keep each checkpoint with its step in its name"},
+      {"append", toggle, "yes", "Continue the checkpoint's files, or else write NAME.partNNNN.EXT"},
+      {"confout", toggle, "yes", "Write the final structure and the final checkpoint"},
+      {"backup", toggle, "yes", "Keep an existing output as #NAME.1#"},
+      {"resethway", toggle, "", "Measure the speed over the second half of the run"},
+      {"resetstep", integer, "N", "Measure the speed from the run's Nth step on"},
+      {"v", toggle, "", "Show the step, the speed and the time left"},
+      {"stepout", integer, "N", "The least number of steps between two lines of -v (100)"},
+      {"quiet", toggle, "", "Leave out the lines that say what is run, and on what"},
+      {"nice", integer, "N", "Set the process's niceness"},
+  });
+}
+
+void add_accepted_flags(std::vector<Flag>& flags) {
+  using enum Flag::Type;
+  const auto accept = [&](std::string_view instead, std::initializer_list<Flag> group) {
+    for (const Flag& flag : group)
+      flags.push_back({flag.name, flag.type, flag.value, instead, Flag::Support::accepted});
+  };
+  constexpr std::string_view places = "auto|cpu|gpu";
+  accept("the whole step runs on one device", {{"pme", choice, places},
+                                               {"pmefft", choice, places},
+                                               {"bonded", choice, places},
+                                               {"update", choice, places},
+                                               {"nbfe", choice, places}});
+  accept("the run is one rank with one domain", {{"ntmpi", integer},
+                                                 {"npme", integer},
+                                                 {"dd", list},
+                                                 {"ddorder", word},
+                                                 {"dlb", choice, "auto|no|yes"},
+                                                 {"dds", real},
+                                                 {"rdd", real},
+                                                 {"rcon", real},
+                                                 {"ddcheck", toggle},
+                                                 {"ddbondcomm", toggle},
+                                                 {"gcom", integer}});
+  accept("the device's driver decides on threads and their places", {{"nt", integer},
+                                                                     {"ntomp", integer},
+                                                                     {"ntomp_pme", integer},
+                                                                     {"pin", choice, "auto|on|inherit|off"},
+                                                                     {"pinoffset", integer},
+                                                                     {"pinstride", integer}});
+  // An input that would write one of these files is refused for its settings.
+  accept("this input writes no .xvg file", {{"dhdl", file}, {"px", file}, {"pf", file}, {"xvg", word}});
+  accept("there is no copyright notice to print", {{"copyright", toggle}});
+  accept("a rerun always places the virtual sites anew", {{"rerunvsite", toggle}});
+}
+
+void add_refused_flags(std::vector<Flag>& flags) {
+  using enum Flag::Type;
+  const auto refuse = [&](std::string_view feature, std::initializer_list<Flag> group) {
+    for (const Flag& flag : group) flags.push_back({flag.name, flag.type, flag.value, feature, Flag::Support::refused});
+  };
+  refuse("several simulations in one run", {{"multidir", list}});
+  refuse("replica exchange", {{"replex", integer}, {"nex", integer}, {"reseed", integer}});
+  refuse("PLUMED", {{"plumed", file}});
+  refuse("bitwise reproducible runs", {{"reprod", toggle}});
+  refuse("tabulated potentials", {{"table", file}, {"tablep", file}, {"tableb", list}});
+  refuse("essential dynamics", {{"ei", file}, {"eo", file}});
+  refuse("AWH", {{"awh", file}});
+  refuse("membrane embedding", {{"membed", file}, {"mp", file}, {"mn", file}});
+  refuse("a file of the electric field", {{"field", file}});
+  refuse("test particle insertion", {{"tpi", file}, {"tpid", file}});
+  refuse("enforced rotation", {{"ro", file}, {"ra", file}, {"rs", file}, {"rt", file}});
+  refuse("normal modes", {{"mtx", file}});
+  refuse("ion swapping", {{"swap", file}});
+  refuse("printing large forces", {{"pforce", real}});
+  refuse("interactive dynamics",
+         {{"if", file}, {"imdport", integer}, {"imdwait", toggle}, {"imdterm", toggle}, {"imdpull", toggle}});
+}
+
+/// The flag's own value, or else that of -deffnm, or else the default.
+std::string base_name(const Flags& flags, std::string_view flag, const char* default_name) {
+  if (std::string own = flags.word(flag).value_or(""); !own.empty()) return own;
+  std::string common = flags.word("deffnm").value_or(default_name);
+  if (std::error_code ignored; common.ends_with(".tpr") && !fs::exists(common + ".tpr", ignored)) {
+    common.resize(common.rfind('.'));
+  }
+  return common;
+}
+
+/// Names the formats that GROMACS writes and octomd does not, so that NAME.pdb does not become NAME.pdb.gro.
+void refuse_other_formats(const Flags& flags, std::vector<std::string>& unsupported) {
+  for (const char* flag : {"o", "x", "c"}) {
+    const std::string name = flags.word(flag).value_or("");
+    for (const char* extension : {".tng", ".h5md", ".cpt", ".pdb", ".g96", ".brk", ".ent", ".esp"}) {
+      if (name.ends_with(extension)) unsupported.push_back(text("-{} {} (writing {} files)", flag, name, extension));
+    }
+  }
+}
+
+fs::path rerun_name(const std::string& name) {
+  constexpr std::array extensions = {".xtc", ".trr", ".gro"};
+  std::error_code ignored;
+  for (const char* extension : extensions) {
+    if (name.ends_with(extension)) return name;
+  }
+  for (const char* extension : extensions) {
+    if (fs::exists(name + extension, ignored)) return name + extension;
+  }
+  return fs::path(name).has_extension() ? name : name + extensions.front();
+}
+
+int backup_limit() {
+  const char* variable = std::getenv("GMX_MAXBACKUP");
+  if (variable == nullptr || *variable == '\0') return default_backup_limit;
+  const std::string_view value = variable;
+  int limit = 0;
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), limit);
+  if (error != std::errc() || *end != '\0') {
+    throw Error(ErrorKind::usage, text("the variable GMX_MAXBACKUP is '{}', which is not a whole number", value));
+  }
+  return limit;
+}
+
+void read_file_names(const Flags& flags, MdrunOptions& options) {
+  const auto name = [&](std::string_view flag, const char* default_name, std::string_view extension) {
+    return with_extension(base_name(flags, flag, default_name), extension);
+  };
+  options.input = name("s", "topol", ".tpr");
+  if (flags.word("cpi")) options.restart = name("cpi", "state", ".cpt");
+  if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, "rerun", "rerun"));
+  options.outputs.names = {.log = name("g", "md", ".log"),
+                           .energies = name("e", "ener", ".edr"),
+                           .trr = name("o", "traj", ".trr"),
+                           .xtc = name("x", "traj_comp", ".xtc"),
+                           .structure = name("c", "confout", ".gro"),
+                           .checkpoint = name("cpo", "state", ".cpt")};
+  refuse_other_formats(flags, options.unsupported);
+}
+
+}  // namespace
+
+std::span<const Flag> mdrun_flags() {
+  static const std::vector<Flag> flags = [] {
+    std::vector<Flag> all = working_flags();
+    add_accepted_flags(all);
+    add_refused_flags(all);
+    return all;
+  }();
+  return flags;
+}
+
+MdrunOptions read_mdrun_options(const Flags& flags) {
+  if (!flags.operands().empty()) {
+    throw Error(ErrorKind::usage, text("'{}' belongs to no flag", flags.operands().front()),
+                "name the run input with -s or -deffnm");
+  }
+  MdrunOptions options;
+  for (const auto& [flag, instead] : flags.given(Flag::Support::accepted)) {
+    options.notes.push_back(text("{}: {}", flag, instead));
+  }
+  for (const auto& [flag, feature] : flags.given(Flag::Support::refused)) {
+    options.unsupported.push_back(text("{} ({})", flag, feature));
+  }
+  read_file_names(flags, options);
+  options.device = device_choice(flags, options.notes);
+  options.engine = engine_options(flags);
+
+  options.append = flags.toggle("append");
+  options.checkpoint_seconds = 60 * flags.real("cpt").value_or(default_checkpoint_minutes);
+  options.outputs.checkpoints = options.checkpoint_seconds >= 0;
+  options.outputs.numbered_checkpoints = flags.toggle("cpnum").value_or(false);
+  options.outputs.final_structure = flags.toggle("confout").value_or(true);
+  options.outputs.backup_limit = flags.toggle("backup").value_or(true) ? backup_limit() : 0;
+
+  if (const auto steps = integer_in_range(flags, "nsteps", steps_from_input, endless_steps);
+      steps != steps_from_input) {
+    options.steps = steps;
+  }
+  if (const double hours = flags.real("maxh").value_or(-1); hours > 0) {
+    options.max_seconds = usable_share_of_time * 3600 * hours;
+  }
+  if (const auto step = integer_in_range(flags, "resetstep", -1, endless_steps); step >= 0) options.reset_step = step;
+  options.reset_halfway = flags.toggle("resethway").value_or(false);
+
+  options.verbose = flags.toggle("v").value_or(false);
+  options.quiet = flags.toggle("quiet").value_or(false);
+  options.progress_steps = integer_in_range(flags, "stepout", 0, endless_steps).value_or(100);
+  options.niceness = static_cast<int>(integer_in_range(flags, "nice", -20, 19).value_or(0));
+  return options;
+}
+
+}  // namespace octomd

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/flags.h"
+#include "device/open_device.h"
+#include "engine/simulation.h"
+#include "report/run_outputs.h"
+
+namespace octomd {
+
+/// What the command line of `octomd mdrun` asks for.
+struct MdrunOptions {
+  std::filesystem::path input;
+  std::optional<std::filesystem::path> restart, rerun;
+  OutputOptions outputs;
+  std::optional<bool> append;
+  DeviceChoice device;
+  EngineOptions engine;
+
+  std::optional<std::int64_t> steps;  ///< Negative means no end.
+  std::optional<double> max_seconds;
+  double checkpoint_seconds = 0;
+  std::optional<std::int64_t> reset_step;  ///< Counted from the run's first step.
+  bool reset_halfway = false;
+
+  bool verbose = false, quiet = false;
+  std::int64_t progress_steps = 0;
+  int niceness = 0;
+
+  std::vector<std::string> notes;        ///< For the log: what is done in place of what a flag says.
+  std::vector<std::string> unsupported;  ///< The flags of features that octomd does not have.
+};
+
+std::span<const Flag> mdrun_flags();
+
+MdrunOptions read_mdrun_options(const Flags& flags);
+
+}  // namespace octomd

@@ -1,0 +1,116 @@
+#include "cli/restart.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace octomd {
+namespace {
+
+namespace fs = std::filesystem;
+
+Checkpoint read_restart(const fs::path& path, const MdrunOptions& options, const TprFile& input) {
+  try {
+    return read_checkpoint(path, input, options.input.string());
+  } catch (const Error& error) {
+    const fs::path previous = previous_checkpoint_name(path);
+    if (std::error_code ignored; !error.hint().empty() || !fs::exists(previous, ignored)) throw;
+    throw Error(error.kind(), error.what(),
+                text("continue from the checkpoint before it, with -cpi {}", previous.string()));
+  }
+}
+
+std::optional<Checkpoint> find_checkpoint(MdrunOptions& options, const TprFile& input) {
+  if (!options.restart) return std::nullopt;
+  const fs::path& path = *options.restart;
+  // A file that cannot even be looked at is not known to be missing: reading it gives the cause.
+  if (std::error_code cause; !fs::exists(path, cause) && !cause) {
+    if (options.append == true) {
+      throw Error(ErrorKind::input, text("cannot append: the checkpoint {} does not exist", path.string()),
+                  "name the checkpoint with -cpi, or drop -append to start from the beginning");
+    }
+    options.notes.push_back(text("-cpi: there is no {}, so the run starts from the beginning", path.string()));
+    return std::nullopt;
+  }
+  if (options.outputs.kind != RunKind::dynamics) {
+    throw Error(ErrorKind::usage, text("cannot continue from {}: only dynamics has checkpoints", path.string()),
+                "drop -cpi");
+  }
+  return read_restart(path, options, input);
+}
+
+/// Why the checkpoint's files are of a kind that cannot be continued, if they are.
+std::optional<std::string> obstacle_to_appending(const Checkpoint& checkpoint) {
+  if (checkpoint.files.empty()) return "it lists no output files";
+  if (checkpoint.is_double) return "its run wrote files in double precision";
+  const std::string part = fs::path(checkpoint.files.front().name).stem().extension().string();
+  const bool is_numbered =
+      part.size() >= 9 && part.starts_with(".part") && part.find_first_not_of("0123456789", 5) == std::string::npos;
+  if (is_numbered) return "its run wrote numbered parts";
+  return std::nullopt;
+}
+
+bool decide_to_append(MdrunOptions& options, const Checkpoint& checkpoint, const fs::path& path) {
+  if (options.append == false) return false;
+  const auto obstacle = obstacle_to_appending(checkpoint);
+  if (!obstacle) return true;
+  const std::string reason = text("cannot append to the files of {}: {}", path.string(), *obstacle);
+  if (options.append == true) throw Error(ErrorKind::input, reason, "pass -noappend to write new files");
+  options.notes.push_back(reason);
+  return false;
+}
+
+/// Numbered parts share no file but the checkpoint, which has no lock of its own.
+void refuse_if_still_running(const Checkpoint& checkpoint, const fs::path& path, const fs::path& next_checkpoint) {
+  if (std::error_code ignored; !checkpoint.files.empty() && fs::equivalent(path, next_checkpoint, ignored) &&
+                               is_claimed(checkpoint.files.front().name)) {
+    throw Error(ErrorKind::io, text("another run is writing {} and {}", checkpoint.files.front().name, path.string()),
+                "wait for it to end, or give this run other file names with -deffnm");
+  }
+}
+
+void number_parts(OutputOptions& outputs) {
+  OutputNames& names = outputs.names;
+  for (fs::path* name : {&names.log, &names.energies, &names.trr, &names.xtc, &names.structure}) {
+    name->replace_extension(text(".part{:04}{}", outputs.simulation_part, name->extension().string()));
+  }
+}
+
+void set_last_step(const MdrunOptions& options, TprFile& input) {
+  RunParams& params = input.params;
+  const std::int64_t step = input.state.step;
+  if (step < params.first_step) {
+    throw Error(
+        ErrorKind::input,
+        text("the checkpoint is at step {}, but {} starts at step {}", step, options.input.string(), params.first_step),
+        "pass the .tpr of that run with -s, or drop -cpi to start from the beginning");
+  }
+  if (options.steps) {
+    params.step_count = *options.steps < 0 ? -1 : step - params.first_step + *options.steps;
+  } else if (params.step_count >= 0 && step - params.first_step > params.step_count) {
+    throw Error(ErrorKind::input,
+                text("the checkpoint is at step {}, but {} ends at step {}", step, options.input.string(),
+                     params.first_step + params.step_count),
+                "extend the run with `gmx convert-tpr`, or pass -nsteps N for N more steps");
+  }
+}
+
+}  // namespace
+
+std::optional<Checkpoint> apply_restart(MdrunOptions& options, TprFile& input) {
+  std::optional<Checkpoint> checkpoint = find_checkpoint(options, input);
+  bool appends = false;
+  options.outputs.simulation_part = input.params.simulation_part;
+  if (checkpoint && options.restart) {
+    refuse_if_still_running(*checkpoint, *options.restart, options.outputs.names.checkpoint);
+    appends = decide_to_append(options, *checkpoint, *options.restart);
+    input.state = std::move(checkpoint->state);
+    options.outputs.simulation_part = checkpoint->simulation_part + 1;
+  }
+  if (checkpoint ? !appends : options.append == false) number_parts(options.outputs);
+  set_last_step(options, input);
+  return appends ? std::move(checkpoint) : std::nullopt;
+}
+
+}  // namespace octomd

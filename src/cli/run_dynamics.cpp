@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <optional>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/engine_flags.h"
+#include "cli/job.h"
+#include "cli/progress.h"
+#include "cli/summaries.h"
+#include "engine/simulation.h"
+
+namespace octomd {
+namespace {
+
+/// Timing the kernels takes some more steps, which a shorter run would notice.
+constexpr std::int64_t least_steps_to_profile = 2000;
+
+class DynamicsRun {
+ public:
+  explicit DynamicsRun(const Job& job)
+      : job_(job),
+        options_(job.options),
+        params_(job.input.params),
+        simulation_(job.device, job.input.system, params_, job.input.state, options_.engine, job.outputs.reporters()),
+        first_step_(simulation_.step()),
+        has_end_(params_.step_count >= 0),
+        last_step_(params_.first_step + (has_end_ ? params_.step_count : endless_steps)),
+        progress_(options_.verbose, options_.progress_steps) {
+    if (options_.reset_step) {
+      reset_step_ = first_step_ + *options_.reset_step;
+    } else if (options_.reset_halfway && has_end_) {
+      reset_step_ = first_step_ + (last_step_ - first_step_) / 2;
+    }
+    if (options_.reset_halfway && options_.max_seconds) reset_seconds_ = *options_.max_seconds / 2;
+  }
+
+  bool run() {
+    job_.start(simulation_.describe());
+    if (!options_.quiet) say(length_summary());
+    clock_ = since_checkpoint_ = Stopwatch(first_step_);
+    const std::optional<std::string> reason_to_stop = take_steps();
+    const bool is_finished = !reason_to_stop;
+    const std::int64_t step = simulation_.step();
+    if (reason_to_stop) {
+      progress_.end_line();
+      job_.announce(text("{}, so the run stops at step {}\n\n", *reason_to_stop, step));
+    }
+
+    end_with_last_step(is_finished);
+    const Timing timing = clock_.timing(step + 1, params_.time_step);
+    if (is_finished) progress_.show(step, status(step + 1));
+    progress_.end_line();
+    if (is_finished) job_.outputs.write_final_structure();
+
+    job_.outputs.log_averages();
+    if (is_finished && step - first_step_ >= least_steps_to_profile) log_kernel_times();
+    job_.outputs.log(text("Timed over steps {} to {}\n", clock_.first_step(), step));
+    job_.announce('\n' + performance_lines(timing));
+    return is_finished;
+  }
+
+ private:
+  std::string length_summary() const {
+    if (!has_end_) return text("Running from step {} without end\n", first_step_);
+    const std::int64_t steps = last_step_ - first_step_;
+    return text("Running {} steps, {:g} ps\n", steps, static_cast<double>(steps) * params_.time_step);
+  }
+
+  /// Takes all steps but the last. Returns the reason if it stops early.
+  std::optional<std::string> take_steps() {
+    while (true) {
+      const std::int64_t step = simulation_.step();
+      if (step == reset_step_ || is_reset_time()) reset_clock(step);
+      if (step >= last_step_) return std::nullopt;
+      if (auto reason = job_.reason_to_stop()) return reason;
+      if (is_checkpoint_due(step)) {
+        job_.outputs.write_checkpoint(job_.outputs.take_checkpoint(simulation_.state()));
+        since_checkpoint_ = Stopwatch(step);
+      }
+      simulation_.run_until(std::min(last_step_, reset_step_.value_or(last_step_)), [this](std::int64_t reached) {
+        if (reached > clock_.first_step() && progress_.is_due(reached)) progress_.show(reached, status(reached));
+        return job_.reason_to_stop() || is_checkpoint_due(reached) || is_reset_time();
+      });
+    }
+  }
+
+  bool is_checkpoint_due(std::int64_t step) const {
+    return options_.outputs.checkpoints && step > since_checkpoint_.first_step() &&
+           since_checkpoint_.seconds() >= options_.checkpoint_seconds;
+  }
+
+  bool is_reset_time() const { return reset_seconds_ && job_.since_launch.seconds() >= *reset_seconds_; }
+
+  void reset_clock(std::int64_t step) {
+    job_.outputs.log(text("step {}: resetting all time and cycle counters\n\n", step));
+    reset_step_.reset();
+    reset_seconds_.reset();
+    clock_ = Stopwatch(step);
+  }
+
+  /// The checkpoint holds the state before the step, but replaces the old one only once the step has proved sound.
+  void end_with_last_step(bool is_finished) {
+    const bool is_wanted = !is_finished || (options_.outputs.final_structure && simulation_.step() > first_step_);
+    std::optional<Checkpoint> checkpoint;
+    if (options_.outputs.checkpoints && is_wanted) checkpoint = job_.outputs.take_checkpoint(simulation_.state());
+    simulation_.report_last_step();
+    if (checkpoint) job_.outputs.write_checkpoint(*checkpoint);
+  }
+
+  std::string status(std::int64_t step) const {
+    const Timing timing = clock_.timing(step, params_.time_step);
+    std::string speed = text("{:.1f} ns/day", timing.ns_per_day());
+    if (!has_end_) return speed;
+    const auto steps_left = static_cast<double>(std::max<std::int64_t>(last_step_ - step, 0));
+    return text("{}, {} left", speed,
+                duration_text(steps_left * timing.wall_seconds / static_cast<double>(timing.steps)));
+  }
+
+  /// The run is complete by now, so trouble in these extra steps must not fail it.
+  void log_kernel_times() {
+    std::string table;
+    try {
+      table = kernel_table(simulation_.profile());
+    } catch (const Error& error) {
+      table = text("The kernels could not be timed: {}\n", error.what());
+    }
+    job_.outputs.log(table + '\n');
+  }
+
+  const Job& job_;
+  const MdrunOptions& options_;
+  const RunParams& params_;
+  Simulation simulation_;
+  std::int64_t first_step_;
+  bool has_end_;
+  std::int64_t last_step_;
+  std::optional<std::int64_t> reset_step_;
+  std::optional<double> reset_seconds_;
+  Stopwatch clock_, since_checkpoint_;
+  Progress progress_;
+};
+
+}  // namespace
+
+bool run_dynamics(const Job& job) { return DynamicsRun(job).run(); }
+
+}  // namespace octomd

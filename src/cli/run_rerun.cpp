@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/job.h"
+#include "cli/progress.h"
+#include "engine/evaluator.h"
+#include "formats/trajectory_reader.h"
+#include "model/atom_labels.h"
+#include "model/check.h"
+
+namespace octomd {
+namespace {
+
+bool is_finite(Vec3f vector) { return std::isfinite(vector.x + vector.y + vector.z); }
+
+class Rerun {
+ public:
+  Rerun(const Job& job, const std::filesystem::path& path)
+      : job_(job), system_(job.input.system), params_(job.input.params), name_(path.string()), reader_(path) {
+    if (std::error_code ignored; OutputSchedule{RunKind::rerun, params_.output}.has_trr() &&
+                                 std::filesystem::equivalent(path, job.outputs.options().names.trr, ignored)) {
+      throw Error(ErrorKind::usage, text("the rerun would write to its own input, {}", name_),
+                  "name another file with -o");
+    }
+    system_.for_each_atom([&](const Atom& atom, AtomId /*id*/) { mass_ += atom.a.mass; });
+  }
+
+  bool run() {
+    std::optional<TrajectoryFrame> input = reader_.next();
+    if (!input) throw Error(ErrorKind::input, text("{} has no frame with positions", name_));
+    check(*input);
+    const State first{.step = params_.first_step, .box = input->box, .positions = input->positions};
+    Evaluator evaluator(job_.device, system_, params_, first);
+    job_.start({text("Rerun of {}", name_)});
+
+    const Stopwatch clock;
+    Progress progress(job_.options.verbose, 0);
+    std::optional<std::string> reason_to_stop;
+    while (input && !reason_to_stop) {
+      Frame frame = evaluate(evaluator, std::move(*input));
+      // Only the next read tells whether this frame is the last. If that read fails, this frame is still reported.
+      try {
+        input = reader_.next();
+      } catch (const Error&) {
+        report(frame);
+        throw;
+      }
+      if (input) reason_to_stop = job_.reason_to_stop();
+      frame.place.is_last = !input || reason_to_stop;
+      report(frame);
+      if (progress.is_due(frame.place.step)) progress.show(frame.place.step, text("frame {}", frames_done_));
+      if (input) check(*input);
+    }
+    progress.end_line();
+    job_.outputs.log_averages();
+    if (reason_to_stop) job_.announce(text("{}, so the rerun stops\n", *reason_to_stop));
+    job_.announce(text("Frames evaluated: {}, in {:.3f} s\n", frames_done_, clock.seconds()));
+    return !reason_to_stop;
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& problem, std::string hint = {}) const {
+    throw Error(ErrorKind::input, text("frame {} of {} {}", frames_done_ + 1, name_, problem), std::move(hint));
+  }
+
+  void check(const TrajectoryFrame& input) const {
+    if (std::ssize(input.positions) != system_.atom_count()) {
+      refuse(text("has {} atoms, but {} has {}", input.positions.size(), job_.options.input.string(),
+                  system_.atom_count()),
+             "for a trajectory of some of the atoms, make a matching .tpr with `gmx convert-tpr -n`");
+    }
+    const Box& box = input.box;
+    if (!std::ranges::all_of(box, [](Vec3 row) { return is_finite(narrow(row)); }) ||
+        !(std::min({box[0].x, box[1].y, box[2].z}) > 0)) {
+      refuse("has no box");
+    }
+    if (box[0].y != 0 || box[0].z != 0 || box[1].z != 0) refuse("has a box whose first two vectors are rotated");
+    const double cutoff = std::max(params_.nonbonded.coulomb_cutoff, params_.nonbonded.lj_cutoff);
+    if (const double longest = longest_cutoff(box, params_.periodic_z); longest < cutoff) {
+      refuse(text("has a box that allows a cut-off of {:.4g} nm at most, not {:g} nm", longest, cutoff));
+    }
+    if (const auto atom = first_non_finite(input.positions)) refuse(text("has no finite position for {}", *atom));
+  }
+
+  std::optional<std::string> first_non_finite(const std::vector<Vec3f>& vectors) const {
+    const auto found = std::ranges::find_if_not(vectors, is_finite);
+    if (found == vectors.end()) return std::nullopt;
+    return AtomLabels(system_).describe(static_cast<AtomId>(found - vectors.begin()));
+  }
+
+  Frame evaluate(Evaluator& evaluator, TrajectoryFrame input) {
+    const std::int64_t step = input.step.value_or(params_.first_step + frames_done_);
+    Frame frame{.place = {.step = step, .is_first = frames_done_ == 0},
+                .time = input.time.value_or(static_cast<double>(step)),
+                .box = input.box};
+    Domain& domain = evaluator.domain();
+    domain.set_box(input.box);
+    domain.set_step(step);
+    domain.set_positions(input.positions);
+    const std::vector<double> ledger = evaluator.evaluate();
+
+    frame.energies = evaluator.potential_energies(Record(ledger));
+    if (params_.barostat.kind != BarostatKind::none) observe_box(frame);
+    for (Observable& term : evaluator.extra_energies(Record(ledger))) frame.energies.push_back(std::move(term));
+    frame.positions = std::move(input.positions);
+    frame.forces = domain.read_forces();
+    if (const auto atom = first_non_finite(frame.forces)) {
+      refuse(text("gives no finite force on {}", *atom), "it probably overlaps another atom");
+    }
+    ++frames_done_;
+    return frame;
+  }
+
+  void observe_box(Frame& frame) const {
+    const Box& box = frame.box;
+    frame.energies.insert(frame.energies.end(), {{"Box-X", "nm", box[0].x},
+                                                 {"Box-Y", "nm", box[1].y},
+                                                 {"Box-Z", "nm", box[2].z},
+                                                 {"Volume", "nm^3", volume(box)},
+                                                 {"Density", "kg/m^3", units::kg_per_m3 * mass_ / volume(box)}});
+  }
+
+  void report(const Frame& frame) const {
+    for (Reporter* reporter : job_.outputs.reporters()) {
+      if (reporter->needs(frame.place).any()) reporter->report(frame);
+    }
+  }
+
+  const Job& job_;
+  const System& system_;
+  const RunParams& params_;
+  std::string name_;
+  TrajectoryReader reader_;
+  double mass_ = 0;
+  std::int64_t frames_done_ = 0;
+};
+
+}  // namespace
+
+bool run_rerun(const Job& job) { return Rerun(job, job.options.rerun.value_or("")).run(); }
+
+}  // namespace octomd

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+#include "engine/simulation.h"
+#include "formats/tpr.h"
+
+// Text that both the log and the terminal get. Each ends with a line break.
+namespace octomd {
+
+std::string input_summary(const TprFile& input, const std::filesystem::path& name);
+
+std::string device_summary(const DeviceProperties& device);
+
+/// The kernels by their time per step, the longest first.
+std::string kernel_table(std::vector<KernelTime> kernels);
+
+/// Each line with the prefix.
+std::string as_lines(const std::vector<std::string>& lines, std::string_view prefix = "");
+
+}  // namespace octomd
