@@ -1,0 +1,249 @@
+#include "forces/pme/grid_solver.h"
+
+#include <cmath>
+#include <numbers>
+#include <string>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "forces/pme/radices.h"
+#include "forces/pme/trial.h"
+
+namespace octomd {
+namespace {
+
+constexpr double two_pi = 2 * std::numbers::pi;
+
+int groups_for(int count, int size) { return (count + size - 1) / size; }
+int round_up(int count, int size) { return groups_for(count, size) * size; }
+
+int kept_ky(const MeshSpec& spec) { return spec.grid[1] / 2 + 1; }
+int column_count(const MeshSpec& spec) { return groups_for(spec.grid[2], 2); }
+
+/// The complex numbers of local memory that a batch needs.
+int work_size(int length, int first_radix, int lines) {
+  return first_radix * FFT_PART_PITCH(length, first_radix, lines);
+}
+int work_size(Radices radices, int lines) { return work_size(radices.length(), radices.first, lines); }
+
+/// The local arrays of a kernel.
+struct LocalSizes {
+  int tables = 0, work = 0, exchange = 0;
+
+  bool fits(const DeviceProperties& device) const {
+    // A little is left for the scratch of emulated sub-groups.
+    return tables * sizeof(Float4) + (work + exchange) * sizeof(Float2) + 512 <=
+           static_cast<std::size_t>(device.local_bytes);
+  }
+};
+
+LocalSizes plane_sizes(const MeshSpec& spec, int columns, bool whole) {
+  const int ny = spec.grid[1];
+  const int nz = spec.grid[2];
+  return {.tables = whole ? ny + nz : ny,
+          .work = std::max(work_size(choose_radices(ny), columns),
+                           whole ? work_size(choose_radices(nz), kept_ky(spec)) : 0),
+          .exchange = std::max(ny * (columns | 1), 2 * columns * (kept_ky(spec) | 1))};
+}
+
+LocalSizes line_sizes(const MeshSpec& spec, int lines) {
+  return {.tables = spec.grid[2], .work = work_size(choose_radices(spec.grid[2]), lines)};
+}
+
+LocalSizes solve_sizes(const MeshSpec& spec, int lines) {
+  const Radices x = choose_radices(spec.grid[0]);
+  return {.tables = x.length() + green_pieces + lines,
+          .work = work_size(x, lines) + work_size(x.length(), x.last, lines)};
+}
+
+/// The most lines, up to `preferred`, that a work-group has room for.
+template <typename Sizes>
+int lines_that_fit(const DeviceProperties& device, const MeshSpec& spec, int axis, int preferred, Sizes sizes) {
+  for (int lines = preferred; lines > 0; lines /= 2) {
+    if (sizes(lines).fits(device)) return lines;
+  }
+  throw Error(ErrorKind::device,
+              text("a PME grid of {} points along {} does not fit the local memory of {}", spec.grid[axis], "xyz"[axis],
+                   device.name),
+              "use a larger fourierspacing with a higher pme-order");
+}
+
+/// Enough whole sub-groups for the butterflies of a pass, in as few equal rounds as a group of `most` allows.
+int group_size_for(const DeviceProperties& device, int butterflies, int most) {
+  const int rounds = groups_for(butterflies, device.group_size(most));
+  return device.group_size(round_up(groups_for(butterflies, rounds), device.subgroup_width));
+}
+
+int resident_groups(int group_size) {
+  const int registers = trial("FFT_REGISTERS", 0);
+  return registers > 0 ? std::min(32, 65536 / (registers * group_size)) : 0;
+}
+
+void set_radices(KernelOptions& options, const std::string& axis, Radices radices) {
+  options.set("OPT_" + axis + "_FIRST", radices.first)
+      .set("OPT_" + axis + "_MIDDLE", radices.middle)
+      .set("OPT_" + axis + "_LAST", radices.last);
+}
+
+/// For each index j along an axis: exp(-2 pi i j/n), 2 pi times its frequency, and its deconvolution.
+std::vector<Float4> mode_table(const MeshSpec& spec, int axis) {
+  const int count = spec.grid[axis];
+  const std::vector<double> deconvolution = spec.deconvolution(axis);
+  std::vector<Float4> modes(count);
+  for (int j = 0; j < count; ++j) {
+    modes[j] = {static_cast<float>(std::cos(two_pi * j / count)), static_cast<float>(-std::sin(two_pi * j / count)),
+                static_cast<float>(two_pi * signed_frequency(j, count)), static_cast<float>(deconvolution[j])};
+  }
+  return modes;
+}
+
+std::vector<Float4> joined(std::vector<Float4> first, const std::vector<Float4>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+KernelOptions cell_options(const MeshSpec& spec) {
+  KernelOptions options;
+  options.set("OPT_PERIODIC_Z", spec.periodic_z)
+      .set("OPT_Z_STRETCH", spec.z_stretch)
+      .set("OPT_COULOMB", spec.green.is_coulomb);
+  return options;
+}
+
+GridSolver::GridSolver(Domain& domain, const MeshSpec& spec) : domain_(&domain), green_(spec.green) {
+  Device& device = domain.device();
+  const DeviceProperties& properties = device.properties();
+  const auto [nx, ny, nz] = spec.grid;
+  // Whole planes save two launches. But a few large ones leave most of the device idle.
+  const bool whole_planes =
+      plane_sizes(spec, column_count(spec), true).fits(properties) &&
+      trial("PLANES", static_cast<int>(ny * nz <= 2048 || 4 * nx >= properties.compute_units)) != 0;
+  solve_lines_ = lines_that_fit(properties, spec, 0, trial("SOLVE_LINES", nx <= 96 ? 16 : 8),
+                                [&](int lines) { return solve_sizes(spec, lines); });
+  mode_row_ = whole_planes ? kept_ky(spec) : round_up(kept_ky(spec), 4);
+  mode_plane_ = round_up(nz * mode_row_, solve_lines_);
+
+  charges = device.allocate<float>(std::size_t{1} * nx * ny * spec.row_pitch());
+  potential = device.allocate<float>(charges.size());
+  spectrum_ = device.allocate<Float2>(std::size_t{1} * nx * mode_plane_);
+  if (!whole_planes) plan_lines(spec);
+  plan_planes(spec);
+  plan_solve(spec);
+}
+
+void GridSolver::plan_planes(const MeshSpec& spec) {
+  Device& device = domain_->device();
+  const DeviceProperties& properties = device.properties();
+  const bool whole = !lines_;
+  const int columns = whole ? column_count(spec)
+                            : lines_that_fit(properties, spec, 1, trial("COLUMNS", 8),
+                                             [&](int count) { return plane_sizes(spec, count, false); });
+  const Radices y = choose_radices(spec.grid[1]);
+  const Radices z = choose_radices(spec.grid[2]);
+  const LocalSizes sizes = plane_sizes(spec, columns, whole);
+  const int butterflies = std::max(y.most_butterflies() * columns, whole ? z.most_butterflies() * kept_ky(spec) : 0);
+
+  KernelSpec kernel{.file = "forces/pme/fft_planes.kernel",
+                    .name = "planes_forward",
+                    .group_size = group_size_for(properties, butterflies, trial("PLANE_GROUP", 512))};
+  kernel.min_resident_groups = resident_groups(kernel.group_size);
+  set_radices(kernel.options, "Y", y);
+  set_radices(kernel.options, "Z", z);
+  kernel.options.set("OPT_WHOLE_PLANES", whole)
+      .set("OPT_COLUMNS", columns)
+      .set("OPT_ROW_PAIRS", spec.row_pitch() / 2)
+      .set("OPT_MODE_ROW", mode_row_)
+      .set("OPT_MODE_PLANE", mode_plane_)
+      .set("SIZE_RADIX", std::max(y.largest(), z.largest()))
+      .set("SIZE_MODES", sizes.tables)
+      .set("SIZE_WORK", sizes.work)
+      .set("SIZE_EXCHANGE", sizes.exchange);
+  const int groups = spec.grid[0] * groups_for(column_count(spec), columns);
+  planes_forward_ = {&device.kernel(kernel), groups};
+  kernel.name = "planes_back";
+  planes_back_ = {&device.kernel(kernel), groups};
+  plane_modes_ = device.upload(joined(mode_table(spec, 1), mode_table(spec, 2)));
+}
+
+void GridSolver::plan_lines(const MeshSpec& spec) {
+  Device& device = domain_->device();
+  const int lines = lines_that_fit(device.properties(), spec, 2, trial("Z_LINES", 16),
+                                   [&](int count) { return line_sizes(spec, count); });
+  const Radices z = choose_radices(spec.grid[2]);
+  const int line_count = spec.grid[0] * mode_row_;
+  KernelSpec kernel{.file = "forces/pme/fft_lines.kernel",
+                    .name = "transform_lines",
+                    .group_size = group_size_for(device.properties(), z.most_butterflies() * lines, 256)};
+  kernel.min_resident_groups = resident_groups(kernel.group_size);
+  set_radices(kernel.options, "Z", z);
+  kernel.options.set("OPT_LINES", lines)
+      .set("OPT_LINE_COUNT", line_count)
+      .set("OPT_MODE_ROW", mode_row_)
+      .set("OPT_MODE_PLANE", mode_plane_)
+      .set("SIZE_RADIX", z.largest())
+      .set("SIZE_MODES", z.length())
+      .set("SIZE_WORK", line_sizes(spec, lines).work);
+  lines_ = {&device.kernel(kernel), groups_for(line_count, lines)};
+  z_modes_ = device.upload(mode_table(spec, 2));
+}
+
+void GridSolver::plan_solve(const MeshSpec& spec) {
+  Device& device = domain_->device();
+  const DeviceProperties& properties = device.properties();
+  const Radices x = choose_radices(spec.grid[0]);
+  const LocalSizes sizes = solve_sizes(spec, solve_lines_);
+  KernelSpec kernel{.file = "forces/pme/solve.kernel",
+                    .name = "solve",
+                    .options = cell_options(spec),
+                    .group_size = group_size_for(properties, x.most_butterflies() * solve_lines_, 256)};
+  kernel.min_resident_groups = resident_groups(kernel.group_size);
+  set_radices(kernel.options, "X", x);
+  kernel.options.set("OPT_LINES", solve_lines_)
+      .set("OPT_MODE_PLANE", mode_plane_)
+      .set("SIZE_RADIX", x.largest())
+      .set("SIZE_TABLES", sizes.tables)
+      .set("SIZE_WORK", sizes.work);
+  solve_ = {&device.kernel(kernel), mode_plane_ / solve_lines_};
+  kernel.name = "solve_with_sums";
+  kernel.group_size = properties.subgroup_kernel_size(kernel.group_size);
+  solve_with_sums_ = {&device.kernel(kernel), solve_.groups};
+
+  const std::vector<Float4> y_modes = mode_table(spec, 1);
+  const std::vector<Float4> z_modes = mode_table(spec, 2);
+  std::vector<Float4> lines(mode_plane_);
+  for (int kz = 0; kz < spec.grid[2]; ++kz) {
+    for (int ky = 0; ky < kept_ky(spec); ++ky) {
+      const bool is_own_mirror = ky == 0 || 2 * ky == spec.grid[1];
+      lines[kz * mode_row_ + ky] = {y_modes[ky].z, z_modes[kz].z, y_modes[ky].w * z_modes[kz].w,
+                                    is_own_mirror ? 1.0F : 2.0F};
+    }
+  }
+  line_table_ = device.upload(lines);
+  solve_tables_ = device.upload(joined(mode_table(spec, 0), spec.green.cubic_pieces()));
+}
+
+void GridSolver::add_tasks(Plan& plan, double unit, double coupling, MeshSums sums) const {
+  // The planes' transform is twice the true one.
+  const GreenScales scales{.pieces_per_wave_number = static_cast<float>(green_.pieces_per_wave_number()),
+                           .zero_mode = static_cast<float>(green_.zero_mode),
+                           .potential_scale = static_cast<float>(coupling / (2 * unit)),
+                           .energy_scale = static_cast<float>(0.5 / (2 * unit))};
+  const auto transform_lines = [&] {
+    if (lines_) plan.launch(*lines_->kernel, lines_->groups, writes(spectrum_), reads(z_modes_));
+  };
+  plan.launch(*planes_forward_.kernel, planes_forward_.groups, writes(charges), reads(plane_modes_), writes(spectrum_));
+  transform_lines();
+  if (sums.virial) {
+    plan.launch(*solve_with_sums_.kernel, solve_with_sums_.groups, writes(spectrum_), reads(solve_tables_),
+                reads(line_table_), reads(domain_->box), scales, adds_to(domain_->ledger.sums()), sums.energy_entry);
+  } else {
+    plan.launch(*solve_.kernel, solve_.groups, writes(spectrum_), reads(solve_tables_), reads(line_table_),
+                reads(domain_->box), scales);
+  }
+  transform_lines();
+  plan.launch(*planes_back_.kernel, planes_back_.groups, reads(spectrum_), reads(plane_modes_), writes(potential));
+}
+
+}  // namespace octomd

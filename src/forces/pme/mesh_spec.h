@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "forces/pme/green_function.h"
+
+namespace octomd {
+
+/// One particle-mesh sum, whatever device runs it.
+struct MeshSpec {
+  std::array<int, 3> grid{};
+  int order = 4;
+  GreenFunction green;
+  bool periodic_z = true;
+  /// The mesh is periodic in a cell whose third vector is this many times the box's.
+  double z_stretch = 1;
+
+  /// The floats from one row along z to the next in a real grid.
+  int row_pitch() const { return (grid[2] + 3) / 4 * 4; }
+  /// For each frequency along an axis, the factor that undoes the smoothing by spreading and gathering.
+  std::vector<double> deconvolution(int axis) const;
+  /// The factor by which b_spline's weights along one axis are too large.
+  double spline_factorial() const;
+  /// The largest of b_spline's weights.
+  double peak_spline_weight() const;
+};
+
+/// The frequency that an index of a transform stands for, between -count/2 and count/2.
+inline int signed_frequency(int index, int count) { return 2 * index < count ? index : index - count; }
+
+}  // namespace octomd

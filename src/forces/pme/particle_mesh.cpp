@@ -1,0 +1,102 @@
+#include "forces/pme/particle_mesh.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "forces/pme/trial.h"
+
+namespace octomd {
+namespace {
+
+/// The grid points that a work-group has room for.
+struct TileShape {
+  int x = 0, y = 0, z = 0;
+
+  /// With 16 banks between planes and an odd number of quads between rows, close atoms seldom meet in a bank.
+  int plane_pitch() const { return (y * z + 15) / 32 * 32 + 16; }
+  int quads() const { return x * plane_pitch() / 4; }
+};
+
+/// The tile that holds a brick of atoms with these edges, wherever it lies.
+TileShape tile_around(Vec3 edges, const MeshSpec& spec, const Box& box) {
+  const double w = edges.z / box[2].z;
+  const double v = (edges.y + w * std::abs(box[2].y)) / box[1].y;
+  const double u =
+      (edges.x + edges.y * std::abs(box[1].x) / box[1].y + w * std::abs(box[2].x - box[2].y * box[1].x / box[1].y)) /
+      box[0].x;
+  const auto points = [&](double fraction, int axis) {
+    return static_cast<int>(std::min(std::ceil(fraction * spec.grid[axis]), 100.0)) + spec.order;
+  };
+  // Along z, the tile starts up to three points early, at a whole quad.
+  return {points(u, 0), points(v, 1), 4 * ((points(w / spec.z_stretch, 2) + 6) / 4 | 1)};
+}
+
+TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box) {
+  // tile.inc counts up to 2048 quads.
+  const int most_quads =
+      std::min(2047, (domain.device().properties().local_bytes - 1024) / static_cast<int>(sizeof(Float4)));
+  // A super-cluster's height varies with the density, and its atoms drift between searches.
+  const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.local_count(), 1));
+  for (Vec3 edges = Vec3{1.25, 1.25, 1.5} * (edge * trial("TILE_PERCENT", 100) / 100);; edges *= 0.95) {
+    const TileShape tile = tile_around(edges, spec, box);
+    if (tile.quads() <= most_quads) return tile;
+  }
+}
+
+KernelOptions tile_options(const Domain& domain, const MeshSpec& spec, const Box& box) {
+  const TileShape tile = choose_tile(domain, spec, box);
+  KernelOptions options = cell_options(spec);
+  options.set("OPT_ORDER", spec.order)
+      .set("OPT_NX", spec.grid[0])
+      .set("OPT_NY", spec.grid[1])
+      .set("OPT_NZ", spec.grid[2])
+      .set("OPT_ROW", spec.row_pitch())
+      .set("OPT_TILE_X", tile.x)
+      .set("OPT_TILE_Y", tile.y)
+      .set("OPT_TILE_Z", tile.z)
+      .set("OPT_TILE_PLANE", tile.plane_pitch())
+      .set("SIZE_TILE_QUADS", tile.quads());
+  return options;
+}
+
+}  // namespace
+
+ParticleMesh::ParticleMesh(Domain& domain, const MeshSpec& spec, const Box& box)
+    : domain_(&domain), spec_(spec), solver_(domain, spec) {
+  const DeviceProperties& device = domain.device().properties();
+  // Several lanes to an atom cost more instructions, but shorten a launch that does not fill the device.
+  const bool is_small = domain.local_count() < 4 * super_cluster_size * device.compute_units;
+  const bool has_lanes = device.max_group_size >= 256;
+  const int spread_lanes = !has_lanes ? 1 : trial("SPREAD_LANES", is_small && spec.order <= 6 ? spec.order : 2);
+  const int gather_lanes = !has_lanes || !device.independent_subgroups ? 1 : trial("GATHER_LANES", is_small ? 4 : 2);
+
+  KernelOptions options = tile_options(domain, spec, box);
+  spread_ = &domain.device().kernel({.file = "forces/pme/spread.kernel",
+                                     .name = "spread",
+                                     .options = options.set("SIZE_LANES", spread_lanes),
+                                     .group_size = device.group_size(super_cluster_size * spread_lanes)});
+  gather_ = &domain.device().kernel({.file = "forces/pme/gather.kernel",
+                                     .name = "gather",
+                                     .options = options.set("SIZE_LANES", gather_lanes),
+                                     .group_size = device.group_size(super_cluster_size * gather_lanes)});
+}
+
+void ParticleMesh::add_tasks(Plan& plan, const MeshSources& sources, MeshSums sums,
+                             const Buffer<Float4>& forces) const {
+  if (sources.largest == 0 || sources.coupling == 0) return;
+  const Domain& domain = *domain_;
+  const int super_clusters = domain.slot_count() / super_cluster_size;
+  if (static_cast<int>(tiles_.size()) < super_clusters) tiles_ = domain.device().allocate<Int4>(super_clusters);
+
+  const double factorial_cubed = std::pow(spec_.spline_factorial(), 3);
+  const auto spread_scale =
+      static_cast<float>(0.999 * (1 << 22) / (sources.largest * std::pow(spec_.peak_spline_weight(), 3)));
+  const auto gather_scale = static_cast<float>((spec_.order - 1) / factorial_cubed);
+  plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(sources.strengths),
+              reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.charges));
+  solver_.add_tasks(plan, spread_scale * factorial_cubed, sources.coupling, sums);
+  plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(sources.strengths),
+              reads(domain.box), gather_scale, reads(tiles_), reads(solver_.potential), adds_to(forces));
+}
+
+}  // namespace octomd

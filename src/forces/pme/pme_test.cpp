@@ -1,0 +1,247 @@
+#include "forces/pme/pme.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <functional>
+#include <limits>
+#include <numbers>
+
+#include "base/units.h"
+#include "testing/every_device.h"
+#include "testing/random.h"
+
+namespace octomd {
+namespace {
+
+using std::numbers::pi;
+
+const Box brick = {{{2.3, 0, 0}, {0, 2.0, 0}, {0, 0, 2.6}}};
+const Box skewed = {{{2.4, 0, 0}, {0.8, 2.2, 0}, {-0.9, 1.0, 2.0}}};
+
+struct Sample {
+  System system;
+  std::vector<Vec3f> positions;
+  Box box;
+
+  const Atom& atom(std::size_t id) const { return system.molecule_types[0].atoms[id]; }
+};
+
+/// Clumps of 64 atoms, as after a search, that reach out of the box. A few atoms have strayed far from their clump.
+Sample clumps(const Box& box, double mean_charge = 0) {
+  testing::Random random(5);
+  Sample sample{.box = box};
+  MoleculeType type;
+  Vec3 centre;
+  for (int id = 0; id < 300; ++id) {
+    if (id % super_cluster_size == 0) centre = random.in_box(box);
+    sample.positions.push_back(narrow(centre + random.in_cube(id % 50 == 49 ? 5 : 0.45)));
+    const double charge = id % 2 == 0 ? random.uniform(-1, 1) : 2 * mean_charge - type.atoms.back().a.charge;
+    type.atoms.push_back({.a = {.mass = 1, .charge = charge, .lj_type = id % 3}});
+  }
+  sample.system.molecule_types = {type};
+  sample.system.blocks = {{.type = 0, .count = 1}};
+  return sample;
+}
+
+struct Result {
+  double energy = 0;
+  Matrix3 virial{};
+  std::vector<Vec3> forces;
+};
+
+using Strength = std::function<double(std::size_t atom)>;
+
+/// Adds the reciprocal sum for the pair energy a_i b_j u(r), where `green` is the transform of u, wave by wave.
+void add_waves(const Sample& sample, const std::function<double(double)>& green, double reach, const Strength& a,
+               const Strength& b, Result& result) {
+  const Box& box = sample.box;
+  const std::size_t count = sample.positions.size();
+  result.forces.resize(count);
+  const Matrix3 inverse = {cross(box[1], box[2]), cross(box[2], box[0]), cross(box[0], box[1])};
+  const auto most = [&](int axis) { return static_cast<int>(reach * length(box[axis]) / (2 * pi)); };
+  std::vector<std::complex<double>> phases(count);
+  const auto add_wave = [&](Vec3 k, double copies) {
+    const double size = length(k);
+    if (size > reach) return;
+    std::complex<double> sum_a;
+    std::complex<double> sum_b;
+    for (std::size_t i = 0; i < count; ++i) {
+      phases[i] = std::polar(1.0, dot(k, widen(sample.positions[i])));
+      sum_a += a(i) * phases[i];
+      sum_b += b(i) * phases[i];
+    }
+    const double half = copies / (2 * volume(box));
+    const double power = half * std::real(sum_a * std::conj(sum_b));
+    const double value = green(size);
+    const double decay = size == 0 ? 0 : (green(size - 1e-5) - green(size + 1e-5)) / (2e-5 * size);
+    result.energy += power * value;
+    for (int axis = 0; axis < 3; ++axis) {
+      result.virial[axis] += k * (power * decay * k[axis] / 2);
+      result.virial[axis][axis] -= power * value / 2;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      result.forces[i] += k * (half * value * std::imag(phases[i] * std::conj(a(i) * sum_b + b(i) * sum_a)));
+    }
+  };
+  for (int x = 0; x <= most(0); ++x) {
+    for (int y = -most(1); y <= most(1); ++y) {
+      for (int z = -most(2); z <= most(2); ++z) {
+        add_wave((inverse[0] * x + inverse[1] * y + inverse[2] * z) * (2 * pi / volume(box)), x == 0 ? 1 : 2);
+      }
+    }
+  }
+}
+
+Result gaussian_ewald(const Sample& sample, double beta, double epsilon_r = 1) {
+  const Strength charge = [&](std::size_t i) { return sample.atom(i).a.charge; };
+  const auto green = [&](double k) {
+    return units::coulomb / epsilon_r *
+           (k == 0 ? -pi / (beta * beta) : 4 * pi * std::exp(-k * k / (4 * beta * beta)) / (k * k));
+  };
+  Result result;
+  add_waves(sample, green, 8 * beta, charge, charge, result);
+  return result;
+}
+
+/// A mesh term on a device. It is built for the sample's box, which may change afterwards.
+class Harness {
+ public:
+  Harness(Device& device, const Sample& sample, const RunParams& params, const MeshSettings& settings)
+      : domain_(device, sample.system, params.periodic_z),
+        term_(make_pme(domain_, sample.system, params, settings, sample.box)) {
+    domain_.reserve_slots(domain_.slot_count() + super_cluster_size);
+  }
+
+  Result evaluate(const Sample& sample, bool sums = true) {
+    Device& device = domain_.device();
+    domain_.set_box(sample.box);
+    domain_.set_positions(sample.positions);
+    const Buffer<double> records = device.allocate<double>(domain_.ledger.size());
+    Plan plan;
+    term_->add_tasks(plan, {{.energy = sums, .virial = sums}}, domain_.forces);
+    domain_.ledger.close(plan, records, 0);
+    device.run(std::move(plan));
+    const std::vector<double> record = device.read(records);
+    Result result{domain_.ledger.potential(record), Ledger::virial(record)};
+    for (const Vec3f force : domain_.read_forces()) result.forces.push_back(widen(force));
+    return result;
+  }
+
+ private:
+  Domain domain_;
+  std::unique_ptr<ForceTerm> term_;
+};
+
+/// The worst atom's error over the root mean square force.
+double force_error(const Result& got, const Result& expected) {
+  double worst = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < expected.forces.size(); ++i) {
+    const double error = length(got.forces[i] - expected.forces[i]);
+    worst = error <= worst ? worst : std::isnan(error) ? std::numeric_limits<double>::infinity() : error;
+    squares += dot(expected.forces[i], expected.forces[i]);
+  }
+  return worst / std::sqrt(squares / static_cast<double>(expected.forces.size()));
+}
+
+void expect_close(const Result& got, const Result& expected, double tolerance) {
+  EXPECT_LT(force_error(got, expected), tolerance);
+  const double margin = tolerance * std::abs(expected.energy);
+  EXPECT_NEAR(got.energy, expected.energy, margin);
+  for (int k = 0; k < 9; ++k) EXPECT_NEAR(got.virial[k / 3][k % 3], expected.virial[k / 3][k % 3], margin) << k;
+}
+
+/// A soft Gaussian, for which a small grid is nearly exact.
+MeshSettings soft_mesh(std::array<int, 3> grid, int order) { return {{.cutoff = 1, .beta = 1.5}, grid, order}; }
+
+TEST_P(EveryDevice, MeshMatchesEwaldSumAndFollowsTheBox) {
+  Harness harness(device(), clumps(brick), {}, soft_mesh({36, 32, 40}, 6));
+  for (const Box& box : {brick, skewed}) {
+    const Result expected = gaussian_ewald(clumps(box), 1.5);
+    expect_close(harness.evaluate(clumps(box)), expected, 2e-5);
+    EXPECT_LT(force_error(harness.evaluate(clumps(box), false), expected), 2e-5);
+  }
+}
+
+TEST_P(EveryDevice, MeshCancelsANetChargeWithAUniformBackground) {
+  const Sample sample = clumps(brick, 0.1);
+  RunParams params;
+  params.nonbonded.epsilon_r = 2;
+  Harness harness(device(), sample, params, soft_mesh({36, 32, 40}, 6));
+  expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5, 2), 2e-5);
+}
+
+TEST_P(EveryDevice, MeshRecoversFromPositionsThatAreNotFinite) {
+  const Sample sample = clumps(brick);
+  Sample broken = sample;
+  broken.positions[3].x = std::numeric_limits<float>::quiet_NaN();
+  broken.positions[70].y = std::numeric_limits<float>::infinity();
+  broken.positions[140].z = -1e30F;
+  Harness harness(device(), sample, {}, soft_mesh({36, 32, 40}, 6));
+  harness.evaluate(broken);
+  expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5), 2e-5);
+}
+
+TEST_P(EveryDevice, MeshTakesOddAndPrimeGridSizes) {
+  const Sample sample = clumps(skewed);
+  Harness harness(device(), sample, {}, soft_mesh({37, 33, 35}, 7));
+  expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5), 2e-5);
+}
+
+TEST_P(EveryDevice, MeshTakesPlanesTooLargeForLocalMemory) {
+  const Sample sample = clumps(skewed);
+  Harness harness(device(), sample, {}, soft_mesh({125, 144, 182}, 4));
+  expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5), 1e-4);
+}
+
+TEST_P(EveryDevice, DispersionMeshMatchesEwaldSumWithLorentzBerthelotRule) {
+  Sample sample = clumps(skewed);
+  const std::array<double, 3> sigma = {0.25, 0.32, 0.4};
+  const std::array<double, 3> epsilon = {0.1, 0.6, 0.3};
+  sample.system.lj_type_count = 3;
+  sample.system.lj_table.resize(9);
+  for (std::size_t type = 0; type < 3; ++type) {
+    const double c6 = 4 * epsilon[type] * std::pow(sigma[type], 6);
+    sample.system.lj_table[4 * type] = {c6, c6 * std::pow(sigma[type], 6)};
+  }
+  RunParams params;
+  params.nonbonded.coulomb = CoulombKind::reaction_field;
+  params.nonbonded.lj_pme = LjGridRule::lorentz_berthelot;
+  params.nonbonded.lj_cutoff = 2;
+  const double beta = dispersion_beta(2, params.pme.lj_tolerance);
+
+  // The transform of the smooth part of 1/r^6, by quadrature out to where its tail no longer matters.
+  const auto green = [&](double k) {
+    constexpr double step = 0.02;
+    double sum = 0;
+    for (int n = 1; n < 5000; ++n) {
+      const double r = n * step;
+      const double x = beta * beta * r * r;
+      sum += (1 - std::exp(-x) * (1 + x + x * x / 2)) / std::pow(r, 4) * (k == 0 ? 1 : std::sin(k * r) / (k * r));
+    }
+    return 4 * pi * sum * step;
+  };
+  constexpr double spacing = 0.02;
+  std::vector<double> table;
+  for (int n = 0; n * spacing < 8 * beta + 1; ++n) table.push_back(green(n * spacing));
+  const auto interpolated = [&](double k) {
+    const auto n = static_cast<std::size_t>(std::lround(k / spacing));
+    const double t = k / spacing - static_cast<double>(n);
+    return n == 0 ? table[0]
+                  : table[n] + t * (table[n + 1] - table[n - 1] + t * (table[n + 1] - 2 * table[n] + table[n - 1])) / 2;
+  };
+  Result expected;
+  for (int type = 0; type < 3; ++type) {
+    const Strength is_type = [&](std::size_t i) { return sample.atom(i).a.lj_type == type ? 1.0 : 0.0; };
+    const Strength minus_c6 = [&](std::size_t i) {
+      const int other = sample.atom(i).a.lj_type;
+      return -4 * std::sqrt(epsilon[type] * epsilon[other]) * std::pow((sigma[type] + sigma[other]) / 2, 6);
+    };
+    add_waves(sample, interpolated, 8 * beta, is_type, minus_c6, expected);
+  }
+  expect_close(Harness(device(), sample, params, soft_mesh({36, 32, 40}, 6)).evaluate(sample), expected, 5e-5);
+}
+
+}  // namespace
+}  // namespace octomd
