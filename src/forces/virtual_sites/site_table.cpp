@@ -1,0 +1,121 @@
+#include "forces/virtual_sites/site_table.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace octomd::sites {
+namespace {
+
+using Kind = InteractionKind;
+
+Site make_site(const Interaction& interaction, const System& system) {
+  const auto& values = system.interaction_params[interaction.params].a;
+  const auto [a, b, c] = narrow({values[0], values[1], values[2]});
+  const auto site = [&](int construction, Vec3f p) {
+    const auto& atoms = interaction.atoms;
+    const auto or_first = [&](int n) { return atoms[n] < 0 ? atoms[1] : atoms[n]; };
+    return Site{atoms[0], construction, 0, 0, atoms[1], or_first(2), or_first(3), or_first(4), p.x, p.y, p.z, 0};
+  };
+  // clang-format off
+  switch (interaction.kind) {
+    case Kind::site_1:    return site(site_in_plane, {});
+    case Kind::site_2:    return site(site_in_plane, {a, 0, 0});
+    case Kind::site_3:    return site(site_in_plane, {a, b, 0});
+    case Kind::site_3out: return site(site_out_of_plane, {a, b, c});
+    case Kind::site_2fd:  return site(site_fixed_distance, {0, 0, a});
+    case Kind::site_3fd:  return site(site_fixed_distance, {a, 0, b});
+    case Kind::site_4fd:  return site(site_fixed_distance, {a, b, c});
+    case Kind::site_3fad: return site(site_fixed_angle, {a, b, 0});
+    case Kind::site_4fdn: return site(site_normal, {a, b, c});
+    default:              return site(site_mean, {});
+  }
+  // clang-format on
+}
+
+/// The sites in input order, not yet in rings.
+SiteTable list_sites(const System& system) {
+  SiteTable table;
+  table.members.push_back({-1, 0});
+  system.for_each_interaction([&](const Interaction& interaction) {
+    if (interaction.kind < Kind::site_1) return;
+    const bool is_mean = interaction.kind == Kind::site_n;
+    if (is_mean && !table.sites.empty() && table.sites.back().atom == interaction.atoms[0]) {
+      const auto weight = static_cast<float>(system.interaction_params[interaction.params].a[1]);
+      table.members.insert(table.members.end() - 1, {interaction.atoms[1], weight});
+      return;
+    }
+    table.sites.push_back(make_site(interaction, system));
+    if (is_mean) {
+      table.sites.back().first_member = static_cast<int>(table.members.size());
+      table.members.push_back({-1, 0});
+    }
+  });
+  return table;
+}
+
+/// For each site that is built on another, the indices of the two.
+std::vector<std::pair<int, int>> list_dependencies(const SiteTable& table, int atom_count) {
+  std::vector<int> site_of_atom(atom_count, -1);
+  for (int index = 0; const Site& site : table.sites) site_of_atom[site.atom] = index++;
+  std::vector<std::pair<int, int>> dependencies;
+  for (const Site& site : table.sites) {
+    const auto note = [&](int atom) {
+      if (site_of_atom[atom] >= 0) dependencies.emplace_back(site_of_atom[site.atom], site_of_atom[atom]);
+    };
+    for (const int atom : {site.i, site.j, site.k, site.l}) note(atom);
+    for (int n = site.first_member; table.members[n].atom >= 0; ++n) note(table.members[n].atom);
+  }
+  return dependencies;
+}
+
+}  // namespace
+
+SiteTable make_site_table(const System& system) {
+  SiteTable table = list_sites(system);
+  const int count = static_cast<int>(table.sites.size());
+  if (count == 0) return table;
+
+  // Each site gets a depth beyond those that it is built on, and the lowest index in its ring as the ring's name.
+  constexpr int max_depth = 100;
+  std::vector<int> depth(count);
+  std::vector<int> ring(count);
+  std::iota(ring.begin(), ring.end(), 0);
+  const auto dependencies = list_dependencies(table, system.atom_count());
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const auto& [site, base] : dependencies) {
+      changed = changed || depth[site] <= depth[base] || ring[site] != ring[base];
+      depth[site] = std::max(depth[site], depth[base] + 1);
+      ring[site] = ring[base] = std::min(ring[site], ring[base]);
+      if (depth[site] > max_depth) {
+        throw Error(ErrorKind::input, text("virtual site {} is built on itself, or on more than {} layers of sites",
+                                           table.sites[site].atom + 1, max_depth));
+      }
+    }
+  }
+
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int site) { return std::pair(ring[site], depth[site]); });
+  for (int site = 0; site < count; ++site) table.ring_count += ring[site] == site ? 1 : 0;
+
+  std::vector<Site> linked(count);
+  int head = -1;
+  int spare = table.ring_count;
+  for (int n = 0; n < count; ++n) {
+    const bool starts_ring = n == 0 || ring[order[n]] != ring[order[n - 1]];
+    const int index = starts_ring ? ++head : spare++;
+    const int last = starts_ring ? head : linked[head].previous;
+    linked[index] = table.sites[order[n]];
+    linked[index].previous = last;
+    linked[index].next = head;
+    linked[last].next = linked[head].previous = index;
+  }
+  table.sites = std::move(linked);
+  return table;
+}
+
+}  // namespace octomd::sites

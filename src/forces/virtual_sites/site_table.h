@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "model/system.h"
+
+namespace octomd::sites {
+
+#include "forces/virtual_sites/layout.inc"
+
+struct SiteTable {
+  std::vector<Site> sites;
+  int ring_count = 0;
+  std::vector<SiteMember> members;
+};
+
+/// Throws if sites are built on each other in a circle.
+SiteTable make_site_table(const System& system);
+
+}  // namespace octomd::sites
