@@ -28,6 +28,9 @@ class Integrator {
   /// `energy_next` says whether the next step has it.
   virtual void classify(StepPlace place, bool energy_next, StepKind& kind) const = 0;
 
+  /// Adds the tasks that must come first in a step with a search: a box that has sheared too far is set upright.
+  virtual void add_tasks_before_search(Plan& plan) const = 0;
+
   /// Adds the tasks that follow the forces. They consume and clear Domain::forces, and put what observe() needs into
   /// the ledger on energy steps. If `step.frame` is set, they copy the velocities that a trajectory holds to the frame.
   virtual void add_tasks(Plan& plan, Step step) const = 0;

@@ -15,7 +15,7 @@ class Networks;
 /// SETTLE, LINCS and SHAKE on their own, for what is not a plain time step. It must not outlive its Domain.
 ///
 /// Corrections point along the bonds as they are in Domain::positions, which it only reads. Atoms yield in proportion
-/// to their inverse masses, or equally if the run is a minimisation; an atom that is frozen on every axis does not.
+/// to their inverse masses, or equally if the run is a minimisation; along a frozen axis they do not.
 /// The arrays that it corrects are by local index, and keep their w.
 class ConstraintSolver {
  public:
@@ -40,6 +40,8 @@ class ConstraintSolver {
   /// Its two parts, for the update that has them fused in.
   const Clusters& clusters() const { return *clusters_; }
   const Networks& networks() const { return *networks_; }
+  /// The atoms' tags.
+  const Buffer<int>& tags() const { return tags_; }
   /// The ledger entry for the sum of the squares of the relative errors in length.
   int deviation_entry() const { return deviation_entry_; }
 
@@ -47,6 +49,7 @@ class ConstraintSolver {
   Domain* domain_;
   int deviation_entry_;
   int lincs_count_ = 0;
+  Buffer<int> tags_;
   std::unique_ptr<Clusters> clusters_;
   std::unique_ptr<Networks> networks_;
 };

@@ -1,0 +1,154 @@
+#include "dynamics/constraints/partition.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "dynamics/atom_tags.h"
+
+namespace octomd {
+namespace {
+
+struct Water {
+  std::array<AtomId, 3> atoms;
+  double oxygen_hydrogen, hydrogen_hydrogen;
+};
+
+struct Listed {
+  std::vector<Constraint> constraints;
+  std::vector<Water> waters;
+};
+
+Listed list_constraints(const System& system) {
+  Listed listed;
+  system.for_each_interaction([&](const Interaction& interaction) {
+    const auto& atoms = interaction.atoms;
+    if (interaction.kind == InteractionKind::settle) {
+      const auto& lengths = system.interaction_params[interaction.params].a;
+      listed.waters.push_back({{atoms[0], atoms[1], atoms[2]}, lengths[0], lengths[1]});
+    } else if (interaction.kind == InteractionKind::constraint ||
+               interaction.kind == InteractionKind::constraint_unconnected) {
+      listed.constraints.push_back({atoms[0], atoms[1], system.interaction_params[interaction.params].a[0]});
+    }
+  });
+  return listed;
+}
+
+std::vector<float> constraint_weights(const System& system, const RunParams& params, const std::vector<int>& tags) {
+  const bool equal = std::holds_alternative<Minimisation>(params.method);
+  std::vector<float> weights(tags.size());
+  system.for_each_atom([&](const Atom& atom, AtomId id) {
+    if (atom.is_virtual_site || (tags[id] & tag_frozen_everywhere) == tag_frozen_everywhere) return;
+    if (atom.a.mass > 0) weights[id] = equal ? 1.0F : static_cast<float>(1 / atom.a.mass);
+  });
+  return weights;
+}
+
+// SETTLE needs a molecule on its own, with two hydrogens that yield equally. Any other becomes three constraints.
+void take_waters(Listed& listed, ConstraintPartition& partition) {
+  std::vector<int> uses(partition.weights.size());
+  for (const Constraint& constraint : listed.constraints) ++uses[constraint.first], ++uses[constraint.second];
+  for (const Water& water : listed.waters) {
+    for (const AtomId atom : water.atoms) ++uses[atom];
+  }
+  for (const Water& water : listed.waters) {
+    const auto [oxygen, first, second] = water.atoms;
+    const float weight = partition.weights[first];
+    if (uses[oxygen] + uses[first] + uses[second] == 3 && weight > 0 && weight == partition.weights[second]) {
+      const double half_base = water.hydrogen_hydrogen / 2;
+      const double height = std::sqrt(water.oxygen_hydrogen * water.oxygen_hydrogen - half_base * half_base);
+      partition.waters.push_back(
+          {{oxygen, first, second, -1}, {static_cast<float>(half_base), static_cast<float>(height), 0}});
+    } else {
+      listed.constraints.push_back({oxygen, first, water.oxygen_hydrogen});
+      listed.constraints.push_back({oxygen, second, water.oxygen_hydrogen});
+      listed.constraints.push_back({first, second, water.hydrogen_hydrogen});
+    }
+  }
+}
+
+// For each atom, the lowest atom that constraints join it to.
+std::vector<AtomId> find_roots(const std::vector<Constraint>& constraints, std::size_t atom_count) {
+  std::vector<AtomId> roots(atom_count);
+  std::iota(roots.begin(), roots.end(), 0);
+  const auto root_of = [&](AtomId atom) {
+    while (roots[atom] != atom) atom = roots[atom] = roots[roots[atom]];
+    return atom;
+  };
+  for (const Constraint& constraint : constraints) {
+    const AtomId first = root_of(constraint.first);
+    const AtomId second = root_of(constraint.second);
+    roots[std::max(first, second)] = std::min(first, second);
+  }
+  for (AtomId& root : roots) root = roots[root];
+  return roots;
+}
+
+bool take_star(std::span<const Constraint> joined, std::vector<ClusterAtoms>& stars) {
+  if (joined.size() > 3) return false;
+  for (const AtomId centre : {joined[0].first, joined[0].second}) {
+    ClusterAtoms star;
+    star.atoms[0] = centre;
+    std::size_t partners = 0;
+    for (const Constraint& constraint : joined) {
+      const AtomId partner = constraint.first == centre ? constraint.second : constraint.first;
+      const bool touches_centre = constraint.first == centre || constraint.second == centre;
+      if (!touches_centre || std::ranges::count(star.atoms, partner) > 0) break;
+      star.shape[partners] = static_cast<float>(constraint.length);
+      star.atoms[++partners] = partner;
+    }
+    if (partners == joined.size()) {
+      stars.push_back(star);
+      return true;
+    }
+  }
+  return false;
+}
+
+void take_stars_and_networks(std::vector<Constraint>& constraints, bool allow_stars, ConstraintPartition& partition) {
+  const std::vector<AtomId> roots = find_roots(constraints, partition.weights.size());
+  const auto root_of = [&](const Constraint& constraint) { return roots[constraint.first]; };
+  std::ranges::stable_sort(constraints, {}, root_of);
+  for (auto begin = constraints.begin(), end = begin; begin != constraints.end(); begin = end) {
+    while (end != constraints.end() && root_of(*end) == root_of(*begin)) ++end;
+    if (allow_stars && take_star({begin, end}, partition.stars)) continue;
+    partition.links.insert(partition.links.end(), begin, end);
+    partition.network_ends.push_back(static_cast<int>(partition.links.size()));
+  }
+}
+
+void take_single_atoms(const System& system, ConstraintPartition& partition) {
+  enum class Place : std::uint8_t { alone, cluster, network };
+  std::vector<Place> places(partition.weights.size(), Place::alone);
+  for (const auto* clusters : {&partition.stars, &partition.waters}) {
+    for (const ClusterAtoms& cluster : *clusters) {
+      for (const AtomId atom : cluster.atoms) {
+        if (atom >= 0) places[atom] = Place::cluster;
+      }
+    }
+  }
+  for (const Constraint& link : partition.links) places[link.first] = places[link.second] = Place::network;
+  system.for_each_atom([&](const Atom& atom, AtomId id) {
+    if (places[id] == Place::network) partition.network_atoms.push_back(id);
+    if (places[id] == Place::alone && !atom.is_virtual_site) partition.lone_atoms.push_back(id);
+  });
+}
+
+}  // namespace
+
+ConstraintPartition partition_constraints(const System& system, const RunParams& params, const std::vector<int>& tags) {
+  ConstraintPartition partition;
+  partition.weights = constraint_weights(system, params, tags);
+  Listed listed = list_constraints(system);
+  take_waters(listed, partition);
+  std::erase_if(listed.constraints, [&](const Constraint& constraint) {
+    return partition.weights[constraint.first] + partition.weights[constraint.second] == 0;
+  });
+  partition.general_count = static_cast<int>(listed.constraints.size());
+  take_stars_and_networks(listed.constraints, !params.constraints.shake, partition);
+  take_single_atoms(system, partition);
+  return partition;
+}
+
+}  // namespace octomd

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+
+#include "dynamics/coupling/baths.h"
+#include "dynamics/kinetic.h"
+#include "model/state.h"
+
+namespace octomd {
+
+/// Turns kinetic energies into the factors that the update applies: Berendsen, v-rescale, Nose-Hoover, or the friction
+/// and noise of stochastic dynamics. The arguments must outlive it.
+class Thermostat {
+ public:
+  Thermostat(Domain& domain, const RunParams& params, const Baths& baths, const Kinetic& kinetic);
+
+  /// These wait for the device.
+  void write(const CouplingState& coupling) const;
+  void read(CouplingState& coupling) const;
+
+  /// Advances its variables and sets the factors. A Nose-Hoover chain advances by half of the coupling period.
+  void couple(Plan& plan, int offset) const;
+  /// Applies the factors at once, rather than in an update.
+  void scale_velocities(Plan& plan, const Buffer<int>& tags) const;
+
+  /// These give the ledger what energy() and observe() need.
+  void record_energy(Plan& plan, Step step) const { record(plan, step, true, false, false); }
+  void record_variables(Plan& plan, Step step, bool has_acted) const { record(plan, step, false, true, has_acted); }
+
+  /// Its part of the conserved energy.
+  double energy(Record record) const;
+  void observe(Record record, const std::vector<std::string>& group_names, std::vector<Observable>& observables) const;
+
+  const Buffer<VelocityFactors>& factors() const { return factors_; }
+
+ private:
+  void record(Plan& plan, Step step, bool with_energy, bool with_variables, bool has_acted) const;
+  Kernel& kernel(const char* name) const;
+  int stride() const { return thermostat_chain + 2 * links_; }
+
+  Domain* domain_;
+  const RunParams* params_;
+  const Baths* baths_;
+  const Kinetic* kinetic_;
+  bool has_chains_;
+  int links_ = 0;
+  int first_entry_ = 0;
+  Buffer<double> state_;
+  Buffer<VelocityFactors> factors_;
+};
+
+}  // namespace octomd

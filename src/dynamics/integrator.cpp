@@ -1,0 +1,267 @@
+#include "dynamics/integrator.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "dynamics/com_removal.h"
+#include "dynamics/fresh_start.h"
+#include "dynamics/thermodynamics.h"
+#include "dynamics/update.h"
+
+namespace octomd {
+namespace {
+
+/// The bits of StepKind::integrator.
+enum class Duty : std::uint8_t {
+  measure_start,      ///< The kinetic tensors of the velocities that the step starts with are needed and not known.
+  couple,             ///< The thermostat acts in the update.
+  accelerate_box,     ///< Parrinello-Rahman acts in and after the update.
+  slow_kick,          ///< The slow forces count, once for each step of their interval.
+  remove_com,         ///< Centres of mass are stopped.
+  take_pressure,      ///< The barostat reads the step's pressure.
+  complete_previous,  ///< Velocity Verlet: the velocities are half a step behind.
+  complete_chain,     ///< Velocity Verlet: the Nose-Hoover chains do the second half of their step.
+};
+
+void assign(StepKind& kind, Duty duty, bool is_due) {
+  if (is_due) kind.integrator |= 1U << static_cast<unsigned>(duty);
+}
+
+bool has(StepKind kind, Duty duty) { return (kind.integrator >> static_cast<unsigned>(duty) & 1U) != 0; }
+
+/// The parts that every scheme has. A scheme says in which order, and at which steps, they act.
+class Scheme : public Integrator {
+ public:
+  Scheme(Domain& owner, const System& input, const RunParams& settings, const Buffer<Float4>& slow_forces)
+      : domain_(owner),
+        system_(input),
+        params_(settings),
+        constraints_(owner, input, settings),
+        baths_(owner.device(), settings),
+        kinetic_(owner, input, settings),
+        thermostat_(owner, settings, baths_, kinetic_),
+        barostat_(owner, settings, baths_, kinetic_, constraints_.tags()),
+        update_(owner, input, settings, constraints_, slow_forces, thermostat_.factors(), barostat_.box_friction()),
+        thermodynamics_(input, settings, constraints_, kinetic_, thermostat_, barostat_) {
+    if (settings.com_removal != ComRemoval::none && settings.com_removal_interval > 0) {
+      com_remover_.emplace(owner, input, settings, constraints_.tags());
+    }
+  }
+
+  void start(const State& state) override {
+    domain_.set_step(state.step);
+    thermostat_.write(state.coupling);
+    barostat_.write(state);
+    if (params_.constraints.constrain_start && !state.is_restart) {
+      constrain_start(domain_, system_, params_, constraints_);
+      Plan plan;
+      remove_com(plan, true);
+      domain_.device().run(std::move(plan));
+    }
+  }
+
+  CouplingState coupling() const override {
+    CouplingState state;
+    thermostat_.read(state);
+    barostat_.read(state);
+    return state;
+  }
+
+  void add_tasks_before_search(Plan& plan) const final { barostat_.straighten_box(plan); }
+
+  void observe(Record record, double potential, std::vector<Observable>& observables) const final {
+    thermodynamics_.observe(record, potential, observables);
+  }
+
+ protected:
+  bool thermostat_is_due(std::int64_t step) const {
+    return params_.thermostat.kind != ThermostatKind::none && is_due(step, params_.thermostat.interval);
+  }
+  bool barostat_is_due(std::int64_t step) const {
+    return params_.barostat.kind != BarostatKind::none && is_due(step, params_.barostat.interval);
+  }
+  bool com_is_due(std::int64_t step) const { return com_remover_ && is_due(step, params_.com_removal_interval); }
+
+  void remove_com(Plan& plan, bool is_before_run = false) const {
+    if (com_remover_) com_remover_->add_tasks(plan, is_before_run);
+  }
+
+  Domain& domain_;
+  const System& system_;
+  const RunParams& params_;
+  ConstraintSolver constraints_;
+  Baths baths_;
+  Kinetic kinetic_;
+  Thermostat thermostat_;
+  Barostat barostat_;
+  Update update_;
+  Thermodynamics thermodynamics_;
+  std::optional<ComRemover> com_remover_;
+};
+
+/// Leap-frog and stochastic dynamics. What a thermostat or Parrinello-Rahman sees at the end of a step that is due,
+/// it acts on in the next.
+class LeapFrogScheme final : public Scheme {
+ public:
+  using Scheme::Scheme;
+
+  void start(const State& state) override {
+    Scheme::start(state);
+    Plan plan;
+    const std::vector<Matrix3>& stored = state.coupling.half_step_kinetic;
+    if (state.is_restart && stored.size() == params_.thermostat.groups.size()) {
+      kinetic_.write(state.step, stored);
+    } else if (is_measured_before(state.step)) {
+      kinetic_.measure(plan, 0);
+    }
+    if (is_stochastic()) thermostat_.couple(plan, 0);
+    domain_.device().run(std::move(plan));
+  }
+
+  CouplingState coupling() const override {
+    CouplingState state = Scheme::coupling();
+    const std::int64_t step = domain_.device().read(domain_.batch_start)[0];
+    if (is_measured_before(step)) state.half_step_kinetic = kinetic_.read(step);
+    return state;
+  }
+
+  void classify(StepPlace place, bool /*energy_next*/, StepKind& kind) const override {
+    const std::int64_t step = place.step;
+    const bool needs_kinetic = kind.energy || barostat_is_due(step) || thermostat_is_due(step - 1);
+    assign(kind, Duty::measure_start, needs_kinetic && !is_measured_before(step));
+    assign(kind, Duty::couple, thermostat_is_due(step - 1));
+    assign(kind, Duty::accelerate_box, is_second_order() && barostat_is_due(step - 1));
+    assign(kind, Duty::slow_kick, is_due(step, params_.multiple_time_stepping.factor));
+    assign(kind, Duty::remove_com, com_is_due(step));
+    assign(kind, Duty::take_pressure, barostat_is_due(step));
+    kind.virial = kind.virial || barostat_is_due(step);
+  }
+
+  void add_tasks(Plan& plan, Step step) const override {
+    // None of these needs the forces, so they run beside them.
+    if (step.frame) domain_.copy_velocities_to_frame(plan);
+    if (has(step, Duty::measure_start)) kinetic_.measure(plan, step.offset);
+    if (has(step, Duty::couple) || (is_stochastic() && baths_.is_annealed())) thermostat_.couple(plan, step.offset);
+    if (has(step, Duty::accelerate_box)) barostat_.accelerate(plan, step);
+    if (step.energy) kinetic_.record_box(plan);
+
+    update_.advance(plan, step,
+                    {.is_coupled = has(step, Duty::couple),
+                     .has_box_friction = has(step, Duty::accelerate_box),
+                     .weighs_slow_forces = has(step, Duty::slow_kick)});
+
+    const bool takes_pressure = has(step, Duty::take_pressure);
+    if (step.energy || takes_pressure || has(step, Duty::remove_com)) kinetic_.measure(plan, step.offset + 1);
+    if (has(step, Duty::remove_com)) remove_com(plan);
+    if (takes_pressure) barostat_.respond(plan, step);
+    if (is_second_order() ? has(step, Duty::accelerate_box) : takes_pressure) barostat_.rescale(plan);
+
+    if (step.energy) {
+      kinetic_.record_tensors(plan, step);
+      thermostat_.record_energy(plan, step);
+      thermostat_.record_variables(plan, step, has(step, Duty::couple));
+      barostat_.record(plan);
+    }
+  }
+
+ private:
+  bool is_stochastic() const { return std::holds_alternative<StochasticDynamics>(params_.method); }
+  bool is_second_order() const { return params_.barostat.kind == BarostatKind::parrinello_rahman; }
+
+  /// Whether the step before measured the velocities that it left. It may have changed them since, and the tensors
+  /// that count are those from before that.
+  bool is_measured_before(std::int64_t step) const { return barostat_is_due(step - 1) || com_is_due(step - 1); }
+};
+
+/// Velocity Verlet. Between steps the velocities are half a step behind, as for leap-frog, since the second half kick
+/// needs the next step's forces.
+class VerletScheme final : public Scheme {
+ public:
+  using Scheme::Scheme;
+
+  void classify(StepPlace place, bool /*energy_next*/, StepKind& kind) const override {
+    const std::int64_t step = place.step;
+    const bool is_behind = step != params_.first_step || !params_.constraints.constrain_start;
+    const bool has_chains = params_.thermostat.kind == ThermostatKind::nose_hoover;
+    const bool completes_chain = has_chains && step != params_.first_step && thermostat_is_due(step - 1);
+    assign(kind, Duty::complete_previous, is_behind);
+    assign(kind, Duty::measure_start,
+           kind.energy || barostat_is_due(step) || thermostat_is_due(step) || completes_chain);
+    assign(kind, Duty::remove_com, is_behind && com_is_due(step));
+    assign(kind, Duty::complete_chain, completes_chain);
+    assign(kind, Duty::couple, thermostat_is_due(step));
+    assign(kind, Duty::take_pressure, barostat_is_due(step));
+    kind.virial = kind.virial || barostat_is_due(step);
+  }
+
+  void add_tasks(Plan& plan, Step step) const override {
+    if (has(step, Duty::complete_previous)) update_.complete_velocities(plan);
+    if (has(step, Duty::measure_start)) kinetic_.measure(plan, step.offset);
+    if (has(step, Duty::remove_com)) remove_com(plan);
+    if (has(step, Duty::complete_chain)) {
+      thermostat_.couple(plan, step.offset);
+      thermostat_.scale_velocities(plan, constraints_.tags());
+      kinetic_.measure(plan, step.offset);
+    }
+
+    // Here all is at the time of the forces.
+    if (step.frame) domain_.copy_velocities_to_frame(plan);
+    if (step.energy) {
+      kinetic_.record_box(plan);
+      kinetic_.record_tensors(plan, step);
+      thermostat_.record_energy(plan, step);
+      barostat_.record(plan);
+    }
+
+    if (has(step, Duty::couple)) thermostat_.couple(plan, step.offset);
+    if (step.energy) thermostat_.record_variables(plan, step, has(step, Duty::couple));
+    update_.advance(plan, step, {.is_coupled = has(step, Duty::couple)});
+    if (has(step, Duty::take_pressure)) {
+      barostat_.respond(plan, step);
+      barostat_.rescale(plan);
+    }
+  }
+};
+
+bool has_flexible_constraints(const System& system) {
+  return std::ranges::any_of(system.molecule_types, [&](const MoleculeType& type) {
+    return std::ranges::any_of(type.interactions, [&](const Interaction& interaction) {
+      return (interaction.kind == InteractionKind::constraint ||
+              interaction.kind == InteractionKind::constraint_unconnected) &&
+             !(system.interaction_params[interaction.params].a[0] > 0);
+    });
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_integrator(Domain& domain, const System& system, const RunParams& params,
+                                            const Buffer<Float4>& slow_forces) {
+  if (std::holds_alternative<VelocityVerlet>(params.method)) {
+    return std::make_unique<VerletScheme>(domain, system, params, slow_forces);
+  }
+  return std::make_unique<LeapFrogScheme>(domain, system, params, slow_forces);
+}
+
+std::vector<std::string> unsupported_dynamics(const System& system, const RunParams& params) {
+  std::vector<std::string> settings;
+  const auto refuse_if = [&](bool is_set, const char* setting) {
+    if (is_set) settings.emplace_back(setting);
+  };
+  refuse_if(has_flexible_constraints(system), "flexible constraints (of length 0)");
+  if (std::holds_alternative<Minimisation>(params.method)) return settings;
+
+  const bool is_verlet = std::holds_alternative<VelocityVerlet>(params.method);
+  const BarostatParams& barostat = params.barostat;
+  refuse_if(!(params.time_step > 0), "dt that is not positive");
+  refuse_if(is_verlet && barostat.kind == BarostatKind::parrinello_rahman,
+            "pcoupl = Parrinello-Rahman with integrator = md-vv");
+  refuse_if(is_verlet && params.multiple_time_stepping.factor > 1, "mts with integrator = md-vv");
+  refuse_if(std::holds_alternative<StochasticDynamics>(params.method) && params.thermostat.kind != ThermostatKind::none,
+            "tcoupl with integrator = sd");
+  refuse_if(barostat.kind == BarostatKind::c_rescale && barostat.geometry == BarostatGeometry::anisotropic,
+            "pcoupltype = anisotropic with pcoupl = C-rescale");
+  return settings;
+}
+
+}  // namespace octomd

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace octomd {
+
+#include "dynamics/layout.inc"
+
+}  // namespace octomd

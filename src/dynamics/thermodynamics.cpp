@@ -1,0 +1,109 @@
+#include "dynamics/thermodynamics.h"
+
+#include "base/units.h"
+
+namespace octomd {
+namespace {
+
+constexpr const char* energy_unit = "kJ/mol";
+
+std::string axis_names(int row, int column) { return {"XYZ"[row], "XYZ"[column]}; }
+
+double temperature(double kinetic_energy, double degrees_of_freedom) {
+  return degrees_of_freedom > 0 ? 2 * kinetic_energy / (degrees_of_freedom * units::boltzmann) : 0;
+}
+
+void add_tensor(const std::string& prefix, const char* unit, const Matrix3& tensor, std::vector<Observable>& all) {
+  for (int k = 0; k < 9; ++k) all.push_back({prefix + axis_names(k / 3, k % 3), unit, tensor[k / 3][k % 3]});
+}
+
+void add_lower_triangle(const std::string& prefix, const char* unit, const Matrix3& tensor, bool with_shear,
+                        std::vector<Observable>& all) {
+  for (const auto& [row, column] : {std::pair{0, 0}, {1, 1}, {2, 2}, {1, 0}, {2, 0}, {2, 1}}) {
+    if (with_shear || row == column) all.push_back({prefix + axis_names(row, column), unit, tensor[row][column]});
+  }
+}
+
+}  // namespace
+
+Thermodynamics::Thermodynamics(const System& system, const RunParams& params, const ConstraintSolver& constraints,
+                               const Kinetic& kinetic, const Thermostat& thermostat, const Barostat& barostat)
+    : params_(&params),
+      constraints_(&constraints),
+      kinetic_(&kinetic),
+      thermostat_(&thermostat),
+      barostat_(&barostat),
+      group_names_(system.groups(GroupKind::temperature).names) {
+  system.for_each_atom([&](const Atom& atom, AtomId) { total_mass_ += atom.a.mass; });
+  group_names_.resize(params.thermostat.groups.size(), "System");
+}
+
+bool Thermodynamics::has_conserved_energy() const {
+  const BarostatParams& barostat = params_->barostat;
+  if (std::holds_alternative<StochasticDynamics>(params_->method)) return false;
+  if (barostat.kind == BarostatKind::parrinello_rahman && has_shear(barostat.pressure)) return false;
+  return params_->thermostat.kind != ThermostatKind::none || barostat.kind != BarostatKind::none;
+}
+
+void Thermodynamics::observe_box(const Box& box, double total_energy, std::vector<Observable>& observables) const {
+  const BarostatParams& barostat = params_->barostat;
+  if (has_shear(barostat.compressibility)) {
+    add_lower_triangle("Box-", "nm", box, true, observables);
+  } else {
+    observables.insert(observables.end(),
+                       {{"Box-X", "nm", box[0].x}, {"Box-Y", "nm", box[1].y}, {"Box-Z", "nm", box[2].z}});
+  }
+  observables.push_back({"Volume", "nm^3", volume(box)});
+  observables.push_back({"Density", "kg/m^3", total_mass_ / volume(box) * units::kg_per_m3});
+  if (!has_shear(barostat.pressure)) {
+    const double pv = volume(box) * trace(barostat.pressure) / (3 * units::bar);
+    observables.push_back({"pV", energy_unit, pv});
+    observables.push_back({"Enthalpy", energy_unit, total_energy + pv});
+  }
+}
+
+void Thermodynamics::observe(Record record, double potential, std::vector<Observable>& observables) const {
+  const std::vector<TemperatureGroup>& groups = params_->thermostat.groups;
+  Matrix3 kinetic{};
+  double degrees_of_freedom = 0;
+  std::vector<Observable> group_temperatures;
+  for (int group = 0; group < std::ssize(groups); ++group) {
+    const Matrix3 tensor = kinetic_->tensor(record, group);
+    for (int row = 0; row < 3; ++row) kinetic[row] += tensor[row];
+    degrees_of_freedom += groups[group].degrees_of_freedom;
+    group_temperatures.push_back(
+        {"T-" + group_names_[group], "K", temperature(trace(tensor), groups[group].degrees_of_freedom)});
+  }
+
+  const Box box = kinetic_->box(record);
+  const Matrix3 virial = Ledger::virial(record);
+  Matrix3 pressure{};
+  // A system that is open on one side has no volume.
+  if (params_->periodic_z || params_->walls.count == 2) {
+    for (int row = 0; row < 3; ++row) pressure[row] = (kinetic[row] - virial[row]) * (2 * units::bar / volume(box));
+  }
+
+  const double total_energy = potential + trace(kinetic);
+  observables.push_back({"Kinetic En.", energy_unit, trace(kinetic)});
+  observables.push_back({"Total Energy", energy_unit, total_energy});
+  if (has_conserved_energy()) {
+    observables.push_back(
+        {"Conserved En.", energy_unit, total_energy + thermostat_->energy(record) + barostat_->energy(record)});
+  }
+  observables.push_back({"Temperature", "K", temperature(trace(kinetic), degrees_of_freedom)});
+  observables.push_back({"Pressure", "bar", trace(pressure) / 3});
+  constraints_->observe(record, observables);
+  const BarostatParams& barostat = params_->barostat;
+  if (barostat.kind != BarostatKind::none) observe_box(box, total_energy, observables);
+  add_tensor("Vir-", energy_unit, virial, observables);
+  add_tensor("Pres-", "bar", pressure, observables);
+  observables.push_back({"#Surf*SurfTen", "bar nm", (pressure[2].z - (pressure[0].x + pressure[1].y) / 2) * box[2].z});
+  if (barostat.kind == BarostatKind::parrinello_rahman) {
+    add_lower_triangle("Box-Vel-", "nm/ps", barostat_->box_velocity(record), has_shear(barostat.compressibility),
+                       observables);
+  }
+  observables.insert(observables.end(), group_temperatures.begin(), group_temperatures.end());
+  thermostat_->observe(record, group_names_, observables);
+}
+
+}  // namespace octomd

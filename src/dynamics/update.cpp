@@ -1,0 +1,129 @@
+#include "dynamics/update.h"
+
+#include <algorithm>
+
+#include "dynamics/atom_tags.h"
+#include "dynamics/constraints/clusters.h"
+#include "dynamics/constraints/networks.h"
+
+namespace octomd {
+namespace {
+
+std::vector<Float4> acceleration_table(const RunParams& params) {
+  std::vector<Float4> table(tag_group_mask + 1);
+  std::ranges::transform(params.accelerations, table.begin(), [](Vec3 acceleration) {
+    const Vec3f a = narrow(acceleration);
+    return Float4{a.x, a.y, a.z, 0};
+  });
+  return table;
+}
+
+}  // namespace
+
+Update::Update(Domain& domain, const System& system, const RunParams& params, const ConstraintSolver& constraints,
+               Buffer<Float4> slow_forces, Buffer<VelocityFactors> factors, Buffer<LowerTriangle> box_friction)
+    : domain_(&domain),
+      params_(&params),
+      constraints_(&constraints),
+      is_stochastic_(std::holds_alternative<StochasticDynamics>(params.method)),
+      is_verlet_(std::holds_alternative<VelocityVerlet>(params.method)),
+      options_(constraints.clusters().options()),
+      slow_forces_(std::move(slow_forces)),
+      accelerations_(domain.device().upload(acceleration_table(params))),
+      factors_(std::move(factors)),
+      box_friction_(std::move(box_friction)) {
+  const bool is_driven =
+      has_frozen_atoms(params) || std::ranges::any_of(params.accelerations, [](Vec3 a) { return a != Vec3{}; });
+  options_.set("OPT_STOCHASTIC", is_stochastic_)
+      .set("OPT_DRIVEN", is_driven)
+      .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
+  if (!constraints.networks().empty()) network_moves_ = domain.device().allocate<Float4>(domain.local_count());
+}
+
+Kernel& Update::kernel(const char* name, bool virial, bool slow_forces) const {
+  // Small groups spread a small system over all compute units.
+  Device& device = domain_->device();
+  return device.kernel(
+      {.file = "dynamics/update.kernel",
+       .name = name,
+       .options = KernelOptions(options_).set("OPT_VIRIAL", virial).set("OPT_SLOW_FORCES", slow_forces),
+       .group_size = device.properties().subgroup_kernel_size(64)});
+}
+
+void Update::advance(Plan& plan, Step step, Kick kick) const {
+  const double time_step = params_->time_step;
+  const double kick_time = is_verlet_ ? time_step / 2 : time_step;
+  const bool has_slow_forces = slow_forces_.size() > 0 && step.slow_forces;
+  const bool has_virial = step.virial && !constraints_->empty();
+  UpdateJob job{
+      .time_step = static_cast<float>(time_step),
+      .inverse_time_step = static_cast<float>(1 / time_step),
+      .kick_time = static_cast<float>(kick_time),
+      .slow_weight = kick.weighs_slow_forces ? static_cast<float>(params_->multiple_time_stepping.factor) : 0.0F,
+      .is_coupled = kick.is_coupled ? 1 : 0,
+      .has_box_friction = kick.has_box_friction ? 1 : 0,
+      .virial_factor = has_virial ? static_cast<float>(-0.5 / (kick_time * time_step)) : 0.0F,
+      .deviation_entry = has_virial && step.energy ? constraints_->deviation_entry() : -1,
+      .step_offset = step.offset};
+
+  // The constraints' virial must answer the true forces, not the slow ones of several steps at once.
+  if (has_virial && has_slow_forces) {
+    UpdateJob trial = job;
+    trial.slow_weight = 1;
+    trial.is_trial = 1;
+    trial.deviation_entry = -1;
+    launch(plan, trial, true);
+    job.virial_factor = 0;
+  }
+  launch(plan, job, has_slow_forces);
+}
+
+void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
+  const Domain& domain = *domain_;
+  const Clusters& clusters = constraints_->clusters();
+  const bool has_sums = job.virial_factor != 0 || job.deviation_entry >= 0;
+  plan.launch_items(kernel("update", has_sums, slow_forces), clusters.ranges().count, job, clusters.ranges(),
+                    reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
+                    reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
+                    writes(domain.forces), writes(used_if(slow_forces, slow_forces_)), writes(network_moves_),
+                    reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
+                    reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_), params_->seed,
+                    reads(used_if(is_stochastic_, domain.batch_start)),
+                    adds_to(used_if(has_sums, domain.ledger.sums())), adds_to(domain.status));
+  if (!constraints_->networks().empty()) finish_networks(plan, job);
+}
+
+void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
+  const Domain& domain = *domain_;
+  const auto solve = [&](ConstraintJob part) {
+    part.step_offset = job.step_offset;
+    constraints_->networks().solve(plan, network_moves_, part, domain.status);
+  };
+  const float rate = job.inverse_time_step;
+  if (job.is_trial != 0) {
+    solve({.virial_factor = job.virial_factor, .deviation_entry = -1});
+  } else if (is_stochastic_) {
+    const Clusters& clusters = constraints_->clusters();
+    solve({.velocity_rate = rate, .virial_factor = job.virial_factor, .deviation_entry = -1});
+    plan.launch_items(kernel("thermalise_networks", false, false), clusters.ranges().count - clusters.ranges().lone_end,
+                      job, clusters.ranges(), reads(clusters.members()), reads(constraints_->tags()),
+                      writes(domain.velocities), writes(network_moves_), reads(factors_), params_->seed,
+                      reads(domain.batch_start));
+    solve({.velocity_rate = 2 * rate, .move_atoms = 1, .deviation_entry = job.deviation_entry});
+  } else {
+    solve({.velocity_rate = rate,
+           .move_atoms = 1,
+           .virial_factor = job.virial_factor,
+           .deviation_entry = job.deviation_entry});
+  }
+}
+
+void Update::complete_velocities(Plan& plan) const {
+  const Domain& domain = *domain_;
+  plan.launch_items(kernel("half_kick", false, false), domain.owned_count(), static_cast<float>(params_->time_step / 2),
+                    domain.owned_count(), reads(domain.slot_of_atom), reads(constraints_->tags()),
+                    writes(domain.velocities), reads(domain.forces), reads(accelerations_));
+  constraints_->project(plan, domain.velocities);
+}
+
+}  // namespace octomd
