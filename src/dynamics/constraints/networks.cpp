@@ -157,9 +157,9 @@ void Networks::solve(Plan& plan, const Buffer<Float4>& vectors, const Constraint
                      const Buffer<Status>& status) const {
   if (empty()) return;
   const Domain& domain = *domain_;
-  Kernel& kernel = domain.device().kernel({.file = "dynamics/constraints/networks.kernel",
-                                           .name = params_.shake ? "shake" : "lincs",
-                                           .group_size = group_size_});
+  const std::string name = params_.shake ? "shake" : "lincs";
+  Kernel& kernel = domain.device().kernel(
+      {.file = "dynamics/constraints/" + name + ".kernel", .name = name, .group_size = group_size_});
   const auto launch = [&](const auto&... own_arguments) {
     plan.launch(kernel, static_cast<int>(blocks_.size()), reads(blocks_), job, reads(links_), reads(nodes_),
                 reads(domain.slot_of_atom), reads(domain.positions), writes(vectors), writes(solved_), writes(axes_),
