@@ -1,6 +1,9 @@
 // The part of the kernel dialect that is the same on every back end.
 #pragma once
 
+// Options are integers, but for those that a file lists in this.
+#define FLOAT_OPTIONS(...)
+
 // Formulas in physics/ are written in these, so that the host can compile them in double precision.
 typedef float real;
 typedef float3 real3;

@@ -14,7 +14,8 @@ typedef ulong uint64;
 #endif
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) REQUIRED_WIDTH void
-#define INLINE static inline
+// Intel's CPU runtime garbles the float3 arguments of a function that it does not inline.
+#define INLINE static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict
