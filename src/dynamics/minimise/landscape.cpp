@@ -13,16 +13,6 @@ namespace {
 
 constexpr int survey_groups = 128;
 
-std::vector<std::uint8_t> frozen_axes_of_atoms(const System& system, const RunParams& params) {
-  std::vector<std::uint8_t> frozen(system.atom_count());
-  for (AtomId atom = 0; atom < std::ssize(frozen); ++atom) {
-    const int group = system.groups(GroupKind::freeze).of(atom);
-    if (group >= std::ssize(params.frozen_axes)) continue;
-    for (int axis = 0; axis < 3; ++axis) frozen[atom] |= params.frozen_axes[group][axis] ? 1 << axis : 0;
-  }
-  return frozen;
-}
-
 }  // namespace
 
 Landscape::Landscape(Domain& domain, const System& system, const RunParams& params, Evaluate evaluate)
@@ -32,7 +22,6 @@ Landscape::Landscape(Domain& domain, const System& system, const RunParams& para
       constrain_start_(params.constraints.constrain_start),
       evaluate_(std::move(evaluate)),
       constraints_(domain, system, params),
-      frozen_(device_->upload(frozen_axes_of_atoms(system, params))),
       memory_(device_->allocate<float>(1)),
       scale_(device_->allocate<double>(1)),
       status_(device_->allocate<Status>(1)),
@@ -56,14 +45,14 @@ void Landscape::add_gather(Plan& plan, const Buffer<Float4>& by_slot, const Buff
 
 void Landscape::add_survey(Plan& plan, const Buffer<Float4>& forces) const {
   plan.launch(kernel("survey_forces"), survey_groups, reads(forces), reads(base_forces_), reads(heading_),
-              reads(frozen_), domain_->owned_count(), writes(survey_parts_));
+              reads(constraints_.tags()), domain_->owned_count(), writes(survey_parts_));
 }
 
 void Landscape::prepare_plans() {
   const int count = domain_->owned_count();
   Plan turn;
-  turn.launch_items(kernel("turn_heading"), count, reads(base_forces_), reads(frozen_), reads(memory_), count,
-                    writes(heading_));
+  turn.launch_items(kernel("turn_heading"), count, reads(base_forces_), reads(constraints_.tags()), reads(memory_),
+                    count, writes(heading_));
   add_survey(turn, base_forces_);
   turn_ = device_->prepare(std::move(turn));
 
@@ -71,8 +60,8 @@ void Landscape::prepare_plans() {
   move.launch_items(kernel("propose_moves"), count, reads(base_positions_), reads(heading_), reads(scale_),
                     reads(domain_->slot_of_atom), count, writes(domain_->positions), writes(moves_));
   constraints_.constrain(move, moves_, status_, true);
-  move.launch_items(kernel("make_moves"), count, reads(moves_), reads(frozen_), reads(domain_->slot_of_atom), count,
-                    writes(domain_->positions));
+  move.launch_items(kernel("make_moves"), count, reads(moves_), reads(constraints_.tags()),
+                    reads(domain_->slot_of_atom), count, writes(domain_->positions));
   constraint_record_ = device_->allocate<double>(std::size_t{2} * domain_->ledger.size());
   domain_->ledger.close(move, constraint_record_, 0);
   move_ = device_->prepare(std::move(move));

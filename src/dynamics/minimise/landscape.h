@@ -71,7 +71,6 @@ class Landscape {
   bool constrain_start_;
   Evaluate evaluate_;
   ConstraintSolver constraints_;
-  Buffer<std::uint8_t> frozen_;
   Buffer<Float4> base_positions_, base_forces_, probed_positions_, probed_forces_, heading_, moves_;
   Buffer<float> memory_;
   Buffer<double> scale_, constraint_record_;
