@@ -18,6 +18,8 @@ struct CouplingState {
   /// For each temperature group, the kinetic tensor of the half step before `step`.
   /// Empty if it has to be computed from the velocities.
   std::vector<Matrix3> half_step_kinetic;
+
+  friend bool operator==(const CouplingState&, const CouplingState&) = default;
 };
 
 /// All that a restart needs, as it is before the forces of `step` are computed.
