@@ -28,7 +28,7 @@ std::vector<Flag> working_flags() {
       {"rerun", file, "FILE", "Compute the energies and forces of the frames of an .xtc, .trr or .gro file"},
       {"o", file, "FILE", "Trajectory in full precision (traj.trr)"},
       {"x", file, "FILE", "Compressed trajectory (traj_comp.xtc)"},
-      {"c", file, "FILE", "Final structure (confout.gro)"},
+      {"c", file, "FILE", "Final structure, .gro or .pdb (confout.gro)"},
       {"e", file, "FILE", "Energies (ener.edr)"},
       {"g", file, "FILE", "Log (md.log)"},
       {"cpo", file, "FILE", "Checkpoint (state.cpt)"},
@@ -116,11 +116,11 @@ std::string base_name(const Flags& flags, std::string_view flag, const char* def
   return common;
 }
 
-/// Names the formats that GROMACS writes and octomd does not, so that NAME.pdb does not become NAME.pdb.gro.
+/// Names the formats that GROMACS writes and octomd does not, so that NAME.g96 does not become NAME.g96.gro.
 void refuse_other_formats(const Flags& flags, std::vector<std::string>& unsupported) {
   for (const char* flag : {"o", "x", "c"}) {
     const std::string name = flags.word(flag).value_or("");
-    for (const char* extension : {".tng", ".h5md", ".cpt", ".pdb", ".g96", ".brk", ".ent", ".esp"}) {
+    for (const char* extension : {".tng", ".h5md", ".cpt", ".g96", ".brk", ".ent", ".esp"}) {
       if (name.ends_with(extension)) unsupported.push_back(text("-{} {} (writing {} files)", flag, name, extension));
     }
   }
@@ -157,11 +157,12 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
   options.input = name("s", "topol", ".tpr");
   if (flags.word("cpi")) options.restart = name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, "rerun", "rerun"));
+  const bool is_pdb = flags.word("c").value_or("").ends_with(".pdb");
   options.outputs.names = {.log = name("g", "md", ".log"),
                            .energies = name("e", "ener", ".edr"),
                            .trr = name("o", "traj", ".trr"),
                            .xtc = name("x", "traj_comp", ".xtc"),
-                           .structure = name("c", "confout", ".gro"),
+                           .structure = name("c", "confout", is_pdb ? ".pdb" : ".gro"),
                            .checkpoint = name("cpo", "state", ".cpt")};
   refuse_other_formats(flags, options.unsupported);
 }

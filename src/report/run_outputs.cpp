@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/gro.h"
+#include "formats/pdb.h"
 #include "report/whole_molecules.h"
 
 namespace octomd {
@@ -132,7 +133,8 @@ void RunOutputs::write_structure(const fs::path& path, Frame frame) const {
   const RunParams& params = input_.params;
   if (!params.periodic_molecules) make_molecules_whole(input_.system, frame.box, params.periodic_z, frame.positions);
   const FrameView view{.box = frame.box, .positions = frame.positions, .velocities = frame.velocities};
-  replace_file(path, encode_gro(input_.system, view), backup_name(path, options_.backup_limit));
+  const auto encode = path.extension() == ".pdb" ? encode_pdb : encode_gro;
+  replace_file(path, encode(input_.system, view), backup_name(path, options_.backup_limit));
 }
 
 }  // namespace octomd

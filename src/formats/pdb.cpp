@@ -1,0 +1,42 @@
+#include "formats/pdb.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/text.h"
+#include "model/atom_labels.h"
+
+namespace octomd {
+namespace {
+
+constexpr double angstrom_per_nm = 10;
+
+double degrees_between(Vec3 a, Vec3 b) { return std::atan2(length(cross(a, b)), dot(a, b)) * 180 / std::numbers::pi; }
+
+/// A coordinate that is too wide for its eight columns gives up decimals.
+std::string coordinate(float nm) { return text("{:8.3f}", angstrom_per_nm * nm).substr(0, 8); }
+
+}  // namespace
+
+std::string encode_pdb(const System& system, const FrameView& frame) {
+  std::string title = system.name;
+  std::replace(title.begin(), title.end(), '\n', ' ');
+  const auto& [a, b, c] = frame.box;
+  std::string out = text("TITLE     {}\nCRYST1{:9.3f}{:9.3f}{:9.3f}{:7.2f}{:7.2f}{:7.2f} P 1           1\n", title,
+                         angstrom_per_nm * length(a), angstrom_per_nm * length(b), angstrom_per_nm * length(c),
+                         degrees_between(b, c), degrees_between(a, c), degrees_between(a, b));
+  out += "MODEL        1\n";
+  const AtomLabels labels(system);
+  for (AtomId atom = 0; atom < std::ssize(frame.positions); ++atom) {
+    const auto [name, residue_name, residue_number] = labels[atom];
+    const Vec3f position = frame.positions[atom];
+    // A name starts in the second of its four columns, and a residue's ends in the third, unless it needs all four.
+    out += text("ATOM  {:5} {:<4.4} {:>4.4} {:4}    {}{}{}  1.00  0.00\n", (atom + 1) % 100'000,
+                text("{}{}", name.size() < 4 ? " " : "", name), text("{} ", residue_name), residue_number % 10'000,
+                coordinate(position.x), coordinate(position.y), coordinate(position.z));
+  }
+  return out + "TER\nENDMDL\n";
+}
+
+}  // namespace octomd
