@@ -27,7 +27,6 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       constraints_(&constraints),
       is_stochastic_(std::holds_alternative<StochasticDynamics>(params.method)),
       is_verlet_(std::holds_alternative<VelocityVerlet>(params.method)),
-      options_(constraints.clusters().options()),
       slow_forces_(std::move(slow_forces)),
       accelerations_(domain.device().upload(acceleration_table(params))),
       factors_(std::move(factors)),
@@ -83,7 +82,7 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
   const Clusters& clusters = constraints_->clusters();
   const bool has_sums = job.virial_factor != 0 || job.deviation_entry >= 0;
   plan.launch_items(kernel("update", has_sums, slow_forces), clusters.ranges().count, job, clusters.ranges(),
-                    reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
+                    clusters.effort(), reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
                     reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
                     writes(domain.forces), writes(used_if(slow_forces, slow_forces_)), writes(network_moves_),
                     reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),

@@ -18,6 +18,7 @@ INLINE real squared_relative_error(real3 now, real target) {
 INLINE real3 star_multipliers(real3 excess, real3 reduced_mass, real3 overlap, int order) {
   real3 term = make_real3(reduced_mass.x * excess.x, reduced_mass.y * excess.y, reduced_mass.z * excess.z);
   real3 sum = term;
+  NO_UNROLL
   for (int n = 0; n < order; ++n) {
     term = make_real3(-reduced_mass.x * overlap.z * term.y - reduced_mass.x * overlap.y * term.z,
                       -reduced_mass.y * overlap.z * term.x - reduced_mass.y * overlap.x * term.z,

@@ -6,7 +6,7 @@ namespace octomd::testing {
 
 DynamicsRig::DynamicsRig() {
   state.box = {{{3, 0, 0}, {0.8, 3.1, 0}, {-0.9, 1.1, 2.9}}};
-  params.constraints = {.lincs_order = 12, .lincs_iterations = 3, .constrain_start = false};
+  params.constraints = {.lincs_order = 30, .lincs_iterations = 3, .constrain_start = false};
 }
 
 void DynamicsRig::add_lone_atoms(int count) { add_molecules(count, {40}, {{}}, {}); }

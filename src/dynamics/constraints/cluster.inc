@@ -1,5 +1,4 @@
-// The constraints of one cluster, solved in registers: every loop here is unrolled.
-// It needs the options OPT_LINCS_ORDER and OPT_LINCS_ITERATIONS.
+// The constraints of one cluster, solved in registers: every loop over members is unrolled.
 #pragma once
 
 #include "dynamics/atoms.inc"
@@ -9,6 +8,7 @@
 
 typedef struct {
   int is_water;
+  LincsEffort effort;
   float3 bond[cluster_partners];   // From the centre to each partner, before the step.
   float target[cluster_partners];  // A star's lengths, 0 without a partner; for water, half of H-H and the height.
   float weight[cluster_members];   // Inverse masses.
@@ -37,8 +37,10 @@ INLINE void load_members(GLOBAL const int4* RESTRICT members, int item, int coun
 }
 
 // The caller sets the weights.
-INLINE void shape_cluster(Cluster* cluster, int is_water, float4 shape, DeviceBox box, const float4* position) {
+INLINE void shape_cluster(Cluster* cluster, int is_water, LincsEffort effort, float4 shape, DeviceBox box,
+                          const float4* position) {
   cluster->is_water = is_water;
+  cluster->effort = effort;
   cluster->target[0] = shape.x;
   cluster->target[1] = shape.y;
   cluster->target[2] = shape.z;
@@ -73,13 +75,14 @@ INLINE void solve_star(const Cluster* cluster, const float3* shift, int project,
       make_float3(dot(direction[1], direction[2]), dot(direction[0], direction[2]), dot(direction[0], direction[1])) *
       cluster->weight[0];
 
+  NO_UNROLL
   for (int iteration = 0;; ++iteration) {
     const float3 multiplier =
-        star_multipliers(make_float3(excess[0], excess[1], excess[2]), reduced_mass, overlap, OPT_LINCS_ORDER);
+        star_multipliers(make_float3(excess[0], excess[1], excess[2]), reduced_mass, overlap, cluster->effort.order);
     impulse[0] -= direction[0] * multiplier.x;
     impulse[1] -= direction[1] * multiplier.y;
     impulse[2] -= direction[2] * multiplier.z;
-    if (project || iteration == OPT_LINCS_ITERATIONS) break;
+    if (project || iteration == cluster->effort.iterations) break;
     UNROLL
     for (int k = 0; k < cluster_partners; ++k) {
       const float turned = excess_after_turning(corrected_bond(cluster, k, shift, impulse), cluster->target[k]);

@@ -4,7 +4,7 @@ namespace octomd {
 
 Clusters::Clusters(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params,
                    Buffer<int> tags)
-    : domain_(&domain), tags_(std::move(tags)) {
+    : domain_(&domain), effort_{params.lincs_order, params.lincs_iterations}, tags_(std::move(tags)) {
   std::vector<Int4> members;
   std::vector<Float4> shapes;
   const auto add_clusters = [&](const std::vector<ClusterAtoms>& clusters) {
@@ -26,7 +26,6 @@ Clusters::Clusters(Domain& domain, const ConstraintPartition& partition, const C
   members_ = domain.device().upload(members);
   shapes_ = domain.device().upload(shapes);
   weights_ = domain.device().upload(partition.weights);
-  options_.set("OPT_LINCS_ORDER", params.lincs_order).set("OPT_LINCS_ITERATIONS", params.lincs_iterations);
 }
 
 void Clusters::solve(Plan& plan, const Buffer<Float4>& vectors, const ConstraintJob& job,
@@ -34,11 +33,11 @@ void Clusters::solve(Plan& plan, const Buffer<Float4>& vectors, const Constraint
   Device& device = domain_->device();
   Kernel& kernel = device.kernel({.file = "dynamics/constraints/clusters.kernel",
                                   .name = "solve_clusters",
-                                  .options = options_,
+
                                   .group_size = device.properties().subgroup_kernel_size(64)});
-  plan.launch_items(kernel, ranges_.waters_end, ranges_, reads(members_), reads(shapes_), reads(weights_), reads(tags_),
-                    reads(domain_->slot_of_atom), reads(domain_->positions), reads(domain_->box), writes(vectors), job,
-                    ledger_for(*domain_, job), adds_to(status));
+  plan.launch_items(kernel, ranges_.waters_end, ranges_, effort_, reads(members_), reads(shapes_), reads(weights_),
+                    reads(tags_), reads(domain_->slot_of_atom), reads(domain_->positions), reads(domain_->box),
+                    writes(vectors), job, ledger_for(*domain_, job), adds_to(status));
 }
 
 }  // namespace octomd

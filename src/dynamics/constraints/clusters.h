@@ -16,17 +16,16 @@ class Clusters {
   const ClusterRanges& ranges() const { return ranges_; }
   const Buffer<Int4>& members() const { return members_; }
   const Buffer<Float4>& shapes() const { return shapes_; }
-  /// What a kernel that includes cluster.inc needs.
-  const KernelOptions& options() const { return options_; }
+  const LincsEffort& effort() const { return effort_; }
 
  private:
   Domain* domain_;
+  LincsEffort effort_;
   ClusterRanges ranges_{};
   Buffer<Int4> members_;
   Buffer<Float4> shapes_;
   Buffer<float> weights_;
   Buffer<int> tags_;
-  KernelOptions options_;
 };
 
 }  // namespace octomd

@@ -9,6 +9,10 @@ typedef struct {
   int stars_end, waters_end, lone_end, count;
 } ClusterRanges;
 
+typedef struct {
+  int order, iterations;
+} LincsEffort;
+
 // A constraint of a network.
 typedef struct {
   int first_atom, second_atom;
