@@ -10,8 +10,6 @@ using std::numbers::pi;
 
 /// In units of beta. A Gaussian's spectrum is below 2e-9 from here on.
 constexpr double gaussian_reach = 9;
-/// In units of 1/cutoff: twice the bandwidth of any polynomial in use, beyond which there is only a faint ripple.
-constexpr double polynomial_reach = 26;
 
 }  // namespace
 

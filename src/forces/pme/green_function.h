@@ -10,6 +10,9 @@ namespace octomd {
 
 #include "forces/pme/fft_layout.inc"
 
+/// The mesh leaves out a polynomial splitting's spectrum from here on, in units of 1/cutoff. It is twice the bandwidth.
+inline constexpr double polynomial_reach = 26;
+
 /// The Fourier transform G(k) of the smooth pair potential that a mesh sums.
 struct GreenFunction {
   bool is_coulomb = true;

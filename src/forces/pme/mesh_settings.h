@@ -1,11 +1,8 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
-#include "base/box.h"
 #include "model/run_params.h"
-#include "model/system.h"
 #include "physics/splitting.h"
 
 namespace octomd {
@@ -18,14 +15,11 @@ struct MeshSettings {
 };
 
 /// The input's own Gaussian, grid and order.
-MeshSettings input_mesh(const RunParams& params);
+inline MeshSettings input_mesh(const RunParams& params) {
+  return {gaussian_splitting(params.nonbonded.coulomb_cutoff, params.pme.tolerance), params.pme.grid, params.pme.order};
+}
 
-/// The root mean square over the atoms of the error in the Coulomb force, in kJ/mol/nm.
-double estimated_force_error(const System& system, const RunParams& params, const MeshSettings& settings,
-                             const Box& box);
-
-/// Cheaper settings whose estimated error is no larger than that of input_mesh(), the likely fastest first.
-/// If there are none, it holds input_mesh() alone. All keep the input's cut-off.
-std::vector<MeshSettings> equally_accurate_meshes(const System& system, const RunParams& params, const Box& box);
+/// Between walls, the mesh is periodic in a cell whose third vector is this many times the box's.
+inline double z_stretch(const RunParams& params) { return params.periodic_z ? 1 : params.walls.ewald_z_factor; }
 
 }  // namespace octomd

@@ -13,39 +13,38 @@ namespace exact {
 #include "physics/b_spline.inc"
 }  // namespace exact
 
-namespace {
-
-std::array<double, exact::max_spline_order> spline_weights(int order, double fraction) {
-  std::array<double, exact::max_spline_order> weights{};
-  std::array<double, exact::max_spline_order> slopes{};
-  exact::b_spline(order, fraction, weights.data(), slopes.data());
-  return weights;
+double spline_gain(double frequency, int order, bool least_squares) {
+  // Interpolation must agree with GROMACS to rounding, and its aliases fall off half as fast.
+  const int power = least_squares ? 2 * order : order;
+  const int reach = least_squares ? 2 : order <= 4 ? 48 : 12;
+  double sum = 1;
+  for (int shift = 1; shift <= reach; ++shift)
+    sum += spline_alias(frequency, shift, power) + spline_alias(frequency, -shift, power);
+  return 1 / (sum * sum);
 }
-
-}  // namespace
 
 std::vector<double> MeshSpec::deconvolution(int axis) const {
   const int count = grid[axis];
-  const auto weights = spline_weights(order, 0);
-  const auto power = [&](int frequency) {
-    // The weights at whole numbers are symmetric about order/2 - 1, so their transform is real.
-    double sum = 0;
-    for (int i = 0; i < order; ++i) {
-      sum += weights[i] * std::cos(std::numbers::pi * frequency * (2 * i + 2 - order) / count);
-    }
-    return std::pow(sum / spline_factorial(), 2);
-  };
-  std::vector<double> factors(count);
-  for (int frequency = 0; frequency < count; ++frequency) {
-    // A spline of odd order has no power at the highest frequency, which takes its neighbour's factor.
-    const bool is_blind = order % 2 == 1 && 2 * frequency == count;
-    factors[frequency] = 1 / power(is_blind ? frequency - 1 : frequency);
+  std::vector<double> factors(count, 1);
+  for (int index = 1; index < count; ++index) {
+    const bool is_highest = 2 * index == count;
+    // A spline of odd order cannot interpolate the highest frequency, which takes its neighbour's factor.
+    const double frequency = 1.0 * signed_frequency(is_highest && order % 2 == 1 ? index - 1 : index, count) / count;
+    const double response = std::pow(std::sin(std::numbers::pi * frequency) / (std::numbers::pi * frequency), order);
+    // The sign of the highest frequency is open, so in a skewed box it has no one wave number: a coarse grid drops it.
+    factors[index] =
+        is_highest && least_squares ? 0 : spline_gain(frequency, order, least_squares) / (response * response);
   }
   return factors;
 }
 
 double MeshSpec::spline_factorial() const { return std::tgamma(order); }
 
-double MeshSpec::peak_spline_weight() const { return spline_weights(order, order % 2 == 0 ? 0 : 0.5)[(order - 1) / 2]; }
+double MeshSpec::peak_spline_weight() const {
+  std::array<double, exact::max_spline_order> weights{};
+  std::array<double, exact::max_spline_order> slopes{};
+  exact::b_spline(order, order % 2 == 0 ? 0 : 0.5, weights.data(), slopes.data());
+  return weights[(order - 1) / 2];
+}
 
 }  // namespace octomd

@@ -12,6 +12,9 @@ struct MeshSpec {
   std::array<int, 3> grid{};
   int order = 4;
   GreenFunction green;
+  /// False makes the splines interpolate each wave, as GROMACS does. True gives the least mean square error, which
+  /// matters on a coarse grid.
+  bool least_squares = false;
   bool periodic_z = true;
   /// The mesh is periodic in a cell whose third vector is this many times the box's.
   double z_stretch = 1;
@@ -25,6 +28,18 @@ struct MeshSpec {
   /// The largest of b_spline's weights.
   double peak_spline_weight() const;
 };
+
+/// For a wave of `frequency` cycles per grid point, the splines' response at `frequency + shift` over their response
+/// at `frequency`, but for its sign.
+inline double spline_alias(double frequency, int shift, int order) {
+  const double ratio = frequency / (frequency + shift);
+  double power = 1;
+  for (int i = 0; i < order; ++i) power *= ratio;
+  return power;
+}
+
+/// The factor that is left on such a wave after spreading, deconvolution and gathering along one axis.
+double spline_gain(double frequency, int order, bool least_squares);
 
 /// The frequency that an index of a transform stands for, between -count/2 and count/2.
 inline int signed_frequency(int index, int count) { return 2 * index < count ? index : index - count; }

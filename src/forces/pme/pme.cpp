@@ -14,7 +14,6 @@ namespace {
 
 constexpr int min_order = 3;
 constexpr int max_order = 12;
-constexpr int max_points_along_axis = 1200;
 /// The kernels index with 32 bits.
 constexpr double max_points = 1e9;
 
@@ -53,8 +52,9 @@ class Pme : public ForceTerm {
     const NonbondedParams& nonbonded = params.nonbonded;
     MeshSpec spec{.grid = settings.grid,
                   .order = settings.order,
+                  .least_squares = !settings.splitting.is_gaussian(),
                   .periodic_z = params.periodic_z,
-                  .z_stretch = params.periodic_z ? 1 : params.walls.ewald_z_factor};
+                  .z_stretch = z_stretch(params)};
     if (nonbonded.coulomb == CoulombKind::ewald) {
       spec.green = coulomb_green_function(settings.splitting);
       terms_.push_back(
@@ -91,11 +91,11 @@ std::vector<std::string> unsupported_pme(const System& /*system*/, const RunPara
   if (pme.order < min_order || pme.order > max_order) {
     names.push_back(text("pme-order = {} (it must be from {} to {})", pme.order, min_order, max_order));
   }
-  if (std::min({nx, ny, nz}) < pme.order || std::max({nx, ny, nz}) > max_points_along_axis ||
+  if (std::min({nx, ny, nz}) < pme.order || std::max({nx, ny, nz}) > max_grid_points_along_axis ||
       1.0 * nx * ny * nz > max_points) {
     names.push_back(text(
         "a PME grid of {}x{}x{} (fourier-nx, -ny and -nz must be from pme-order to {}, and their product at most {:g})",
-        nx, ny, nz, max_points_along_axis, max_points));
+        nx, ny, nz, max_grid_points_along_axis, max_points));
   }
   if (!params.periodic_z && params.walls.count != 2) names.emplace_back("PME with pbc = xy and nwall other than 2");
   if (pme.slab_correction) names.emplace_back("ewald-geometry = 3dc");

@@ -7,8 +7,11 @@
 #include "domain/domain.h"
 #include "forces/force_term.h"
 #include "forces/pme/mesh_settings.h"
+#include "model/system.h"
 
 namespace octomd {
+
+inline constexpr int max_grid_points_along_axis = 1200;
 
 /// Names each setting of the mesh that cannot be run.
 std::vector<std::string> unsupported_pme(const System& system, const RunParams& params);

@@ -3,6 +3,8 @@
 
 #include "domain/layout.inc"
 
+FLOAT_OPTIONS(OPT_Z_STRETCH)
+
 // The reciprocal vectors, without 2 pi: a = (ax, ay, az), b = (0, by, bz) and c = (0, 0, cz).
 typedef struct {
   float ax, ay, az, by, bz, cz;

@@ -1,0 +1,188 @@
+#include "forces/pme/mesh_choice.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "forces/pme/error_model.h"
+#include "forces/pme/pme.h"
+#include "forces/pme/radices.h"
+#include "forces/pme/trial.h"
+
+namespace octomd {
+namespace {
+
+using Grid = std::array<int, 3>;
+
+/// The shares of the input's error that the estimate may reach at first, and that the measurement may reach.
+constexpr double estimate_margin = 0.92;
+constexpr double measured_margin = 0.98;
+constexpr int most_attempts = 3;
+
+/// Two passes of small radices wherever such sizes are close together. Along z, whole quads of floats too.
+bool is_fast_size(int size, int axis) {
+  int rest = size;
+  for (const int prime : {2, 3, 5, 7}) {
+    while (rest % prime == 0) rest /= prime;
+  }
+  return rest == 1 && (axis != 2 || size % 4 == 0) && (size > 196 || choose_radices(size).middle == 1) &&
+         choose_radices(size).largest() <= 16;
+}
+
+int fast_size(double at_least, int axis) {
+  auto size = static_cast<int>(std::ceil(at_least));
+  while (!is_fast_size(size, axis)) ++size;
+  return size;
+}
+
+double point_count(Grid grid) { return 1.0 * grid[0] * grid[1] * grid[2]; }
+
+/// Proposes settings by their estimated error and cost.
+class MeshSearch {
+ public:
+  MeshSearch(const System& system, const RunParams& params, const Box& box)
+      : cell_{box[0], box[1], box[2] * z_stretch(params)},
+        model_(system, params, cell_),
+        input_(input_mesh(params)),
+        atom_count_(system.atom_count()),
+        listed_pairs_(3.8 * std::pow(input_.splitting.cutoff, 3) * atom_count_ / volume(box)) {}
+
+  const ErrorModel& model() const { return model_; }
+
+  /// Empty if nothing that is so accurate costs less than the input's settings.
+  std::optional<MeshSettings> cheapest(double allowed_error) const {
+    MeshSettings best = input_;
+    for (int order = trial("ORDER", 4); order <= trial("ORDER", 6); ++order) {
+      const std::vector<Grid> grids = ladder(order);
+      const auto first = std::partition_point(grids.begin(), grids.end(), [&](Grid grid) {
+        return model_.best_polynomials(grid, order).back().error > allowed_error;
+      });
+      // A somewhat finer grid may do with fewer coefficients.
+      for (auto grid = first; grid != grids.end() && point_count(*grid) < 1.5 * point_count(*first); ++grid) {
+        for (const auto& [splitting, error] : model_.best_polynomials(*grid, order)) {
+          const MeshSettings settings{splitting, *grid, order};
+          if (error <= allowed_error && cost(settings) < cost(best)) best = settings;
+        }
+      }
+    }
+    return best.splitting.is_gaussian() ? std::nullopt : std::optional(best);
+  }
+
+ private:
+  /// Roughly the instructions for each atom and step, of which a pair takes one for each coefficient.
+  double cost(const MeshSettings& settings) const {
+    const double terms =
+        settings.splitting.is_gaussian() ? 10 : static_cast<double>(settings.splitting.polynomial.size());
+    return terms * listed_pairs_ + 12 * std::pow(settings.order, 3) + 300 * point_count(settings.grid) / atom_count_;
+  }
+
+  /// Ever finer grids of nearly even spacing, from far too coarse to about the input's.
+  std::vector<Grid> ladder(int order) const {
+    Grid grid{};
+    const auto spacing = [&](int axis) { return length(cell_[axis]) / grid[axis]; };
+    for (int axis = 0; axis < 3; ++axis) {
+      grid[axis] = fast_size(std::clamp<double>(2 * length(cell_[axis]) / input_.splitting.cutoff, 2 * order,
+                                                2 * max_grid_points_along_axis),
+                             axis);
+    }
+    std::vector<Grid> grids;
+    while (point_count(grid) <= 1.5 * point_count(input_.grid) &&
+           std::ranges::max(grid) <= max_grid_points_along_axis) {
+      grids.push_back(grid);
+      const double widest = std::max({spacing(0), spacing(1), spacing(2)});
+      for (int axis = 0; axis < 3; ++axis) {
+        if (spacing(axis) > 0.999 * widest) grid[axis] = fast_size(grid[axis] + 1, axis);
+      }
+    }
+    return grids;
+  }
+
+  Box cell_;
+  ErrorModel model_;
+  MeshSettings input_;
+  double atom_count_;
+  double listed_pairs_;  ///< For each atom.
+};
+
+/// The root mean square difference between the mesh forces of each pair of settings.
+std::vector<double> measure_differences(Device& device, const System& system, const RunParams& params,
+                                        const State& state, const std::vector<std::array<MeshSettings, 2>>& pairs) {
+  Domain domain(device, system, params.periodic_z);
+  domain.set_box(state.box);
+  domain.set_positions(state.positions);
+  // One plan, so that all kernels are built at once.
+  Plan plan;
+  std::vector<std::unique_ptr<ForceTerm>> terms;
+  std::vector<Buffer<Float4>> forces;
+  for (const auto& pair : pairs) {
+    for (const MeshSettings& settings : pair) {
+      terms.push_back(make_pme(domain, system, params, settings, state.box));
+      forces.push_back(device.allocate<Float4>(domain.slot_count()));
+      terms.back()->add_tasks(plan, {}, forces.back());
+    }
+  }
+  device.run(std::move(plan));
+
+  std::vector<double> differences;
+  for (std::size_t first = 0; first < forces.size(); first += 2) {
+    const std::vector<Float4> a = device.read(forces[first]);
+    const std::vector<Float4> b = device.read(forces[first + 1]);
+    double squares = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      const Vec3 difference = {a[i].x - b[i].x, a[i].y - b[i].y, a[i].z - b[i].z};
+      squares += dot(difference, difference);
+    }
+    differences.push_back(std::sqrt(squares / domain.owned_count()));
+  }
+  return differences;
+}
+
+/// The same splitting on a mesh that is far more accurate than either of the two.
+MeshSettings refined(const MeshSettings& settings, const MeshSettings& input) {
+  MeshSettings finer{settings.splitting, input.grid, std::max(input.order + 2, settings.order + 1)};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double needed =
+        std::max<double>(finer.order, settings.splitting.is_gaussian() ? 0 : 1.3 * settings.grid[axis]);
+    if (needed > finer.grid[axis])
+      finer.grid[axis] = fast_size(std::min<double>(needed, max_grid_points_along_axis), axis);
+  }
+  return finer;
+}
+
+/// LJ-PME needs the input's grid, and the energies of groups would change with the splitting. Inputs with high orders
+/// ask for more than a short polynomial gives in single precision.
+bool may_choose(const System& system, const RunParams& params) {
+  bool has_charges = false;
+  system.for_each_atom([&](const Atom& atom, AtomId) { has_charges = has_charges || atom.a.charge != 0; });
+  const NonbondedParams& nonbonded = params.nonbonded;
+  return has_charges && nonbonded.coulomb == CoulombKind::ewald && nonbonded.epsilon_r != 0 && !nonbonded.lj_pme &&
+         system.groups(GroupKind::energy).count() <= 1 + params.walls.count && params.pme.order <= 6;
+}
+
+}  // namespace
+
+MeshChoice choose_mesh(Device& device, const System& system, const RunParams& params, const State& state) {
+  const MeshSettings input = input_mesh(params);
+  if (!may_choose(system, params)) return {input};
+  const MeshSearch search(system, params, state.box);
+  const ErrorModel& model = search.model();
+  double allowed_estimate = estimate_margin * model.force_error(input);
+  double input_error = 0;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    const std::optional<MeshSettings> proposal = search.cheapest(allowed_estimate);
+    if (!proposal) break;
+    std::vector<std::array<MeshSettings, 2>> pairs = {{*proposal, refined(*proposal, input)}};
+    if (attempt == 0) pairs.push_back({input, refined(input, input)});
+    const std::vector<double> differences = measure_differences(device, system, params, state, pairs);
+    // What the finer mesh misses too, such as the pairs beyond the cut-off, is left to the estimate.
+    const auto error_of = [&](int pair) { return std::hypot(differences[pair], model.force_error(pairs[pair][1])); };
+    if (attempt == 0) input_error = error_of(1);
+    const double error = error_of(0);
+    if (error <= measured_margin * input_error) return {*proposal, error, input_error};
+    if (!std::isfinite(error / input_error)) break;
+    allowed_estimate = estimate_margin * model.force_error(*proposal) * input_error / error;
+  }
+  return {input};
+}
+
+}  // namespace octomd
