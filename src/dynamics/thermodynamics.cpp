@@ -1,6 +1,7 @@
 #include "dynamics/thermodynamics.h"
 
 #include "base/units.h"
+#include "dynamics/pressure.h"
 
 namespace octomd {
 namespace {
@@ -11,10 +12,6 @@ std::string axis_names(int row, int column) { return {"XYZ"[row], "XYZ"[column]}
 
 double temperature(double kinetic_energy, double degrees_of_freedom) {
   return degrees_of_freedom > 0 ? 2 * kinetic_energy / (degrees_of_freedom * units::boltzmann) : 0;
-}
-
-void add_tensor(const std::string& prefix, const char* unit, const Matrix3& tensor, std::vector<Observable>& all) {
-  for (int k = 0; k < 9; ++k) all.push_back({prefix + axis_names(k / 3, k % 3), unit, tensor[k / 3][k % 3]});
 }
 
 void add_lower_triangle(const std::string& prefix, const char* unit, const Matrix3& tensor, bool with_shear,
@@ -77,11 +74,7 @@ void Thermodynamics::observe(Record record, double potential, std::vector<Observ
 
   const Box box = kinetic_->box(record);
   const Matrix3 virial = Ledger::virial(record);
-  Matrix3 pressure{};
-  // A system that is open on one side has no volume.
-  if (params_->periodic_z || params_->walls.count == 2) {
-    for (int row = 0; row < 3; ++row) pressure[row] = (kinetic[row] - virial[row]) * (2 * units::bar / volume(box));
-  }
+  const Matrix3 pressure = pressure_tensor(kinetic, virial, box, *params_);
 
   const double total_energy = potential + trace(kinetic);
   observables.push_back({"Kinetic En.", energy_unit, trace(kinetic)});
@@ -95,9 +88,7 @@ void Thermodynamics::observe(Record record, double potential, std::vector<Observ
   constraints_->observe(record, observables);
   const BarostatParams& barostat = params_->barostat;
   if (barostat.kind != BarostatKind::none) observe_box(box, total_energy, observables);
-  add_tensor("Vir-", energy_unit, virial, observables);
-  add_tensor("Pres-", "bar", pressure, observables);
-  observables.push_back({"#Surf*SurfTen", "bar nm", (pressure[2].z - (pressure[0].x + pressure[1].y) / 2) * box[2].z});
+  observe_tensors(virial, pressure, box, observables);
   if (barostat.kind == BarostatKind::parrinello_rahman) {
     add_lower_triangle("Box-Vel-", "nm/ps", barostat_->box_velocity(record), has_shear(barostat.compressibility),
                        observables);

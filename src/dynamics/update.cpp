@@ -34,6 +34,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
   const bool is_driven =
       has_frozen_atoms(params) || std::ranges::any_of(params.accelerations, [](Vec3 a) { return a != Vec3{}; });
   options_.set("OPT_STOCHASTIC", is_stochastic_)
+      .set("OPT_BOX_FRICTION", params.barostat.kind == BarostatKind::parrinello_rahman)
       .set("OPT_DRIVEN", is_driven)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
   if (!constraints.networks().empty()) network_moves_ = domain.device().allocate<Float4>(domain.local_count());

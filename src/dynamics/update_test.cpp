@@ -146,6 +146,8 @@ TEST_P(EveryDevice, FreshStartRepairsADistortedStructure) {
 TEST_P(EveryDevice, ProjectionLeavesNoStretchAndKeepsMomentum) {
   for (const bool shake : {false, true}) {
     DynamicsRig rig = mixture();
+    // Unlike a step, a projection has no iterations to make up for a short series.
+    rig.params.constraints.lincs_order = 60;
     rig.params.constraints.shake = shake;
     rig.params.constraints.shake_tolerance = 1e-5;
     rig.start(device());
