@@ -6,15 +6,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <map>
 #include <numbers>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "base/units.h"
 #include "pairs/cut_potentials.h"
+#include "pairs/effective_density.h"
 #include "pairs/mobility.h"
 
 namespace octomd {
@@ -75,27 +74,6 @@ std::vector<MobilityClass> classify_atoms(const System& system) {
     }
   }
   return result;
-}
-
-/// The density around the average atom, which in a slab or a droplet is far above the mean.
-double effective_density(const State& state, double cutoff) {
-  const Box& box = state.box;
-  constexpr double most_cells = 1 << 20;
-  Vec3 cells;
-  for (int axis = 0; axis < 3; ++axis) cells[axis] = std::clamp(std::floor(box[axis][axis] / cutoff), 1.0, most_cells);
-  std::unordered_map<std::int64_t, int> counts;
-  double neighbours = 0;
-  for (const Vec3f& position : state.positions) {
-    Vec3 rest = widen(position);
-    double cell = 0;
-    for (int axis = 2; axis >= 0; --axis) {
-      rest -= box[axis] * std::floor(rest[axis] / box[axis][axis]);
-      const double index = std::floor(rest[axis] / box[axis][axis] * cells[axis]);
-      cell = cell * cells[axis] + std::fmin(std::fmax(index, 0), cells[axis] - 1);
-    }
-    neighbours += 2.0 * counts[static_cast<std::int64_t>(cell)]++ + 1;
-  }
-  return neighbours / static_cast<double>(state.positions.size()) * cells.x * cells.y * cells.z / volume(box);
 }
 
 double highest_temperature(const System& system, const RunParams& params, const State& state) {
