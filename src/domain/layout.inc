@@ -25,6 +25,9 @@ enum {
   trouble_constraint = 3,
   trouble_box_too_small = 4,
   trouble_too_far_apart = 5,
+  trouble_pull_distance = 6,
+  trouble_pull_reference = 7,
+  trouble_pull_cylinder = 8,
 };
 
 // The first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their

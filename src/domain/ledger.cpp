@@ -15,9 +15,9 @@ constexpr auto term_names = std::to_array<std::string_view>({
     "Restr. Dih.",  "CBT Dih.",       "Fourier Dih.", "Improper Dih.",  "Per. Imp. Dih.", "CMAP Dih.",
     "LJ-14",        "Coulomb-14",     "LJC-14 q",     "LJC Pairs NB",   "LJ (SR)",        "Disper. corr.",
     "Coulomb (SR)", "Coul. recip.",   "LJ recip.",    "Position Rest.", "Flat-b. P-R.",   "Dis. Rest.",
-    "Angle Rest.",  "Angle Rest. Z",  "Dih. Rest.",
+    "Angle Rest.",  "Angle Rest. Z",  "Dih. Rest.",   "COM Pull En.",
 });
-static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::dihedral_restraint) + 1);
+static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::pull) + 1);
 
 }  // namespace
 
@@ -26,6 +26,11 @@ Ledger::Ledger(Device& device) : device_(&device) { reserve(9); }
 int Ledger::entry(EnergyTerm term) {
   if (!entries_.contains(term)) entries_[term] = reserve(1);
   return entries_[term];
+}
+
+int Ledger::lambda_slope(LambdaKind kind) {
+  if (!slope_entries_.contains(kind)) slope_entries_[kind] = reserve(1);
+  return slope_entries_[kind];
 }
 
 int Ledger::reserve(int count) {

@@ -8,6 +8,7 @@
 #include "base/box.h"
 #include "device/device.h"
 #include "model/frame.h"
+#include "model/free_energy.h"
 
 namespace octomd {
 
@@ -52,6 +53,7 @@ enum class EnergyTerm : std::uint8_t {
   angle_restraint,
   angle_restraint_z,
   dihedral_restraint,
+  pull,
 };
 
 /// The closed ledger of one step: a total for each entry.
@@ -65,6 +67,9 @@ class Ledger {
 
   /// The entry of a part of the potential energy. Asking for it puts it into the output.
   int entry(EnergyTerm term);
+
+  /// The entry for dV/dlambda of energies that are linear in that kind of lambda. It is no part of the potential.
+  int lambda_slope(LambdaKind kind);
 
   /// The first of `count` new entries, whose meaning only the caller knows.
   int reserve(int count);
@@ -87,6 +92,7 @@ class Ledger {
   Device* device_;
   int size_ = 0;
   std::map<EnergyTerm, int> entries_;
+  std::map<LambdaKind, int> slope_entries_;
   Buffer<double> sums_;
 };
 

@@ -6,6 +6,7 @@
 #include "domain/ledger.h"
 #include "domain/step.h"
 #include "model/frame.h"
+#include "model/state.h"
 
 namespace octomd {
 
@@ -20,6 +21,12 @@ class ForceTerm {
 
   /// Appends what it has for the energy file besides its EnergyTerms.
   virtual void observe(Record /*record*/, std::vector<Observable>& /*observables*/) const {}
+
+  /// Fills the fields of a frame with energies that are its own, such as Frame::pull.
+  virtual void sample(Record /*record*/, Frame& /*frame*/) const {}
+
+  /// Adds what it carries from step to step to a state for a restart. It waits for the device.
+  virtual void save(State& /*state*/) const {}
 };
 
 }  // namespace octomd

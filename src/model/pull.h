@@ -11,7 +11,9 @@ namespace octomd {
 struct PullGroup {
   std::vector<int> atoms;       ///< AtomIds. Empty for an absolute reference, which lies at the coordinate's origin.
   std::vector<double> weights;  ///< They multiply the masses. Empty stands for ones.
-  int reference_atom = 0;       ///< The AtomId that the others are imaged next to; -1 asks for cosine weighting.
+  int reference_atom = 0;       ///< The AtomId that the others are imaged next to, if there are others.
+
+  double weight(int k) const { return weights.empty() ? 1 : weights[k]; }
 };
 
 /// A distance or an angle between centres of mass, and the potential on it. Angles and their rates are in degrees,
@@ -36,6 +38,16 @@ struct PullCoordinate {
   double initial = 0;  ///< The reference value at time 0, with `pull-coord-start` already applied.
   double rate = 0;
   double k_a = 0, k_b = 0;
+
+  bool is_angle() const { return geometry >= Geometry::angle; }
+};
+
+/// A coordinate at one step, in PullCoordinate's units.
+struct PullSample {
+  double value = 0, reference = 0;
+  double force = 0;
+  std::array<Vec3, 3> separations;  ///< From the first of each two groups to the second.
+  std::array<Vec3, 6> centres;
 };
 
 struct PullParams {
@@ -46,7 +58,6 @@ struct PullParams {
   int position_interval = 0;             ///< `pull-nstxout`
   int force_interval = 0;                ///< `pull-nstfout`
   bool print_centres = false, print_reference = false, print_components = false;
-  bool average_positions = false, average_forces = false;
 };
 
 }  // namespace octomd

@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "base/units.h"
+#include "model/perturbation.h"
 #include "pairs/cut_potentials.h"
 
 namespace octomd {
 namespace {
+
+#include "forces/dispersion_correction/layout.inc"
 
 /// The c6 that the LJ mesh gives a pair of atom types.
 double mesh_c6(const System& system, LjGridRule rule, int type_i, int type_j) {
@@ -20,7 +23,7 @@ double mesh_c6(const System& system, LjGridRule rule, int type_i, int type_j) {
 }
 
 /// The mean over the pairs that are not excluded. With LJ-PME, only what the mesh gets wrong is left of c6.
-LennardJones mean_parameters(const System& system, const NonbondedParams& params) {
+LennardJones mean_parameters(const System& system, const NonbondedParams& params, AtomState Atom::*state) {
   LennardJones sum;
   double pair_count = 0;
   const auto add_pairs = [&](int type_i, int type_j, double count) {
@@ -36,10 +39,10 @@ LennardJones mean_parameters(const System& system, const NonbondedParams& params
   for (std::size_t type = 0; type < copies.size(); ++type) {
     const MoleculeType& molecule = system.molecule_types[type];
     for (int i = 0; i < std::ssize(molecule.atoms); ++i) {
-      const int lj_type = molecule.atoms[i].a.lj_type;
+      const int lj_type = (molecule.atoms[i].*state).lj_type;
       atom_counts[lj_type] += copies[type];
       for (const int j : molecule.exclusions[i]) {
-        if (j > i) add_pairs(lj_type, molecule.atoms[j].a.lj_type, -copies[type]);
+        if (j > i) add_pairs(lj_type, (molecule.atoms[j].*state).lj_type, -copies[type]);
       }
     }
   }
@@ -82,37 +85,44 @@ Shortfall shortfall(const RunParams& params, LennardJones lj) {
   return {difference(start), 4 * std::numbers::pi * inside, 4 * std::numbers::pi * outside};
 }
 
+Correction correction_of(const System& system, const RunParams& params, AtomState Atom::*state) {
+  using enum DispersionCorrection;
+  const DispersionCorrection mode = params.nonbonded.dispersion_correction;
+  LennardJones lj = mean_parameters(system, params.nonbonded, state);
+  if (mode == energy || mode == energy_and_pressure) lj.c12 = 0;
+  const Shortfall missing = shortfall(params, lj);
+  const double atoms = system.atom_count();
+  const double pairs = atoms * atoms / 2;
+
+  // Without a modifier the energy inside the cut-off is right, but the forces are those of a shifted potential.
+  const bool is_modified = params.nonbonded.lj_modifier != LjModifier::none;
+  const bool has_virial = mode == energy_and_pressure || mode == all_energy_and_pressure;
+  return {
+      // The integral over the sphere counts each atom as its own neighbour.
+      .constant_energy = is_modified ? -atoms / 2 * missing.at_contact : 0,
+      .energy_volume = pairs * (missing.outside + (is_modified ? missing.inside : 0)),
+      // By parts, the integral of r dV/dr over all space is -3 times that of V.
+      .virial_volume = has_virial ? -pairs * (missing.outside + missing.inside) / 2 : 0,
+  };
+}
+
 class DispersionCorrectionTerm final : public ForceTerm {
  public:
   DispersionCorrectionTerm(Domain& domain, const System& system, const RunParams& params)
       : domain_(&domain),
+        a_(correction_of(system, params, &Atom::a)),
+        b_(params.free_energy ? correction_of(system, params, &Atom::b) : a_),
+        ramp_(lambda_ramp(params, LambdaKind::lj)),
         energy_entry_(domain.ledger.entry(EnergyTerm::dispersion_correction)),
-        pressure_entry_(domain.ledger.reserve(1)) {
-    using enum DispersionCorrection;
-    const DispersionCorrection mode = params.nonbonded.dispersion_correction;
-    LennardJones lj = mean_parameters(system, params.nonbonded);
-    if (mode == energy || mode == energy_and_pressure) lj.c12 = 0;
-    const Shortfall missing = shortfall(params, lj);
-    const double atoms = system.atom_count();
-    const double pairs = atoms * atoms / 2;
-
-    // Without a modifier the energy inside the cut-off is right, but the forces are those of a shifted potential.
-    const bool is_modified = params.nonbonded.lj_modifier != LjModifier::none;
-    energy_volume_ = pairs * (missing.outside + (is_modified ? missing.inside : 0));
-    // The integral over the sphere counts each atom as its own neighbour.
-    constant_energy_ = is_modified ? -atoms / 2 * missing.at_contact : 0;
-    // By parts, the integral of r dV/dr over all space is -3 times that of V.
-    if (mode == energy_and_pressure || mode == all_energy_and_pressure) {
-      virial_volume_ = -pairs * (missing.outside + missing.inside) / 2;
-    }
-  }
+        pressure_entry_(domain.ledger.reserve(1)),
+        slope_entry_(domain.ledger.lambda_slope(LambdaKind::lj)) {}
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& /*forces*/) const override {
     if (!step.energy && !step.virial) return;
     Kernel& kernel = domain_->device().kernel(
         {.file = "forces/dispersion_correction/dispersion_correction.kernel", .name = "correct_dispersion"});
-    plan.launch(kernel, 1, reads(domain_->box), constant_energy_, energy_volume_, virial_volume_, energy_entry_,
-                pressure_entry_, adds_to(domain_->ledger.sums()));
+    plan.launch(kernel, 1, reads(domain_->box), a_, b_, ramp_, reads(domain_->batch_start), step.offset, energy_entry_,
+                pressure_entry_, slope_entry_, adds_to(domain_->ledger.sums()));
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
@@ -121,9 +131,9 @@ class DispersionCorrectionTerm final : public ForceTerm {
 
  private:
   Domain* domain_;
-  int energy_entry_, pressure_entry_;
-  /// The energy is constant_energy_ + energy_volume_ / V, and each diagonal element of the virial virial_volume_ / V.
-  double constant_energy_ = 0, energy_volume_ = 0, virial_volume_ = 0;
+  Correction a_, b_;
+  LambdaRamp ramp_;
+  int energy_entry_, pressure_entry_, slope_entry_;
 };
 
 }  // namespace

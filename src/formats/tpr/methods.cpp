@@ -160,19 +160,21 @@ PullParams read_pull(Stream& in) {
   pull.print_centres = in.flag();
   pull.print_reference = in.flag();
   pull.print_components = in.flag();
-  pull.position_interval = in.int32();
-  pull.force_interval = in.int32();
+  pull.position_interval = in.interval();
+  pull.force_interval = in.interval();
   if (in.has(pull_previous_centre)) pull.follows_previous_centre = in.flag();
-  for (PullGroup& group : pull.groups) {
+  for (std::size_t index = 0; index < pull.groups.size(); ++index) {
+    PullGroup& group = pull.groups[index];
     group.atoms = in.integers(in.int32());
     group.weights = in.numbers(in.int32());
     group.reference_atom = in.int32();
+    if (group.atoms.size() > 1 && group.reference_atom < 0) in.refuse(text("pull-group{}-pbcatom", index), "-1");
   }
   int number = 0;
   for (PullCoordinate& coordinate : pull.coordinates) coordinate = read_pull_coordinate(in, ++number);
   if (in.has(pull_averages)) {
-    pull.average_positions = in.flag();
-    pull.average_forces = in.flag();
+    if (in.flag()) in.refuse("pull-xout-average", "yes");
+    if (in.flag()) in.refuse("pull-fout-average", "yes");
   }
   return pull;
 }

@@ -1,8 +1,6 @@
 #include "formats/tpr/settings.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <limits>
 
 #include "base/text.h"
 #include "formats/tpr/methods.h"
@@ -59,8 +57,6 @@ class SettingsReader {
     return choice.meaning.value_or(T{});
   }
 
-  /// grompp lets a negative output interval through, and mdrun then goes by its magnitude.
-  int output_interval() { return std::abs(std::max(in_.int32(), -std::numeric_limits<int>::max())); }
   /// -1 is stored where the feature is off.
   int coupling_interval() { return std::max(in_.int32(), 0); }
 
@@ -104,12 +100,12 @@ class SettingsReader {
 
   void read_intervals() {
     OutputIntervals& output = params_.output;
-    output.energy_calculation = output_interval();
+    output.energy_calculation = in_.interval();
     choose<bool>("cutoff-scheme", {{"Verlet", true}, {"group"}});
     in_.int32();  // ns-type
     params_.pair_list.interval = in_.int32();
     in_.skip_fields("ir");  // ndelta, rtpi
-    params_.com_removal_interval = output_interval();
+    params_.com_removal_interval = in_.interval();
     params_.com_removal = choose<ComRemoval>(
         "comm-mode", {{"linear", ComRemoval::linear},
                       {"angular", ComRemoval::angular},
@@ -123,7 +119,7 @@ class SettingsReader {
     in_.int32();  // nbfgscorr
     for (int* interval :
          {&output.log, &output.positions, &output.velocities, &output.forces, &output.energy, &output.compressed}) {
-      *interval = output_interval();
+      *interval = in_.interval();
     }
     params_.start_time = in_.precise_number();
     params_.time_step = in_.precise_number();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/text.h"
 
@@ -17,6 +18,8 @@ std::string Stream::name() {
   const auto data = bytes(static_cast<std::size_t>(size));
   return {data.begin(), data.end()};
 }
+
+int Stream::interval() { return std::abs(std::max(int32(), -std::numeric_limits<int>::max())); }
 
 double Stream::finite(double value) const {
   if (!std::isfinite(value)) fail(text("a value is {}", value));

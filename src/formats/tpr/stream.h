@@ -58,6 +58,8 @@ class Stream : public XdrReader {
   int uint16() { return static_cast<int>(unsigned_integer(small_size(2)) & 0xffff); }
   bool flag() { return unsigned_integer(small_size(1)) != 0; }
   std::string name();
+  /// grompp lets a negative number of steps between outputs through, and mdrun then goes by its magnitude.
+  int interval();
 
   /// These fail on a value that is not finite.
   double number() { return finite(real()); }
