@@ -26,14 +26,6 @@ class History {
   std::vector<int> previous_, current_;
 };
 
-/// A buffer that a task names in two different ways counts as written.
-Access combined_access(const Task& task, const Argument& argument) {
-  const bool mixed = std::ranges::any_of(task.arguments, [&](const Argument& other) {
-    return other.memory == argument.memory && other.access != argument.access;
-  });
-  return mixed ? Access::write : argument.access;
-}
-
 /// Knows each task's ancestors. Tasks are split into a few chains, in which each descends from those before it, so
 /// that a task need only remember its latest ancestor in each chain.
 class Ancestry {
@@ -67,11 +59,18 @@ class Ancestry {
 
 }  // namespace
 
-std::vector<std::vector<int>> find_parents(const Plan& plan) {
+Access combined_access(const Task& task, const Argument& argument) {
+  const bool mixed = std::ranges::any_of(task.arguments, [&](const Argument& other) {
+    return other.memory == argument.memory && other.access != argument.access;
+  });
+  return mixed ? Access::write : argument.access;
+}
+
+std::vector<std::vector<int>> find_parents(std::span<const Task> tasks) {
   std::unordered_map<const Memory*, History> histories;
   Ancestry ancestry;
   std::vector<std::vector<int>> parents;
-  for (const Task& task : plan.tasks()) {
+  for (const Task& task : tasks) {
     std::vector<const Memory*> seen;
     std::vector<int> candidates;
     for (const Argument& argument : task.arguments) {

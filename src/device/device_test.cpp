@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "device/dependencies.h"
 #include "device/jit/binary_cache.h"
-#include "device/jit/source_file.h"
 #include "device/open_device.h"
+#include "device/source_file.h"
 #include "testing/every_device.h"
 
 namespace octomd {
@@ -154,6 +154,7 @@ TEST_P(EveryDevice, WrongArgumentsAreNamed) {
 }
 
 TEST_P(EveryDevice, AFailedBuildPointsToTheLine) {
+  if (GetParam() == "cpu") GTEST_SKIP() << "its kernels are built with the program";
   static const SourceFile broken = {"broken.kernel", "#include \"domain/layout.inc\"\nKERNEL k() { mistake; }\n"};
   add_source_files({&broken, 1});
   Plan plan;
@@ -232,7 +233,7 @@ TEST(Dependencies, AreTheFewestEdgesThatOrderEveryConflict) {
   Plan plan;
   for (int task = 0; task < 600; ++task) plan.launch(kernel, 1, any_use(), 7, any_use());
 
-  EXPECT_EQ(find_parents(plan), reference_parents(plan.tasks()));
+  EXPECT_EQ(find_parents(plan.tasks()), reference_parents(plan.tasks()));
 }
 
 TEST(BinaryCache, GivesBackOnlyWhatIsWholeAndAskedFor) {

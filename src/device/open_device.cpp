@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/cpu/cpu_device.h"
 #include "device/cuda/cuda_device.h"
 #include "device/opencl/opencl_device.h"
 
@@ -13,12 +14,13 @@ namespace {
 struct Backend {
   const char* name;
   std::vector<DeviceListing> (*list)();  ///< Throws if there are no devices.
-  std::unique_ptr<Device> (*open)(int index);
+  std::unique_ptr<Device> (*open)(int index, const ThreadChoice& threads);
 };
 
 constexpr std::array backends = {
-    Backend{"cuda", cuda::list_devices, cuda::open_device},
-    Backend{"opencl", opencl::list_devices, opencl::open_device},
+    Backend{"cuda", cuda::list_devices, [](int index, const ThreadChoice&) { return cuda::open_device(index); }},
+    Backend{"opencl", opencl::list_devices, [](int index, const ThreadChoice&) { return opencl::open_device(index); }},
+    Backend{"cpu", cpu::list_devices, [](int, const ThreadChoice& threads) { return cpu::open_device(threads); }},
 };
 
 std::vector<DeviceListing> devices_of(const Backend& backend) {
@@ -36,8 +38,9 @@ std::string describe_problem(const DeviceListing& device) {
 }
 
 /// Opens the first device of the back end that fits, and notes what is wrong with those before it.
-std::unique_ptr<Device> try_backend(const Backend& backend, std::optional<int> index, bool require_gpu,
+std::unique_ptr<Device> try_backend(const Backend& backend, const DeviceChoice& choice, bool require_gpu,
                                     std::vector<std::string>& reasons) {
+  const std::optional<int> index = choice.index;
   std::vector<DeviceListing> devices = devices_of(backend);
   if (index && devices.front().index) {
     std::erase_if(devices, [&](const DeviceListing& device) { return device.index != index; });
@@ -46,8 +49,9 @@ std::unique_ptr<Device> try_backend(const Backend& backend, std::optional<int> i
   for (DeviceListing& device : devices) {
     if (device.problem.empty() && require_gpu && !device.is_gpu) device.problem = "it is not a GPU";
     try {
-      if (device.problem.empty()) return backend.open(device.index.value_or(0));
+      if (device.problem.empty()) return backend.open(device.index.value_or(0), choice.threads);
     } catch (const Error& error) {
+      if (error.kind() != ErrorKind::device) throw;
       device.problem = error.what();
       device.remedy = error.hint();
     }
@@ -79,7 +83,9 @@ std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std:
   std::vector<std::string> reasons;
   for (const Backend& backend : backends) {
     if (!automatic && choice.backend != backend.name) continue;
-    if (auto device = try_backend(backend, choice.index, require_gpu, reasons)) {
+    // Left to ourselves, we use the CPU directly and not through OpenCL.
+    const bool only_gpus = require_gpu || (automatic && &backend != &backends.back());
+    if (auto device = try_backend(backend, choice, only_gpus, reasons)) {
       if (passed_over != nullptr) *passed_over = std::move(reasons);
       return device;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,10 +11,25 @@
 
 namespace octomd {
 
+enum class Pinning : std::uint8_t {
+  automatic,  ///< Only if the threads fill every CPU that the process may use, so that two jobs never pick the same.
+  on,
+  off,
+};
+
+/// For the cpu back end.
+struct ThreadChoice {
+  std::optional<int> count;  ///< By default OMP_NUM_THREADS, or all that the affinity mask and the CPU quota allow.
+  Pinning pinning = Pinning::automatic;
+  int offset = 0;  ///< The first CPU, counting those that the process may use, with a core's hardware threads together.
+  int stride = 0;  ///< 0 for one thread to a core, if there are enough.
+};
+
 struct DeviceChoice {
   std::string backend = "auto";  ///< Or one of backend_names().
   std::optional<int> index;      ///< As list_devices() numbers them. With "auto" it names a GPU.
   bool require_gpu = false;
+  ThreadChoice threads;
 };
 
 /// A device, or a back end that has none.
@@ -33,7 +49,7 @@ std::vector<std::string> backend_names();
 
 std::vector<DeviceListing> list_devices();
 
-/// Opens the first usable GPU that fits the choice, or else a CPU. `passed_over` gets a line for each back end or
+/// Opens the first usable GPU that fits the choice, or else the CPU. `passed_over` gets a line for each back end or
 /// device that would have been preferred, saying why it could not be used.
 std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over = nullptr);
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "device/environment.h"
-#include "device/jit/source_file.h"
 #include "device/open_device.h"
+#include "device/source_file.h"
 
 namespace octomd::testing {
 
@@ -15,8 +15,6 @@ std::vector<std::string> backends_under_test() {
     const bool is_new = backends.empty() || backends.back() != device.backend;
     if (device.problem.empty() && is_new) backends.push_back(device.backend);
   }
-  // With no device at all, each test fails and says why.
-  if (backends.empty()) backends.emplace_back("auto");
   return backends;
 }
 

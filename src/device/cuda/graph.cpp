@@ -36,7 +36,7 @@ Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
   const bool has_programmatic_edges = architecture >= 90 && driver().graph_add_edges != nullptr;
   const NodeAttributeValue urgent = highest_priority();
   const std::vector<Task>& tasks = plan.tasks();
-  std::vector<std::vector<int>> parents = find_parents(plan);
+  std::vector<std::vector<int>> parents = find_parents(tasks);
   const Owned<Graph> graph = create("create a graph", driver().graph_create, 0U);
 
   std::vector<GraphNode*> nodes(tasks.size());

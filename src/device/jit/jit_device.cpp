@@ -3,29 +3,11 @@
 #include <atomic>
 #include <exception>
 #include <thread>
-#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
 
 namespace octomd {
-namespace {
-
-auto build_key(const KernelSpec& spec) {
-  return std::tie(spec.file, spec.group_size, spec.min_resident_groups, spec.options.values());
-}
-
-}  // namespace
-
-bool JitDevice::BuildOrder::operator()(const KernelSpec& a, const KernelSpec& b) const {
-  return build_key(a) < build_key(b);
-}
-
-bool JitDevice::KernelOrder::operator()(const KernelSpec& a, const KernelSpec& b) const {
-  if (a.name != b.name) return a.name < b.name;
-  if (a.large_local_bytes != b.large_local_bytes) return a.large_local_bytes < b.large_local_bytes;
-  return build_key(a) < build_key(b);
-}
 
 Kernel& JitDevice::kernel(const KernelSpec& spec) {
   const DeviceProperties& limits = properties();

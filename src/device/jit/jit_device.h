@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "device/device.h"
+#include "device/spec_order.h"
 
 namespace octomd {
 
@@ -42,12 +43,6 @@ class JitDevice : public Device {
   struct JitKernel : Kernel {
     using Kernel::Kernel;
     std::unique_ptr<Entry> entry;
-  };
-  struct BuildOrder {
-    bool operator()(const KernelSpec& a, const KernelSpec& b) const;
-  };
-  struct KernelOrder {
-    bool operator()(const KernelSpec& a, const KernelSpec& b) const;
   };
 
   void build_programs(const Plan& plan);

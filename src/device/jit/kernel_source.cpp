@@ -1,29 +1,12 @@
 #include "device/jit/kernel_source.h"
 
-#include <map>
 #include <set>
 
-#include "base/error.h"
 #include "base/text.h"
-#include "device/jit/source_file.h"
+#include "device/source_file.h"
 
 namespace octomd {
 namespace {
-
-using Library = std::map<std::string_view, std::string_view>;
-
-void add_to(Library& library, SourceFiles files) {
-  for (int i = 0; i < files.count; ++i) library[files.first[i].path] = files.first[i].text;
-}
-
-Library& library() {
-  static Library files = [] {
-    Library embedded;
-    add_to(embedded, kernel_sources());
-    return embedded;
-  }();
-  return files;
-}
 
 std::string literal(const KernelOptions::Value& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return text("({})", *integer);
@@ -35,16 +18,15 @@ class Expander {
   explicit Expander(std::string& output) : output_(&output) {}
 
   void append_file(std::string_view path) {
-    const auto file = library().find(path);
-    if (file == library().end()) throw Error(ErrorKind::device, text("there is no kernel source named {}", path));
-    if (included_once_.contains(file->first)) return;
+    const SourceFile& file = find_source_file(path);
+    if (included_once_.contains(file.path)) return;
 
     *output_ += text("#line 1 \"{}\"\n", path);
-    std::string_view rest = file->second;
+    std::string_view rest = file.text;
     for (int number = 1; !rest.empty(); ++number) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-      append_line(line, file->first, number);
+      append_line(line, file.path, number);
     }
   }
 
@@ -68,8 +50,6 @@ class Expander {
 };
 
 }  // namespace
-
-void add_source_files(SourceFiles files) { add_to(library(), files); }
 
 std::string kernel_source(const KernelSpec& spec, std::string_view dialect, int subgroup_width) {
   std::string source = text("#define GROUP_SIZE {}\n#define SUBGROUP_WIDTH {}\n#define MIN_RESIDENT_GROUPS {}\n",

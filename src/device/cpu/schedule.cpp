@@ -1,0 +1,128 @@
+#include "device/cpu/schedule.h"
+
+#include <algorithm>
+#include <set>
+
+#include "device/cpu/cpu_kernel.h"
+#include "device/cpu/memory.h"
+#include "device/dependencies.h"
+
+namespace octomd::cpu {
+namespace {
+
+/// More pieces even out the load, but each costs an atomic step.
+constexpr int most_pieces_per_lane = 16;
+constexpr int blocks_per_collecting_group = 64;
+
+std::vector<std::vector<const Task*>> split_into_levels(std::span<const Task> tasks, bool keep_order) {
+  const std::vector<std::vector<int>> parents = find_parents(tasks);
+  std::vector<std::size_t> level_of(tasks.size());
+  std::vector<std::vector<const Task*>> levels;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    for (const int parent : parents[i]) level_of[i] = std::max(level_of[i], level_of[parent] + 1);
+    if (keep_order) level_of[i] = i;
+    if (level_of[i] == levels.size()) levels.emplace_back();
+    levels[level_of[i]].push_back(&tasks[i]);
+  }
+  return levels;
+}
+
+bool accumulates(const Task& task, const Argument& argument) {
+  return argument.memory && combined_access(task, argument) == Access::accumulate;
+}
+
+}  // namespace
+
+Schedule::Schedule(std::span<const Task> tasks, ThreadTeam& team) : team_(&team) {
+  const bool alone = team.size() == 1;
+  std::set<Memory*> uncollected;
+  for (const std::vector<const Task*>& level : split_into_levels(tasks, alone)) {
+    std::vector<Job> collections;
+    std::vector<Job> jobs;
+    for (const Task* task : level) {
+      jobs.push_back(job_of(*task));
+      for (const Argument& argument : task->arguments) {
+        if (!alone && accumulates(*task, argument)) {
+          uncollected.insert(argument.memory.get());
+        } else if (uncollected.erase(argument.memory.get()) > 0) {
+          collections.push_back(collection_of(*argument.memory));
+        }
+      }
+    }
+    add_phase(std::move(collections));
+    add_phase(std::move(jobs));
+  }
+  std::vector<Job> collections;
+  collections.reserve(uncollected.size());
+  for (Memory* memory : uncollected) collections.push_back(collection_of(*memory));
+  add_phase(std::move(collections));
+}
+
+Schedule::Job Schedule::job_of(const Task& task) const {
+  const auto& kernel = *static_cast<const CpuKernel*>(task.kernel);
+  check_arguments(task, kernel.parameters);
+
+  std::vector<void*> arguments;
+  for (const Argument& argument : task.arguments) {
+    // A value is only read.
+    void* value = argument.access == Access::value ? const_cast<std::byte*>(argument.value.data()) : nullptr;
+    arguments.push_back(argument.memory ? CpuMemory::data_of(*argument.memory) : value);
+  }
+
+  const int threads = team_->size();
+  std::vector<PartialSums> sums;
+  for (int thread = 0; thread < threads; ++thread) {
+    for (const Argument& argument : task.arguments) {
+      if (accumulates(task, argument)) sums.push_back(CpuMemory::of(*argument.memory).partial_sums(thread));
+    }
+  }
+  const int sum_count = static_cast<int>(sums.size()) / threads;
+
+  return {task.groups, [&kernel, groups = task.groups, threads, sum_count, arguments = std::move(arguments),
+                        sums = std::move(sums)](int thread, int first, int end) {
+            kernel.body({first, end, groups, thread, threads, sums.data() + thread * sum_count, sum_count},
+                        arguments.data());
+          }};
+}
+
+Schedule::Job Schedule::collection_of(Memory& memory) {
+  CpuMemory* buffer = &CpuMemory::of(memory);
+  const int blocks = buffer->block_count();
+  return {(blocks + blocks_per_collecting_group - 1) / blocks_per_collecting_group,
+          [buffer, blocks](int /*thread*/, int first, int end) {
+            buffer->collect_sums(first * blocks_per_collecting_group,
+                                 std::min(blocks, end * blocks_per_collecting_group));
+          }};
+}
+
+void Schedule::add_phase(std::vector<Job> jobs) {
+  if (jobs.empty()) return;
+  Phase phase{.jobs = std::move(jobs)};
+  const bool is_worth_sharing =
+      team_->size() > 1 && std::ranges::any_of(phase.jobs, [](const Job& job) { return job.groups > 1; });
+  for (int job = 0; is_worth_sharing && job < std::ssize(phase.jobs); ++job) {
+    const int parts = std::min((phase.jobs[job].groups - 1) / team_->size() + 1, most_pieces_per_lane);
+    for (int part = 0; part < parts; ++part) phase.pieces.push_back({job, part, parts});
+  }
+  phases_.push_back(std::move(phase));
+}
+
+void Schedule::run() const {
+  const std::int64_t lanes = team_->size();
+  for (const Phase& phase : phases_) {
+    if (phase.pieces.empty()) {
+      for (const Job& job : phase.jobs) job.body(0, 0, job.groups);
+      continue;
+    }
+    team_->run(static_cast<int>(phase.pieces.size()), [&phase, lanes](int thread, int lane, int index) {
+      const Piece piece = phase.pieces[index];
+      const Job& job = phase.jobs[piece.job];
+      const std::int64_t place = lane * piece.parts + piece.part;
+      const auto first = static_cast<int>(job.groups * place / (lanes * piece.parts));
+      const auto end = static_cast<int>(job.groups * (place + 1) / (lanes * piece.parts));
+      if (first < end) job.body(thread, first, end);
+    });
+  }
+}
+
+}  // namespace octomd::cpu
