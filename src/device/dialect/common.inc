@@ -1,6 +1,12 @@
 // The part of the kernel dialect that is the same on every back end.
 #pragma once
 
+// The first statement of every kernel. Between its two halves, a kernel may do what touches no buffer that any task
+// writes; every work-item must then reach the second.
+#define KERNEL_BEGIN \
+  KERNEL_PROLOGUE;   \
+  WAIT_FOR_INPUTS
+
 // Options are integers, but for those that a file lists in this.
 #define FLOAT_OPTIONS(...)
 

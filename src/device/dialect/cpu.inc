@@ -8,8 +8,9 @@
 #define GROUP_SIZE 1
 #define SUBGROUP_WIDTH 1
 
-#define INLINE __attribute__((always_inline)) inline
-#define KERNEL INLINE void
+// Forced inlining would take minutes where options that are no longer constants select among large bodies.
+#define INLINE inline
+#define KERNEL __attribute__((always_inline)) inline void
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
@@ -24,7 +25,8 @@
 
 #define ITEM_PARAM int
 #define ITEM 0
-#define KERNEL_BEGIN
+#define KERNEL_PROLOGUE
+#define WAIT_FOR_INPUTS
 
 #define LOCAL_ID 0
 #define GROUP_ID (+item_group)

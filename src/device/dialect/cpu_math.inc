@@ -98,6 +98,8 @@ inline bool isnan(T a) {
   return __builtin_isnan(a);
 }
 
+inline float cospi(float a) { return cos(3.141592653589793 * a); }
+inline float sinpi(float a) { return sin(3.141592653589793 * a); }
 inline float fast_rsqrt(float a) { return rsqrt(a); }
 inline float fast_reciprocal(float a) { return 1 / a; }
 inline int popcount(uint bits) { return __builtin_popcount(bits); }

@@ -31,19 +31,21 @@ typedef unsigned long long uint64;
 #define LANE_ID (LOCAL_ID & (SUBGROUP_WIDTH - 1))
 #define SUBGROUP_ID (LOCAL_ID / SUBGROUP_WIDTH)
 
-// The first statement of every kernel. A kernel may be started before the ones that it depends on have ended.
-// The compiler may lift a read-only load over the wait, but not over a return, so there is one that is never taken.
+#define KERNEL_PROLOGUE __builtin_assume(threadIdx.x < GROUP_SIZE)
+
+// A kernel may be started before the ones that it depends on have ended. The compiler may lift a read-only load over
+// the wait, but not over a return, so there is one that is never taken.
 #if __CUDA_ARCH__ >= 900
 #if EARLY_LAUNCH
 #define WAIT_FOR_PARENTS asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
 #else
 #define WAIT_FOR_PARENTS asm volatile("griddepcontrol.wait;" ::: "memory")
 #endif
-#define KERNEL_BEGIN \
-  WAIT_FOR_PARENTS;  \
+#define WAIT_FOR_INPUTS \
+  WAIT_FOR_PARENTS;     \
   if (gridDim.y != 1) return
 #else
-#define KERNEL_BEGIN
+#define WAIT_FOR_INPUTS
 #endif
 
 #define group_barrier() __syncthreads()

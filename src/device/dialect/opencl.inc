@@ -39,6 +39,7 @@ typedef ulong uint64;
 #define LANE_ID (LOCAL_ID & (SUBGROUP_WIDTH - 1))
 #define SUBGROUP_ID (LOCAL_ID / SUBGROUP_WIDTH)
 
+#define WAIT_FOR_INPUTS
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define float_as_int(value) as_int((float)(value))

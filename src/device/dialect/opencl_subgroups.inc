@@ -13,11 +13,11 @@ INLINE int first_lane(LaneMask mask) { return mask ? count_lanes((mask - 1) & ~m
 #if SUBGROUP_WIDTH == 1 || NATIVE_SUBGROUPS
 #define ITEM_PARAM int item_unused
 #define ITEM 0
-#define KERNEL_BEGIN
+#define KERNEL_PROLOGUE
 #else
 #define ITEM_PARAM __local int* item_scratch
 #define ITEM item_scratch
-#define KERNEL_BEGIN __local int item_scratch[GROUP_SIZE]
+#define KERNEL_PROLOGUE __local int item_scratch[GROUP_SIZE]
 #endif
 
 #if SUBGROUP_WIDTH == 1
