@@ -14,7 +14,8 @@ function(compile_for_cpu target path symbol includes)
             -P ${script}
     DEPENDS src/${path} ${includes} ${script} cmake/wrapped_kernel.cpp.in
     VERBATIM)
-  set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${cpu_flags};-w;-Wno-narrowing;-fwrapv")
+  set(flags ${cpu_flags} -w -Wno-narrowing -fwrapv $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-single=400>)
+  set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${flags}")
   target_sources(${target} PRIVATE ${wrapper})
 endfunction()
 
