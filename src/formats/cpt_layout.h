@@ -13,6 +13,9 @@ namespace octomd::cpt {
 inline constexpr int start_magic = 171817;
 inline constexpr int end_magic = 171819;
 
+/// Starts the first string of the header, where GROMACS gives its release.
+inline constexpr const char* own_name = "octomd";
+
 /// The format versions that changed the layout, from that of GROMACS 2018 on.
 inline constexpr int oldest_version = 17;
 inline constexpr int first_with_pull_flags = 18;

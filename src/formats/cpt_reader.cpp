@@ -57,7 +57,7 @@ class CheckpointReader {
   }
 
   [[noreturn]] void refuse_other_settings(const std::string& reason) const {
-    refuse(reason, text("to go on with other settings, pass it to `gmx grompp -t`, and drop -cpi"));
+    refuse(reason, "make a new .tpr from it with `gmx grompp -t`, and drop -cpi");
   }
 
   [[noreturn]] void refuse_other_features() const {
@@ -66,7 +66,8 @@ class CheckpointReader {
 
   void read_origin() {
     if (in_.int32() != cpt::start_magic) in_.fail("this is not a GROMACS checkpoint");
-    for (int field = 0; field < 6; ++field) in_.string();
+    is_from_gromacs_ = !in_.string().starts_with(cpt::own_name);
+    for (int field = 0; field < 5; ++field) in_.string();
     version_ = in_.int32();
     if (version_ < cpt::oldest_version || version_ > cpt::newest_version) {
       refuse(text("its format has version {}, and octomd reads {} to {} (GROMACS 2018 to 2026)", version_,
@@ -87,6 +88,10 @@ class CheckpointReader {
     in_.skip(3, 4);  // The lengths of chains and of the lambda table, which their arrays repeat.
     if (in_.int32() != cpt::integrator_code(params_.method)) {
       refuse_other_settings(text("it was written with another integrator than that of {}", run_name_));
+    }
+    // GROMACS saves velocity Verlet in mid-step, after a half kick that a State has still to get.
+    if (is_from_gromacs_ && std::holds_alternative<VelocityVerlet>(params_.method)) {
+      refuse_other_settings("with integrator = md-vv, GROMACS saves another moment of the step than octomd does");
     }
     result_.simulation_part = in_.int32();
     if (result_.simulation_part < 0 || result_.simulation_part > max_part) in_.fail("the part number is not valid");
@@ -232,6 +237,7 @@ class CheckpointReader {
   const std::string& run_name_;
   int atoms_, groups_;
   int version_ = 0;
+  bool is_from_gromacs_ = false;
   EntrySet<Entry> entries_;
   EntrySet<KineticEntry> kinetic_;
   EntrySet<EnergyEntry> energy_;

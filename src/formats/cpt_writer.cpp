@@ -20,7 +20,7 @@ int version_for(int release_year) {
   if (release_year <= 2018) return cpt::oldest_version;
   if (release_year == 2019) return cpt::version_of_2019;
   if (release_year == 2020) return cpt::first_with_module_tree;
-  if (release_year <= 2023) return cpt::first_with_modular_tree;
+  if (release_year <= 2024) return cpt::first_with_modular_tree;
   return cpt::newest_version;
 }
 
@@ -62,9 +62,9 @@ class CheckpointWriter {
   void put_header() {
     const State& state = checkpoint_.state;
     out_.int32(cpt::start_magic);
-    out_.string(text("octomd {}", version()));
+    out_.string(text("{} {}", cpt::own_name, version()));
     // Build time, user and host; program; time of writing. Without them, equal states give equal files.
-    for (const char* origin : {"", "", "", "octomd", ""}) out_.string(origin);
+    for (const char* origin : {"", "", "", cpt::own_name, ""}) out_.string(origin);
     put_integers({version_, /*double precision*/ 0});
     out_.string(/*host*/ "");
     put_integers({std::ssize(state.positions), static_cast<int>(groups_), params_.thermostat.chain_length,
