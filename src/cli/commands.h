@@ -6,6 +6,7 @@
 namespace octomd {
 
 int mdrun_command(Arguments arguments);
+int check_command(Arguments arguments);
 int bench_command(Arguments arguments);
 int devices_command(Arguments arguments);
 

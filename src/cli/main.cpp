@@ -22,6 +22,7 @@ struct Command {
 
 constexpr std::array commands = {
     Command{"mdrun", "Run a simulation, as gmx mdrun does", mdrun_command},
+    Command{"check", "Say what an input is, whether it can be run, and what it will take", check_command},
     Command{"bench", "Measure the speed of an input, and the time of each kernel", bench_command},
     Command{"devices", "List the devices, and say why any cannot be used", devices_command},
 };

@@ -32,6 +32,9 @@ std::vector<Flag> working_flags() {
       {"e", file, "FILE", "Energies (ener.edr)"},
       {"g", file, "FILE", "Log (md.log)"},
       {"cpo", file, "FILE", "Checkpoint (state.cpt)"},
+      {"px", file, "FILE", "Pull coordinates (pullx.xvg; NAME_pullx.xvg with -deffnm)"},
+      {"pf", file, "FILE", "Pull forces (pullf.xvg; NAME_pullf.xvg with -deffnm)"},
+      {"xvg", choice, "xmgrace|xmgr|none", "With none, .xvg files have no title and no legend"},
       {"nsteps", integer, "N", "Take N steps in place of the input's number; -1 means no end"},
       {"maxh", real, "HOURS", "Write a checkpoint and stop after 0.99 of this time"},
       {"cpt", real, "MINUTES", "Time between checkpoints (15); negative means none at all"},
@@ -77,8 +80,8 @@ void add_accepted_flags(std::vector<Flag>& flags) {
                                                                      {"pin", choice, "auto|on|inherit|off"},
                                                                      {"pinoffset", integer},
                                                                      {"pinstride", integer}});
-  // An input that would write one of these files is refused for its settings.
-  accept("this input writes no .xvg file", {{"dhdl", file}, {"px", file}, {"pf", file}, {"xvg", word}});
+  // An input that would write this file is refused for its settings.
+  accept("this input has no free energy", {{"dhdl", file}});
   accept("there is no copyright notice to print", {{"copyright", toggle}});
   accept("a rerun always places the virtual sites anew", {{"rerunvsite", toggle}});
 }
@@ -154,6 +157,10 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
   const auto name = [&](std::string_view flag, const char* default_name, std::string_view extension) {
     return with_extension(base_name(flags, flag, default_name), extension);
   };
+  const auto pull_name = [&](std::string_view flag, const char* default_name) {
+    const bool is_shared = flags.word(flag).value_or("").empty() && flags.word("deffnm");
+    return with_extension(base_name(flags, flag, default_name) + (is_shared ? text("_{}", default_name) : ""), ".xvg");
+  };
   options.input = name("s", "topol", ".tpr");
   if (flags.word("cpi")) options.restart = name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, "rerun", "rerun"));
@@ -163,7 +170,9 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
                            .trr = name("o", "traj", ".trr"),
                            .xtc = name("x", "traj_comp", ".xtc"),
                            .structure = name("c", "confout", is_pdb ? ".pdb" : ".gro"),
-                           .checkpoint = name("cpo", "state", ".cpt")};
+                           .checkpoint = name("cpo", "state", ".cpt"),
+                           .pull_positions = pull_name("px", "pullx"),
+                           .pull_forces = pull_name("pf", "pullf")};
   refuse_other_formats(flags, options.unsupported);
 }
 
@@ -199,6 +208,7 @@ MdrunOptions read_mdrun_options(const Flags& flags) {
   options.checkpoint_seconds = 60 * flags.real("cpt").value_or(default_checkpoint_minutes);
   options.outputs.checkpoints = options.checkpoint_seconds >= 0;
   options.outputs.numbered_checkpoints = flags.toggle("cpnum").value_or(false);
+  options.outputs.xvg_legends = flags.word("xvg") != "none";
   options.outputs.final_structure = flags.toggle("confout").value_or(true);
   options.outputs.backup_limit = flags.toggle("backup").value_or(true) ? backup_limit() : 0;
 

@@ -72,7 +72,8 @@ void refuse_if_still_running(const Checkpoint& checkpoint, const fs::path& path,
 
 void number_parts(OutputOptions& outputs) {
   OutputNames& names = outputs.names;
-  for (fs::path* name : {&names.log, &names.energies, &names.trr, &names.xtc, &names.structure}) {
+  for (fs::path* name : {&names.log, &names.energies, &names.trr, &names.xtc, &names.structure, &names.pull_positions,
+                         &names.pull_forces}) {
     name->replace_extension(text(".part{:04}{}", outputs.simulation_part, name->extension().string()));
   }
 }

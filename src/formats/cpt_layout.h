@@ -39,6 +39,7 @@ enum class Entry : std::uint8_t {
   velocities = 8,
   nose_hoover_velocity = 18,
   barostat_integral = 27,
+  pull_centres = 28,
 };
 
 enum class KineticEntry : std::uint8_t {
@@ -96,6 +97,7 @@ inline EntrySet<Entry> entries_of(const RunParams& params) {
   } else if (params.thermostat.kind != ThermostatKind::none) {
     entries.add({Entry::thermostat_integral});
   }
+  if (params.pull.follows_previous_centre) entries.add({Entry::pull_centres});
   return entries;
 }
 

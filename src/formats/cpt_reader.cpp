@@ -61,7 +61,7 @@ class CheckpointReader {
   }
 
   [[noreturn]] void refuse_other_features() const {
-    refuse_other_settings(text("it holds the state of a feature that {} does not use, such as pulling", run_name_));
+    refuse_other_settings(text("it holds the state of a feature that {} does not use, such as AWH", run_name_));
   }
 
   void read_origin() {
@@ -184,6 +184,11 @@ class CheckpointReader {
     state.velocities = read_vectors();
     if (entries_.has(Entry::nose_hoover_velocity)) coupling.nose_hoover_velocity = read_reals(links);
     if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
+    if (entries_.has(Entry::pull_centres)) {
+      start_reals(3 * std::ssize(params_.pull.groups));
+      state.pull_centres.resize(params_.pull.groups.size());
+      for (Vec3& centre : state.pull_centres) centre = in_.vec3();
+    }
   }
 
   std::vector<Matrix3> read_group_tensors() {

@@ -123,6 +123,11 @@ class CheckpointWriter {
     }
     if (entries_.has(Entry::nose_hoover_velocity)) put_doubles(coupling.nose_hoover_velocity, links);
     if (entries_.has(Entry::barostat_integral)) put_doubles({coupling.barostat_integral}, 1);
+    if (entries_.has(Entry::pull_centres)) {
+      std::vector<double> values;
+      for (const Vec3& centre : state.pull_centres) values.insert(values.end(), {centre.x, centre.y, centre.z});
+      put_doubles(values, 3 * params_.pull.groups.size());
+    }
   }
 
   void put_kinetic_energy() {

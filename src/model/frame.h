@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/box.h"
+#include "model/pull.h"
 
 namespace octomd {
 
@@ -44,6 +45,7 @@ struct Frame {
   double time = 0;
   Box box{};
   std::vector<Observable> energies;  ///< The same names in the same order throughout a run.
+  std::vector<PullSample> pull;      ///< For each pull coordinate. It comes with the energies.
   std::vector<Vec3f> positions, velocities, forces;
 
   /// The value of the named entry of `energies`, or null.

@@ -30,6 +30,7 @@ struct State {
   std::vector<Vec3f> velocities;  ///< Half a step earlier for leap-frog. Empty stands for zeros.
   CouplingState coupling;
   bool is_restart = false;  ///< It comes from a checkpoint, so nothing is constrained or reset before the first step.
+  std::vector<Vec3> pull_centres;  ///< For `pull-pbc-ref-prev-step-com`: each pull group's centre, a step earlier.
 };
 
 }  // namespace octomd

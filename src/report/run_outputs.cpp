@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "formats/gro.h"
 #include "formats/pdb.h"
+#include "report/pull_reporter.h"
 #include "report/whole_molecules.h"
 
 namespace octomd {
@@ -19,9 +20,11 @@ fs::path with_suffix(const fs::path& path, std::string_view suffix) {
 }
 
 /// Files are matched by kind and told apart by checksum, so a run's folder or files may be renamed between its parts.
-const FileMark* find_mark(const Checkpoint& checkpoint, const fs::path& path) {
-  const auto found = std::ranges::find_if(
-      checkpoint.files, [&](const FileMark& mark) { return fs::path(mark.name).extension() == path.extension(); });
+/// Files of one kind keep their order, and `place` counts from 1.
+const FileMark* find_mark(const Checkpoint& checkpoint, const fs::path& path, std::ptrdiff_t place) {
+  const auto found = std::ranges::find_if(checkpoint.files, [&](const FileMark& mark) {
+    return fs::path(mark.name).extension() == path.extension() && --place == 0;
+  });
   return found == checkpoint.files.end() ? nullptr : &*found;
 }
 
@@ -49,6 +52,13 @@ RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkp
   if (append_to != nullptr && edr.kept_size > 0) energies_->continue_file(append_to->energies);
   if (schedule_.has_trr()) add<TrrReporter>(reporters_, claim(names.trr, append_to).file, schedule_);
   if (schedule_.has_xtc()) add<XtcReporter>(reporters_, claim(names.xtc, append_to).file, schedule_, input.system);
+  const PullParams& pull = input.params.pull;
+  const auto add_pull = [&](int interval, const fs::path& name, PullReporter::Kind kind) {
+    if (interval == 0 || options_.kind == RunKind::minimisation) return;
+    add<PullReporter>(reporters_, claim(name, append_to).file, pull, kind, options_.xvg_legends);
+  };
+  add_pull(pull.position_interval, names.pull_positions, PullReporter::Kind::positions);
+  add_pull(pull.force_interval, names.pull_forces, PullReporter::Kind::forces);
 
   // What would fail at the end of a long run fails now.
   if (options_.checkpoints) require_replaceable(names.checkpoint);
@@ -61,7 +71,9 @@ RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkp
 
 RunOutputs::Stream& RunOutputs::claim(const fs::path& path, const Checkpoint* append_to) {
   Stream& stream = *streams_.emplace_back(std::make_unique<Stream>(path));
-  const FileMark* mark = append_to != nullptr ? find_mark(*append_to, path) : nullptr;
+  const auto place =
+      std::ranges::count(streams_, path.extension(), [](const auto& other) { return other->file.path().extension(); });
+  const FileMark* mark = append_to != nullptr ? find_mark(*append_to, path, place) : nullptr;
   if (mark == nullptr) {
     stream.backup = backup_name(path, options_.backup_limit);
   } else if (const auto difference = stream.file.difference_from(*mark)) {

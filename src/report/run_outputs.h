@@ -18,7 +18,7 @@
 namespace octomd {
 
 struct OutputNames {
-  std::filesystem::path log, energies, trr, xtc, structure, checkpoint;
+  std::filesystem::path log, energies, trr, xtc, structure, checkpoint, pull_positions, pull_forces;
 };
 
 struct OutputOptions {
@@ -28,6 +28,7 @@ struct OutputOptions {
   int backup_limit = 99;
   bool final_structure = true;
   bool checkpoints = true;
+  bool xvg_legends = true;
   bool numbered_checkpoints = false;  ///< Keep each checkpoint, with its step in its name.
 };
 
