@@ -57,7 +57,7 @@ int bench_command(Arguments arguments) {
   input.params.step_count = -1;
 
   std::vector<std::string> notes;
-  const std::unique_ptr<Device> device = open_device(device_choice(flags, notes), &notes);
+  const std::unique_ptr<Device> device = open_chosen_device(flags, notes);
   print(input_summary(input, name) + device_summary(device->properties()) + as_lines(notes, "Note: "));
   EnergySink energies(input.params.output.energy_calculation);
   Simulation simulation(*device, input.system, input.params, input.state, engine_options(flags), {&energies});

@@ -6,11 +6,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/open_device.h"
 
 namespace octomd {
 namespace {
 
 constexpr int max_list_interval = 1'000'000;
+constexpr int max_threads = 4096;
 
 /// GROMACS's lists of GPUs are either digits, or numbers with commas. One run uses one GPU: the first.
 std::optional<int> first_gpu(const Flags& flags, std::string_view flag, std::vector<std::string>& notes) {
@@ -30,14 +32,37 @@ std::optional<int> first_gpu(const Flags& flags, std::string_view flag, std::vec
   return index;
 }
 
+ThreadChoice thread_choice(const Flags& flags, std::vector<std::string>& notes) {
+  const auto number = [&](std::string_view flag) {
+    return static_cast<int>(integer_in_range(flags, flag, 0, max_threads).value_or(0));
+  };
+  ThreadChoice choice{.offset = number("pinoffset"), .stride = number("pinstride")};
+  const int ranks = std::max(number("ntmpi"), 1);
+  if (ranks > 1) notes.push_back(text("-ntmpi {}: the run is one rank with one domain", ranks));
+  if (const int count = number("nt") > 0 ? number("nt") : std::min(ranks * number("ntomp"), max_threads); count > 0) {
+    choice.count = count;
+  }
+  if (const std::string pin = flags.word("pin").value_or("auto"); pin != "auto") {
+    choice.pinning = pin == "on" ? Pinning::on : Pinning::off;
+  }
+  return choice;
+}
+
 DeviceChoice prefer_cpu(DeviceChoice choice, std::vector<std::string>& notes) {
   for (const DeviceListing& device : list_devices()) {
     if (!device.is_gpu && device.problem.empty() && (choice.backend == "auto" || choice.backend == device.backend)) {
-      return {.backend = device.backend, .index = device.index};
+      return {.backend = device.backend, .index = device.index, .threads = choice.threads};
     }
   }
   notes.emplace_back("-nb cpu: no CPU device is usable, so the run is on a GPU");
   return choice;
+}
+
+DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes) {
+  DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
+  choice.threads = thread_choice(flags, notes);
+  choice.index = first_gpu(flags, flags.word("gpu_id") ? "gpu_id" : "gputasks", notes);
+  return flags.word("nb") == "cpu" ? prefer_cpu(choice, notes) : choice;
 }
 
 }  // namespace
@@ -50,6 +75,12 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"nb", choice, "auto|cpu|gpu", "Where the whole run goes; gpu fails if none is usable"},
                  {"gpu_id", word, "N", "The GPU to use; of a list, the first"},
                  {"gputasks", word, "N", "The same, if -gpu_id is not given"},
+                 {"nt", integer, "N", "Threads on the CPU (default: OMP_NUM_THREADS, or all that may be used)"},
+                 {"ntomp", integer, "N", "The same, if -nt is not given"},
+                 {"ntmpi", integer, "N", "Multiplies -ntomp; the run is always one rank"},
+                 {"pin", choice, "auto|on|inherit|off", "Pin the threads; auto does so if they fill the CPUs"},
+                 {"pinoffset", integer, "N", "The first CPU to pin to"},
+                 {"pinstride", integer, "N", "The distance between pinned threads"},
                  {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
                  {"tunepme", toggle, "yes", "Choose the Ewald splitting and grid for speed, at equal accuracy"},
                  {"h", toggle, "", "Print this help"},
@@ -60,10 +91,16 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
 
 bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }
 
-DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes) {
-  DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
-  choice.index = first_gpu(flags, flags.word("gpu_id") ? "gpu_id" : "gputasks", notes);
-  return flags.word("nb") == "cpu" ? prefer_cpu(choice, notes) : choice;
+std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes) {
+  std::unique_ptr<Device> device = open_device(device_choice(flags, notes), &notes);
+  if (const std::string& backend = device->properties().backend; backend != "cpu") {
+    for (const char* flag : {"nt", "ntomp", "pin", "pinoffset", "pinstride"}) {
+      if (const auto value = flags.word(flag)) {
+        notes.push_back(text("-{} {}: the {} back end has no threads to set", flag, *value, backend));
+      }
+    }
+  }
+  return device;
 }
 
 EngineOptions engine_options(const Flags& flags) {

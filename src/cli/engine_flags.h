@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/flags.h"
-#include "device/open_device.h"
+#include "device/device.h"
 #include "engine/simulation.h"
 
 // The flags that all commands which simulate have in common.
@@ -20,7 +21,7 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own);
 bool asks_for_help(const Flags& flags);
 
 /// `notes` gets a line for each wish that is not met to the letter.
-DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes);
+std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes);
 
 EngineOptions engine_options(const Flags& flags);
 

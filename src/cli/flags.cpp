@@ -189,7 +189,7 @@ std::string describe_flags(std::span<const Flag> flags) {
     if (flag.support != Flag::Support::works) continue;
     const bool is_negatable = flag.type == Type::toggle && flag.value == "yes";
     const std::string usage = is_negatable ? text("-[no]{}", flag.name) : text("-{} {}", flag.name, flag.value);
-    help += text("  {:<22} {}\n", usage, flag.help);
+    help += text("  {:<25} {}\n", usage, flag.help);
   }
   if (const std::string names = wrap_names(flags, Flag::Support::accepted); !names.empty()) {
     help += "\nAccepted, with a line in the log, since they cannot change the result:\n" + names;

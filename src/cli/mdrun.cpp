@@ -103,7 +103,7 @@ int mdrun_command(Arguments arguments) {
   choose_run_kind(options, input.params);
   const std::optional<Checkpoint> append_to = apply_restart(options, input);
   RunOutputs outputs(input, options.outputs, append_to ? &*append_to : nullptr);
-  const std::unique_ptr<Device> device = open_device(options.device, &options.notes);
+  const std::unique_ptr<Device> device = open_chosen_device(flags, options.notes);
 
   try {
     const bool is_finished = run({options, input, *device, outputs, command_line(arguments), since_launch});

@@ -63,8 +63,8 @@ void add_accepted_flags(std::vector<Flag>& flags) {
                                                {"bonded", choice, places},
                                                {"update", choice, places},
                                                {"nbfe", choice, places}});
-  accept("the run is one rank with one domain", {{"ntmpi", integer},
-                                                 {"npme", integer},
+  accept("the run is one rank with one domain", {{"npme", integer},
+                                                 {"ntomp_pme", integer},
                                                  {"dd", list},
                                                  {"ddorder", word},
                                                  {"dlb", choice, "auto|no|yes"},
@@ -74,12 +74,6 @@ void add_accepted_flags(std::vector<Flag>& flags) {
                                                  {"ddcheck", toggle},
                                                  {"ddbondcomm", toggle},
                                                  {"gcom", integer}});
-  accept("the device's driver decides on threads and their places", {{"nt", integer},
-                                                                     {"ntomp", integer},
-                                                                     {"ntomp_pme", integer},
-                                                                     {"pin", choice, "auto|on|inherit|off"},
-                                                                     {"pinoffset", integer},
-                                                                     {"pinstride", integer}});
   // An input that would write this file is refused for its settings.
   accept("this input has no free energy", {{"dhdl", file}});
   accept("there is no copyright notice to print", {{"copyright", toggle}});
@@ -201,7 +195,6 @@ MdrunOptions read_mdrun_options(const Flags& flags) {
     options.unsupported.push_back(text("{} ({})", flag, feature));
   }
   read_file_names(flags, options);
-  options.device = device_choice(flags, options.notes);
   options.engine = engine_options(flags);
 
   options.append = flags.toggle("append");

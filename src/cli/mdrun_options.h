@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "cli/flags.h"
-#include "device/open_device.h"
 #include "engine/simulation.h"
 #include "report/run_outputs.h"
 
@@ -20,7 +19,6 @@ struct MdrunOptions {
   std::optional<std::filesystem::path> restart, rerun;
   OutputOptions outputs;
   std::optional<bool> append;
-  DeviceChoice device;
   EngineOptions engine;
 
   std::optional<std::int64_t> steps;  ///< Negative means no end.

@@ -29,6 +29,7 @@ enum class ElementType : std::uint8_t { int32, float32, float64 };
 
 /// Each value is a bit number.
 enum class Entry : std::uint8_t {
+  lambdas = 0,
   box = 1,
   box_shape = 2,
   box_velocity = 3,
@@ -38,6 +39,7 @@ enum class Entry : std::uint8_t {
   positions = 7,
   velocities = 8,
   nose_hoover_velocity = 18,
+  lambda_state = 24,
   barostat_integral = 27,
   pull_centres = 28,
 };
@@ -97,6 +99,7 @@ inline EntrySet<Entry> entries_of(const RunParams& params) {
   } else if (params.thermostat.kind != ThermostatKind::none) {
     entries.add({Entry::thermostat_integral});
   }
+  if (params.free_energy) entries.add({Entry::lambdas, Entry::lambda_state});
   if (params.pull.follows_previous_centre) entries.add({Entry::pull_centres});
   return entries;
 }

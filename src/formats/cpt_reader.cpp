@@ -169,10 +169,18 @@ class CheckpointReader {
     return in_.int32();
   }
 
+  void check_lambda_state(int wanted) {
+    if (const int found = read_integer_array(); wanted >= 0 && found != wanted) {
+      refuse_other_settings(
+          text("it is of lambda state {}, but {} has init-lambda-state = {}", found, run_name_, wanted));
+    }
+  }
+
   void read_state() {
     State& state = result_.state;
     CouplingState& coupling = state.coupling;
     const std::int64_t links = std::int64_t{groups_} * params_.thermostat.chain_length;
+    if (entries_.has(Entry::lambdas)) read_reals(lambda_kind_count);  // They follow from the step.
     state.box = read_matrix();
     if (!(std::min({state.box[0].x, state.box[1].y, state.box[2].z}) > 0)) in_.fail("the box has no volume");
     if (entries_.has(Entry::box_shape)) coupling.box_shape = read_matrix();
@@ -183,6 +191,7 @@ class CheckpointReader {
     state.positions = read_vectors();
     state.velocities = read_vectors();
     if (entries_.has(Entry::nose_hoover_velocity)) coupling.nose_hoover_velocity = read_reals(links);
+    if (params_.free_energy) check_lambda_state(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
     if (entries_.has(Entry::pull_centres)) {
       start_reals(3 * std::ssize(params_.pull.groups));

@@ -6,6 +6,7 @@
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
 #include "formats/xdr_writer.h"
+#include "model/perturbation.h"
 
 namespace octomd {
 namespace {
@@ -83,7 +84,7 @@ class CheckpointWriter {
     put_integers({static_cast<std::int64_t>(size), static_cast<int>(type)});
   }
 
-  void put_integer_array(std::size_t value) {
+  void put_integer_array(std::int64_t value) {
     start_array(1, ElementType::int32);
     out_.int32(static_cast<std::int32_t>(value));
   }
@@ -105,10 +106,18 @@ class CheckpointWriter {
     out_.vectors(values);
   }
 
+  void put_lambdas() {
+    start_array(lambda_kind_count, ElementType::float32);
+    for (int kind = 0; kind < lambda_kind_count; ++kind) {
+      out_.float32(lambda_at(lambda_ramp(params_, static_cast<LambdaKind>(kind)), checkpoint_.state.step));
+    }
+  }
+
   void put_state() {
     const State& state = checkpoint_.state;
     const CouplingState& coupling = state.coupling;
     const std::size_t links = groups_ * params_.thermostat.chain_length;
+    if (params_.free_energy) put_lambdas();
     put_matrices({&state.box, 1});
     if (entries_.has(Entry::box_shape)) put_matrices({&coupling.box_shape, 1});
     if (entries_.has(Entry::box_velocity)) put_matrices({&coupling.box_velocity, 1});
@@ -122,6 +131,7 @@ class CheckpointWriter {
       put_vectors(state.velocities);
     }
     if (entries_.has(Entry::nose_hoover_velocity)) put_doubles(coupling.nose_hoover_velocity, links);
+    if (params_.free_energy) put_integer_array(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) put_doubles({coupling.barostat_integral}, 1);
     if (entries_.has(Entry::pull_centres)) {
       std::vector<double> values;
