@@ -98,11 +98,8 @@ INLINE void last_pass(Batch batch, Strand strand, float2* v, LOCAL const float2*
   twiddle_and_transform(batch, batch.last_radix, from, batch.lines, strand.first, v, modes);
 }
 
-// A table is copied to local memory in two steps around the first pass, so that the two wait for memory together.
-INLINE float4 start_copy(ITEM_PARAM, GLOBAL const float4* table, int count) { return table[min(LOCAL_ID, count - 1)]; }
-
-INLINE void finish_copy(ITEM_PARAM, GLOBAL const float4* table, int count, float4 started, LOCAL float4* copy) {
-  if (LOCAL_ID < count) copy[LOCAL_ID] = started;
-  if (count <= GROUP_SIZE) return;
-  for (int i = LOCAL_ID + GROUP_SIZE; i < count; i += GROUP_SIZE) copy[i] = table[i];
+// For a kernel's prologue. The copy is complete after the barrier that follows the first pass.
+INLINE void copy_table(ITEM_PARAM, GLOBAL const float4* table, int count, LOCAL float4* copy) {
+  NO_UNROLL
+  for (int i = LOCAL_ID; i < count; i += GROUP_SIZE) copy[i] = table[i];
 }

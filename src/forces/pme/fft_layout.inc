@@ -3,7 +3,7 @@
 
 enum {
   // Cubic pieces in the table of a Green's function, the last of which is zero.
-  green_pieces = 96,
+  green_pieces = 72,
 };
 
 // Where a Green's function and its sums go. Lengths are in nm.

@@ -106,9 +106,7 @@ std::vector<Float4> joined(std::vector<Float4> first, const std::vector<Float4>&
 
 KernelOptions cell_options(const MeshSpec& spec) {
   KernelOptions options;
-  options.set("OPT_PERIODIC_Z", spec.periodic_z)
-      .set("OPT_Z_STRETCH", spec.z_stretch)
-      .set("OPT_COULOMB", spec.green.is_coulomb);
+  options.set("OPT_PERIODIC_Z", spec.periodic_z).set("OPT_Z_STRETCH", spec.z_stretch);
   return options;
 }
 
@@ -197,10 +195,12 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
   KernelSpec kernel{.file = "forces/pme/solve.kernel",
                     .name = "solve",
                     .options = cell_options(spec),
-                    .group_size = group_size_for(properties, x.most_butterflies() * solve_lines_, 256)};
+                    .group_size = group_size_for(properties, std::max(x.most_butterflies() * solve_lines_, 128), 256)};
   kernel.min_resident_groups = resident_groups(kernel.group_size);
   set_radices(kernel.options, "X", x);
-  kernel.options.set("OPT_LINES", solve_lines_)
+  kernel.options.set("OPT_COULOMB", spec.green.is_coulomb)
+      .set("OPT_PERTURBED", spec.perturbed)
+      .set("OPT_LINES", solve_lines_)
       .set("OPT_MODE_PLANE", mode_plane_)
       .set("SIZE_RADIX", x.largest())
       .set("SIZE_TABLES", sizes.tables)
@@ -224,23 +224,25 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
   solve_tables_ = device.upload(joined(mode_table(spec, 0), spec.green.cubic_pieces()));
 }
 
-void GridSolver::add_tasks(Plan& plan, double unit, double coupling, MeshSums sums) const {
+void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit) const {
   // The planes' transform is twice the true one.
   const GreenScales scales{.pieces_per_wave_number = static_cast<float>(green_.pieces_per_wave_number()),
                            .zero_mode = static_cast<float>(green_.zero_mode),
-                           .potential_scale = static_cast<float>(coupling / (2 * unit)),
+                           .potential_scale = static_cast<float>(pass.coupling / (2 * unit)),
                            .energy_scale = static_cast<float>(0.5 / (2 * unit))};
   const auto transform_lines = [&] {
     if (lines_) plan.launch(*lines_->kernel, lines_->groups, writes(spectrum_), reads(z_modes_));
   };
   plan.launch(*planes_forward_.kernel, planes_forward_.groups, writes(charges), reads(plane_modes_), writes(spectrum_));
   transform_lines();
-  if (sums.virial) {
-    plan.launch(*solve_with_sums_.kernel, solve_with_sums_.groups, writes(spectrum_), reads(solve_tables_),
-                reads(line_table_), reads(domain_->box), scales, adds_to(domain_->ledger.sums()), sums.energy_entry);
+  const auto solve = [&](Launch launch, const auto&... sums) {
+    plan.launch(*launch.kernel, launch.groups, writes(spectrum_), reads(solve_tables_), reads(line_table_),
+                reads(domain_->box), scales, pass.share_at(step), reads(domain_->batch_start), sums...);
+  };
+  if (step.virial || step.energy) {
+    solve(solve_with_sums_, adds_to(domain_->ledger.sums()));
   } else {
-    plan.launch(*solve_.kernel, solve_.groups, writes(spectrum_), reads(solve_tables_), reads(line_table_),
-                reads(domain_->box), scales);
+    solve(solve_);
   }
   transform_lines();
   plan.launch(*planes_back_.kernel, planes_back_.groups, reads(spectrum_), reads(plane_modes_), writes(potential));

@@ -4,14 +4,9 @@
 
 #include "domain/domain.h"
 #include "forces/pme/mesh_spec.h"
+#include "forces/pme/pass.h"
 
 namespace octomd {
-
-/// Where a step's sums go.
-struct MeshSums {
-  bool virial = false;
-  int energy_entry = -1;  ///< In the ledger, or -1 for no energy.
-};
 
 /// Turns a grid of charges into a grid of potentials, by Fourier transforms. Real grids are [x][y][z].
 /// It takes three launches if a yz plane suits local memory, and otherwise five.
@@ -19,9 +14,8 @@ class GridSolver {
  public:
   GridSolver(Domain& domain, const MeshSpec& spec);
 
-  /// Adds the tasks. The grid `charges` holds `unit` times the charge, and is left cleared. The energy of two unit
-  /// charges is `coupling` times the smooth potential.
-  void add_tasks(Plan& plan, double unit, double coupling, MeshSums sums) const;
+  /// The grid `charges` holds `unit` times the strengths, and is left cleared.
+  void add_tasks(Plan& plan, Step step, const Pass& pass, double unit) const;
 
   Buffer<float> charges, potential;
 
@@ -46,7 +40,7 @@ class GridSolver {
   std::optional<Launch> lines_;
 };
 
-/// The options that reciprocal.inc needs, and OPT_COULOMB.
+/// The options that reciprocal.inc needs.
 KernelOptions cell_options(const MeshSpec& spec);
 
 }  // namespace octomd

@@ -15,6 +15,8 @@ struct MeshSpec {
   /// False makes the splines interpolate each wave, as GROMACS does. True gives the least mean square error, which
   /// matters on a coarse grid.
   bool least_squares = false;
+  bool own_strengths = false;  ///< Each pass has strengths, in place of the charges in Domain::positions.
+  bool perturbed = false;      ///< The passes' weights may be other than 1.
   bool periodic_z = true;
   /// The mesh is periodic in a cell whose third vector is this many times the box's.
   double z_stretch = 1;

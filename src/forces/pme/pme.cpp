@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "forces/pme/dipole_correction.h"
 #include "forces/pme/dispersion_strengths.h"
-#include "forces/pme/particle_mesh.h"
+#include "forces/pme/mesh.h"
 
 namespace octomd {
 namespace {
@@ -17,68 +17,97 @@ constexpr int max_order = 12;
 /// The kernels index with 32 bits.
 constexpr double max_points = 1e9;
 
-/// A mesh, and the passes over it whose sum is one term of the energy.
-struct MeshTerm {
-  ParticleMesh mesh;
-  std::vector<MeshSources> passes;
-  int energy_entry = 0;
-};
-
-MeshSources charges_of(const System& system, const RunParams& params) {
-  const double epsilon_r = params.nonbonded.epsilon_r;
-  MeshSources sources{.coupling = epsilon_r == 0 ? 0 : units::coulomb / epsilon_r};
-  system.for_each_atom(
-      [&](const Atom& atom, AtomId) { sources.largest = std::max(sources.largest, std::abs(atom.a.charge)); });
-  return sources;
+template <typename Value>
+std::vector<float> for_all_atoms(const System& system, Value value) {
+  std::vector<float> values;
+  system.for_each_atom([&](const Atom& atom, AtomId) { values.push_back(static_cast<float>(value(atom))); });
+  return values;
 }
 
-std::vector<MeshSources> dispersion_passes(Device& device, const System& system, LjGridRule rule) {
-  std::vector<MeshSources> passes;
-  for (const DispersionProduct& product : dispersion_products(system, rule)) {
-    std::vector<float> strengths;
-    double largest = 0;
-    system.for_each_atom([&](const Atom& atom, AtomId) {
-      strengths.push_back(static_cast<float>(product.strength_of_type[atom.a.lj_type]));
-      largest = std::max<double>(largest, std::abs(strengths.back()));
-    });
-    passes.push_back({device.upload(strengths), largest, -product.weight});
-  }
-  return passes;
+double largest_size(const std::vector<float>& values) {
+  float largest = 0;
+  for (const float value : values) largest = std::max(largest, std::abs(value));
+  return largest;
 }
 
 class Pme : public ForceTerm {
  public:
-  Pme(Domain& domain, const System& system, const RunParams& params, const MeshSettings& settings, const Box& box) {
-    const NonbondedParams& nonbonded = params.nonbonded;
-    MeshSpec spec{.grid = settings.grid,
-                  .order = settings.order,
-                  .least_squares = !settings.splitting.is_gaussian(),
-                  .periodic_z = params.periodic_z,
-                  .z_stretch = z_stretch(params)};
-    if (nonbonded.coulomb == CoulombKind::ewald) {
-      spec.green = coulomb_green_function(settings.splitting);
-      terms_.push_back(
-          {{domain, spec, box}, {charges_of(system, params)}, domain.ledger.entry(EnergyTerm::coulomb_mesh)});
-    }
-    if (nonbonded.lj_pme) {
-      spec.green = dispersion_green_function(dispersion_beta(nonbonded.lj_cutoff, params.pme.lj_tolerance));
-      terms_.push_back({{domain, spec, box},
-                        dispersion_passes(domain.device(), system, *nonbonded.lj_pme),
-                        domain.ledger.entry(EnergyTerm::lj_mesh)});
-    }
+  Pme(Domain& domain, const System& system, const RunParams& params, const MeshSettings& settings, const Box& box)
+      : domain_(&domain), box_(box) {
+    const MeshSpec spec{.grid = settings.grid,
+                        .order = settings.order,
+                        .least_squares = !settings.splitting.is_gaussian(),
+                        .periodic_z = params.periodic_z,
+                        .z_stretch = z_stretch(params)};
+    if (params.nonbonded.coulomb == CoulombKind::ewald) add_coulomb(system, params, spec, settings.splitting);
+    if (params.nonbonded.lj_pme) add_dispersion(system, params, spec);
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     plan.set_priority(Priority::urgent);
-    for (const MeshTerm& term : terms_) {
-      const MeshSums sums{.virial = step.virial || step.energy, .energy_entry = step.energy ? term.energy_entry : -1};
-      for (const MeshSources& sources : term.passes) term.mesh.add_tasks(plan, sources, sums, forces);
+    for (const auto& [mesh, pass] : passes_) {
+      if (pass.matters_at(step)) mesh->add_tasks(plan, step, pass, forces);
     }
+    for (const DipoleCorrection& correction : dipole_corrections_) correction.add_tasks(plan, step, forces);
     plan.set_priority(Priority::normal);
   }
 
  private:
-  std::vector<MeshTerm> terms_;
+  std::shared_ptr<const Mesh> make_mesh(const MeshSpec& spec) const { return make_tiled_mesh(*domain_, spec, box_); }
+
+  /// With perturbed charges, the energy is (1 - lambda) times that of state A plus lambda times that of state B.
+  void add_coulomb(const System& system, const RunParams& params, MeshSpec spec, const Splitting& splitting) {
+    const std::vector<float> a = for_all_atoms(system, [](const Atom& atom) { return atom.a.charge; });
+    const std::vector<float> b = for_all_atoms(system, [](const Atom& atom) { return atom.b.charge; });
+    spec.green = coulomb_green_function(splitting);
+    spec.own_strengths = params.free_energy && has_perturbed_atoms(system);
+    spec.perturbed = spec.own_strengths && a != b;
+
+    const auto add_state = [&](const std::vector<float>& charges, Pass pass) {
+      const double epsilon_r = params.nonbonded.epsilon_r;
+      if (spec.own_strengths) pass.strengths = domain_->device().upload(charges);
+      pass.largest = largest_size(charges);
+      pass.coupling = epsilon_r == 0 ? 0 : units::coulomb / epsilon_r;
+      pass.energy_entry = domain_->ledger.entry(EnergyTerm::coulomb_mesh);
+      // With a mesh each, the two states overlap.
+      passes_.push_back({make_mesh(spec), pass});
+      if (has_dipole_correction(params)) dipole_corrections_.emplace_back(*domain_, system, params, charges, pass);
+    };
+    if (!spec.perturbed) {
+      add_state(a, {});
+      return;
+    }
+    const LambdaRamp lambda = lambda_ramp(params, LambdaKind::coulomb);
+    const LambdaRamp rest = {1 - lambda.start, -lambda.per_step, 1 - lambda.high, 1 - lambda.low};
+    const int slope_entry = domain_->ledger.lambda_slope(LambdaKind::coulomb);
+    add_state(a, {.weight = rest, .weight_slope = -1, .slope_entry = slope_entry});
+    add_state(b, {.weight = lambda, .weight_slope = 1, .slope_entry = slope_entry});
+  }
+
+  void add_dispersion(const System& system, const RunParams& params, MeshSpec spec) {
+    spec.green = dispersion_green_function(dispersion_beta(params.nonbonded.lj_cutoff, params.pme.lj_tolerance));
+    spec.own_strengths = true;
+    const std::shared_ptr<const Mesh> mesh = make_mesh(spec);
+    for (const DispersionProduct& product : dispersion_products(system, params.nonbonded.lj_pme.value())) {
+      const auto strengths =
+          for_all_atoms(system, [&](const Atom& atom) { return product.strength_of_type[atom.a.lj_type]; });
+      passes_.push_back({mesh,
+                         {.strengths = domain_->device().upload(strengths),
+                          .largest = largest_size(strengths),
+                          .coupling = -product.weight,
+                          .energy_entry = domain_->ledger.entry(EnergyTerm::lj_mesh)}});
+    }
+  }
+
+  struct MeshPass {
+    std::shared_ptr<const Mesh> mesh;
+    Pass pass;
+  };
+
+  Domain* domain_;
+  Box box_;
+  std::vector<MeshPass> passes_;
+  std::vector<DipoleCorrection> dipole_corrections_;
 };
 
 }  // namespace
@@ -98,8 +127,6 @@ std::vector<std::string> unsupported_pme(const System& /*system*/, const RunPara
         nx, ny, nz, max_grid_points_along_axis, max_points));
   }
   if (!params.periodic_z && params.walls.count != 2) names.emplace_back("PME with pbc = xy and nwall other than 2");
-  if (pme.slab_correction) names.emplace_back("ewald-geometry = 3dc");
-  if (pme.epsilon_surface != 0) names.emplace_back("epsilon-surface");
   return names;
 }
 

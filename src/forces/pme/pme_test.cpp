@@ -8,6 +8,8 @@
 #include <numbers>
 
 #include "base/units.h"
+#include "forces/pme/mesh_choice.h"
+#include "formats/tpr.h"
 #include "testing/every_device.h"
 #include "testing/random.h"
 
@@ -24,6 +26,7 @@ struct Sample {
   std::vector<Vec3f> positions;
   Box box;
 
+  Atom& atom(std::size_t id) { return system.molecule_types[0].atoms[id]; }
   const Atom& atom(std::size_t id) const { return system.molecule_types[0].atoms[id]; }
 };
 
@@ -37,7 +40,8 @@ Sample clumps(const Box& box, double mean_charge = 0) {
     if (id % super_cluster_size == 0) centre = random.in_box(box);
     sample.positions.push_back(narrow(centre + random.in_cube(id % 50 == 49 ? 5 : 0.45)));
     const double charge = id % 2 == 0 ? random.uniform(-1, 1) : 2 * mean_charge - type.atoms.back().a.charge;
-    type.atoms.push_back({.a = {.mass = 1, .charge = charge, .lj_type = id % 3}});
+    const AtomState state{.mass = 1, .charge = charge, .lj_type = id % 3};
+    type.atoms.push_back({.a = state, .b = state});
   }
   sample.system.molecule_types = {type};
   sample.system.blocks = {{.type = 0, .count = 1}};
@@ -48,6 +52,7 @@ struct Result {
   double energy = 0;
   Matrix3 virial{};
   std::vector<Vec3> forces;
+  double lambda_slope = 0;
 };
 
 using Strength = std::function<double(std::size_t atom)>;
@@ -117,13 +122,14 @@ class Harness {
     Device& device = domain_.device();
     domain_.set_box(sample.box);
     domain_.set_positions(sample.positions);
+    const int slope_entry = domain_.ledger.lambda_slope(LambdaKind::coulomb);
     const Buffer<double> records = device.allocate<double>(domain_.ledger.size());
     Plan plan;
-    term_->add_tasks(plan, {{.energy = sums, .virial = sums}}, domain_.forces);
+    term_->add_tasks(plan, {{.energy = sums, .virial = sums}, 10}, domain_.forces);
     domain_.ledger.close(plan, records, 0);
     device.run(std::move(plan));
     const std::vector<double> record = device.read(records);
-    Result result{domain_.ledger.potential(record), Ledger::virial(record)};
+    Result result{domain_.ledger.potential(record), Ledger::virial(record), {}, record[slope_entry]};
     for (const Vec3f force : domain_.read_forces()) result.forces.push_back(widen(force));
     return result;
   }
@@ -241,6 +247,104 @@ TEST_P(EveryDevice, DispersionMeshMatchesEwaldSumWithLorentzBerthelotRule) {
     add_waves(sample, interpolated, 8 * beta, is_type, minus_c6, expected);
   }
   expect_close(Harness(device(), sample, params, soft_mesh({36, 32, 40}, 6)).evaluate(sample), expected, 5e-5);
+}
+
+TEST_P(EveryDevice, MeshBlendsTheEndStatesOfPerturbedChargesAtTheStepsLambda) {
+  Sample sample = clumps(brick);
+  Sample end = sample;
+  for (const int id : {4, 100, 299}) end.atom(id).a.charge = sample.atom(id).b.charge = 0.7;
+  RunParams params;
+  params.free_energy = {.initial_lambda = 0.2, .lambda_per_step = 0.01};
+  const Result a = gaussian_ewald(sample, 1.5);
+  const Result b = gaussian_ewald(end, 1.5);
+  Result expected{0.7 * a.energy + 0.3 * b.energy};
+  for (int axis = 0; axis < 3; ++axis) expected.virial[axis] = 0.7 * a.virial[axis] + 0.3 * b.virial[axis];
+  for (std::size_t i = 0; i < a.forces.size(); ++i) expected.forces.push_back(0.7 * a.forces[i] + 0.3 * b.forces[i]);
+
+  const Result got = Harness(device(), sample, params, soft_mesh({36, 32, 40}, 6)).evaluate(sample);
+  expect_close(got, expected, 2e-5);
+  EXPECT_NEAR(got.lambda_slope, b.energy - a.energy, 2e-5 * a.energy);
+}
+
+TEST_P(EveryDevice, SlabCorrectionMakesTheResultIndependentOfTheVacuum) {
+  Sample sample = clumps(brick, 0.02);
+  for (Vec3f& position : sample.positions) position.z = 1.3F + std::sin(position.z);
+  RunParams params;
+  params.periodic_z = false;
+  params.walls.count = 2;
+  params.pme.slab_correction = true;
+  const auto with_factor = [&](double factor) {
+    params.walls.ewald_z_factor = factor;
+    return Harness(device(), sample, params, soft_mesh({20, 20, 80}, 8)).evaluate(sample);
+  };
+  const Result near = with_factor(3);
+  const Result far = with_factor(4);
+  EXPECT_LT(force_error(near, far), 1e-4);
+  EXPECT_NEAR(near.energy, far.energy, 1e-4 * std::abs(far.energy));
+}
+
+TEST_P(EveryDevice, SurfaceTermTakesTheDipoleOfWholeMolecules) {
+  Sample whole = clumps(brick);
+  Vec3 dipole;
+  for (int id = 0; id < 300; id += 2) {
+    whole.system.molecule_types[0].interactions.push_back(
+        {.kind = InteractionKind::bond, .atoms = {id, id + 1, -1, -1, -1}});
+    whole.positions[id + 1] =
+        whole.positions[id] + Vec3f{0.2F, -0.1F, 0.3F} * static_cast<float>(whole.atom(id).a.charge);
+    dipole += widen(whole.positions[id] - whole.positions[id + 1]) * whole.atom(id).a.charge;
+  }
+  RunParams params;
+  params.pme.epsilon_surface = 2;
+  Result expected = gaussian_ewald(whole, 1.5);
+  const double stiffness = 2 * pi * units::coulomb / (5 * volume(brick));
+  expected.energy += stiffness * dot(dipole, dipole);
+  for (int id = 0; id < 300; ++id) expected.forces[id] -= dipole * (2 * stiffness * whole.atom(id).a.charge);
+
+  Sample cut = whole;
+  for (int id = 0; id < 300; id += 7) cut.positions[id] += narrow(brick[id % 3]);
+  expect_close(Harness(device(), cut, params, soft_mesh({36, 32, 40}, 6)).evaluate(cut), expected, 2e-5);
+}
+
+/// Adds what the pair kernel would: the gradient of 1/r less the smooth part, inside the cut-off.
+void add_short_range(const Sample& sample, const Splitting& splitting, Result& result) {
+  for (std::size_t i = 0; i < sample.positions.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const Vec3 d = nearest_image(sample.box, widen(sample.positions[i] - sample.positions[j]));
+      const double r = length(d);
+      if (r >= splitting.cutoff) continue;
+      const double slope = (smooth_potential(splitting, r + 1e-5) - smooth_potential(splitting, r - 1e-5)) / 2e-5;
+      const Vec3 force =
+          d * (units::coulomb * sample.atom(i).a.charge * sample.atom(j).a.charge * (1 / (r * r) + slope) / r);
+      result.forces[i] += force;
+      result.forces[j] -= force;
+    }
+  }
+}
+
+TEST_P(EveryDevice, ChosenMeshIsCoarserThanTheInputsAndAsAccurate) {
+  const TprFile demo = read_tpr("examples/demo.tpr");
+  Sample sample{.system = {.molecule_types = {{}}, .blocks = {{.count = 1}}},
+                .positions = demo.state.positions,
+                .box = demo.state.box};
+  demo.system.for_each_atom([&](const Atom& atom, AtomId) { sample.system.molecule_types[0].atoms.push_back(atom); });
+  const Splitting converged = gaussian_splitting(demo.params.nonbonded.coulomb_cutoff, 1e-7);
+  Result exact = gaussian_ewald(sample, converged.beta);
+  add_short_range(sample, converged, exact);
+  const auto error_of = [&](const MeshSettings& settings) {
+    Result got = Harness(device(), sample, demo.params, settings).evaluate(sample, false);
+    add_short_range(sample, settings.splitting, got);
+    double squares = 0;
+    for (std::size_t i = 0; i < got.forces.size(); ++i) squares += std::pow(length(got.forces[i] - exact.forces[i]), 2);
+    return std::sqrt(squares / static_cast<double>(got.forces.size()));
+  };
+
+  const MeshChoice choice = choose_mesh(device(), demo.system, demo.params, demo.state);
+  const double error = error_of(choice.settings);
+  const double input_error = error_of(input_mesh(demo.params));
+  EXPECT_LT(choice.settings.grid[0], demo.params.pme.grid[0]);
+  EXPECT_LE(error, input_error);
+  EXPECT_NEAR(choice.error, error, 0.1 * error);
+  EXPECT_NEAR(choice.input_error, input_error, 0.1 * input_error);
 }
 
 }  // namespace

@@ -11,11 +11,11 @@
 #define GROUP_ITEMS (super_cluster_size * SIZE_LANES)
 #define ITEM_ROUNDS ((GROUP_ITEMS + GROUP_SIZE - 1) / GROUP_SIZE)
 
-// The atom's charge, or with OPT_COULOMB off its entry of `strengths`, in place of w.
+// The atom's charge, or with OPT_OWN_STRENGTHS its entry of `strengths`, in place of w.
 INLINE float4 load_source(GLOBAL const float4* positions, GLOBAL const int* atom_of_slot, GLOBAL const float* strengths,
                           int slot) {
   float4 source = positions[slot];
-  if (!OPT_COULOMB) source.w = atom_of_slot[slot] < 0 ? 0.0f : strengths[atom_of_slot[slot]];
+  if (OPT_OWN_STRENGTHS) source.w = atom_of_slot[slot] < 0 ? 0.0f : strengths[atom_of_slot[slot]];
   return source;
 }
 

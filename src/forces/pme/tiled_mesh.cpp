@@ -1,8 +1,8 @@
-#include "forces/pme/particle_mesh.h"
-
 #include <algorithm>
 #include <cmath>
 
+#include "forces/pme/grid_solver.h"
+#include "forces/pme/mesh.h"
 #include "forces/pme/trial.h"
 
 namespace octomd {
@@ -46,7 +46,8 @@ TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box
 KernelOptions tile_options(const Domain& domain, const MeshSpec& spec, const Box& box) {
   const TileShape tile = choose_tile(domain, spec, box);
   KernelOptions options = cell_options(spec);
-  options.set("OPT_ORDER", spec.order)
+  options.set("OPT_OWN_STRENGTHS", spec.own_strengths)
+      .set("OPT_ORDER", spec.order)
       .set("OPT_NX", spec.grid[0])
       .set("OPT_NY", spec.grid[1])
       .set("OPT_NZ", spec.grid[2])
@@ -59,9 +60,23 @@ KernelOptions tile_options(const Domain& domain, const MeshSpec& spec, const Box
   return options;
 }
 
-}  // namespace
+class TiledMesh : public Mesh {
+ public:
+  TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box);
 
-ParticleMesh::ParticleMesh(Domain& domain, const MeshSpec& spec, const Box& box)
+  void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const override;
+
+ private:
+  Domain* domain_;
+  MeshSpec spec_;
+  GridSolver solver_;
+  Kernel* spread_;
+  Kernel* gather_;
+  /// Sized at first use, since the pair list may add slots after the mesh is built.
+  mutable Buffer<Int4> tiles_;
+};
+
+TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
     : domain_(&domain), spec_(spec), solver_(domain, spec) {
   const DeviceProperties& device = domain.device().properties();
   // Several lanes to an atom cost more instructions, but shorten a launch that does not fill the device.
@@ -74,29 +89,35 @@ ParticleMesh::ParticleMesh(Domain& domain, const MeshSpec& spec, const Box& box)
   spread_ = &domain.device().kernel({.file = "forces/pme/spread.kernel",
                                      .name = "spread",
                                      .options = options.set("SIZE_LANES", spread_lanes),
-                                     .group_size = device.group_size(super_cluster_size * spread_lanes)});
+                                     .group_size = device.group_size(super_cluster_size * spread_lanes),
+                                     .min_resident_groups = trial("SPREAD_RESIDENT", 0)});
   gather_ = &domain.device().kernel({.file = "forces/pme/gather.kernel",
                                      .name = "gather",
                                      .options = options.set("SIZE_LANES", gather_lanes),
-                                     .group_size = device.group_size(super_cluster_size * gather_lanes)});
+                                     .group_size = device.group_size(super_cluster_size * gather_lanes),
+                                     .min_resident_groups = trial("GATHER_RESIDENT", 0)});
 }
 
-void ParticleMesh::add_tasks(Plan& plan, const MeshSources& sources, MeshSums sums,
-                             const Buffer<Float4>& forces) const {
-  if (sources.largest == 0 || sources.coupling == 0) return;
+void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const {
   const Domain& domain = *domain_;
   const int super_clusters = domain.slot_count() / super_cluster_size;
   if (static_cast<int>(tiles_.size()) < super_clusters) tiles_ = domain.device().allocate<Int4>(super_clusters);
 
   const double factorial_cubed = std::pow(spec_.spline_factorial(), 3);
   const auto spread_scale =
-      static_cast<float>(0.999 * (1 << 22) / (sources.largest * std::pow(spec_.peak_spline_weight(), 3)));
+      static_cast<float>(0.999 * (1 << 22) / (pass.largest * std::pow(spec_.peak_spline_weight(), 3)));
   const auto gather_scale = static_cast<float>((spec_.order - 1) / factorial_cubed);
-  plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(sources.strengths),
+  plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
               reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.charges));
-  solver_.add_tasks(plan, spread_scale * factorial_cubed, sources.coupling, sums);
-  plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(sources.strengths),
+  solver_.add_tasks(plan, step, pass, spread_scale * factorial_cubed);
+  plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
               reads(domain.box), gather_scale, reads(tiles_), reads(solver_.potential), adds_to(forces));
+}
+
+}  // namespace
+
+std::unique_ptr<Mesh> make_tiled_mesh(Domain& domain, const MeshSpec& spec, const Box& box) {
+  return std::make_unique<TiledMesh>(domain, spec, box);
 }
 
 }  // namespace octomd

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "domain/domain.h"
+#include "forces/pme/mesh_spec.h"
+#include "forces/pme/pass.h"
+
+namespace octomd {
+
+/// Spreads sources onto a grid, solves for their potential, and gathers its forces.
+class Mesh {
+ public:
+  virtual ~Mesh() = default;
+
+  virtual void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const = 0;
+};
+
+/// For any device. `box` only sizes the kernels.
+std::unique_ptr<Mesh> make_tiled_mesh(Domain& domain, const MeshSpec& spec, const Box& box);
+
+}  // namespace octomd

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "model/system.h"
+
+namespace octomd {
+
+/// An atom of a molecule, and the atom placed earlier that it must be near to.
+struct Link {
+  int atom, anchor;
+};
+
+/// The steps that make a molecule whole. An atom without a link, such as the first, stays where it is.
+std::vector<Link> links_in_order(const MoleculeType& type);
+
+}  // namespace octomd
