@@ -94,9 +94,13 @@ void Domain::advance_clock(Plan& plan, int steps) const {
   plan.launch(bookkeeping_kernel("advance_clock"), 1, writes(batch_start), steps);
 }
 
-void Domain::copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slot, int part) const {
+void Domain::copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const {
+  plan.launch(bookkeeping_kernel("copy_box"), 1, reads(box), writes(boxes), row);
+}
+
+void Domain::copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slot, int part, bool adds) const {
   plan.launch_items(bookkeeping_kernel("copy_to_frame"), owned_count_, reads(values), reads(slot_of_atom),
-                    static_cast<int>(by_slot), owned_count_, writes(frame), part);
+                    static_cast<int>(by_slot), static_cast<int>(adds), owned_count_, writes(frame), part);
 }
 
 Box to_box(const DeviceBox& box) { return {{{box.xx, 0, 0}, {box.yx, box.yy, 0}, {box.zx, box.zy, box.zz}}}; }

@@ -63,6 +63,8 @@ class Domain {
   void copy_positions_to_frame(Plan& plan) const { copy_to_frame(plan, positions, true, 0); }
   void copy_velocities_to_frame(Plan& plan) const { copy_to_frame(plan, velocities, false, 1); }
   void copy_forces_to_frame(Plan& plan) const { copy_to_frame(plan, forces, true, 2); }
+  void add_forces_to_frame(Plan& plan, const Buffer<Float4>& more) const { copy_to_frame(plan, more, true, 2, true); }
+  void copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const;
 
   Buffer<Float4> positions;   ///< By slot; w is the charge.
   Buffer<Float4> forces;      ///< By slot. Zero at the start of a step: the integrator clears what it consumes.
@@ -77,7 +79,7 @@ class Domain {
 
  private:
   Kernel& bookkeeping_kernel(const char* name) const;
-  void copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slot, int part) const;
+  void copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slot, int part, bool adds = false) const;
   std::vector<Vec3f> read_by_slot(const Buffer<Float4>& buffer) const;
 
   Device* device_;

@@ -49,7 +49,7 @@ std::vector<std::string> unsupported_settings(const System& system, const RunPar
 class Simulation {
  public:
   Simulation(Device& device, const System& system, const RunParams& params, const State& state,
-             const EngineOptions& options, std::vector<Reporter*> reporters);
+             const EngineOptions& options, const std::vector<Reporter*>& reporters);
   ~Simulation();
 
   /// The next step to be taken.

@@ -8,6 +8,9 @@
 #ifndef INLINE
 #define INLINE inline
 #endif
+#ifndef UNROLL
+#define UNROLL
+#endif
 #ifndef REAL
 #define REAL(value) (static_cast<real>(value))
 #endif

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "domain/domain.h"
+#include "engine/simulation.h"
+
+namespace octomd {
+
+/// The error for trouble that ends a run. `before` is the state at the start of the batch that had it.
+BlowUp explain_trouble(const System& system, const Status& status, State before);
+
+}  // namespace octomd

@@ -1,0 +1,76 @@
+#include "engine/flight.h"
+
+#include <algorithm>
+
+namespace octomd {
+namespace {
+
+template <typename T>
+const T* contents(PinnedMemory& memory) {
+  return static_cast<const T*>(static_cast<const void*>(memory.data()));
+}
+
+}  // namespace
+
+Flight::Flight(const Domain& domain, BatchOutput output)
+    : domain_(&domain), output_(std::move(output)), kept_(domain.kept()) {
+  Device& device = domain.device();
+  for (const auto& memory : kept_) backups_.push_back(device.allocate_bytes(memory->bytes()));
+  status_ = device.allocate_pinned(sizeof(Status));
+  records_ = device.allocate_pinned(output_.records.memory()->bytes());
+  boxes_ = device.allocate_pinned(output_.boxes.memory()->bytes());
+  atoms_ = device.allocate_pinned(domain.frame.memory()->bytes());
+}
+
+void Flight::launch(Batch batch, Executable& executable) {
+  batch_ = std::move(batch);
+  Device& device = domain_->device();
+  for (std::size_t k = 0; k < kept_.size(); ++k) device.queue_copy(*kept_[k], *backups_[k], kept_[k]->bytes());
+  executable.run();
+
+  device.queue_read(*domain_->status.memory(), *status_, sizeof(Status));
+  FrameFields fields;
+  for (const Batch::Report& report : batch_.reports) fields = fields | report.fields;
+  const auto rows = static_cast<std::size_t>(rows_before(batch_.end()));
+  const std::size_t atom_fields = fields.forces ? 3 : fields.velocities ? 2 : 1;
+  if (fields.any()) device.queue_read(*output_.boxes.memory(), *boxes_, rows * sizeof(DeviceBox));
+  if (fields.energies) {
+    device.queue_read(*output_.records.memory(), *records_, rows * domain_->ledger.size() * sizeof(double));
+  }
+  if (fields.has_atoms()) {
+    device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->owned_count() * sizeof(Vec3f));
+  }
+  done_ = device.mark();
+}
+
+Status Flight::land() {
+  done_->wait();
+  return *contents<Status>(*status_);
+}
+
+void Flight::undo() {
+  for (std::size_t k = 0; k < kept_.size(); ++k)
+    domain_->device().queue_copy(*backups_[k], *kept_[k], kept_[k]->bytes());
+}
+
+int Flight::rows_before(std::int64_t step) const {
+  return static_cast<int>(
+      std::count_if(batch_.kinds.begin(), batch_.kinds.begin() + (step - batch_.first_step), BatchOutput::has_row));
+}
+
+Frame Flight::frame(const Batch::Report& report) const {
+  const std::ptrdiff_t count = domain_->owned_count();
+  const Vec3f* atoms = contents<Vec3f>(*atoms_);
+  Frame frame{.place = report.place, .box = to_box(contents<DeviceBox>(*boxes_)[rows_before(report.place.step)])};
+  if (report.fields.positions) frame.positions.assign(atoms, atoms + count);
+  if (report.fields.velocities) frame.velocities.assign(atoms + count, atoms + 2 * count);
+  if (report.fields.forces) frame.forces.assign(atoms + 2 * count, atoms + 3 * count);
+  return frame;
+}
+
+Record Flight::record(const Batch::Report& report) const {
+  const auto size = static_cast<std::size_t>(domain_->ledger.size());
+  return {contents<double>(*records_) + rows_before(report.place.step) * size, size};
+}
+
+}  // namespace octomd

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/schedule.h"
+
+namespace octomd {
+
+/// Where a batch's plan leaves what the host wants: a row of each for every step with a virial or a frame.
+struct BatchOutput {
+  Buffer<double> records;
+  Buffer<DeviceBox> boxes;
+
+  static bool has_row(const StepKind& kind) { return kind.virial || kind.frame; }
+};
+
+/// One batch on its way through the device: a copy of the state from before it, and host memory for its results.
+class Flight {
+ public:
+  Flight(const Domain& domain, BatchOutput output);
+
+  /// Queues the backup, the batch and the copies of its results.
+  void launch(Batch batch, Executable& executable);
+
+  /// Waits for the batch. The other results are valid if the status has no trouble.
+  Status land();
+
+  /// Puts the domain's kept buffers back as they were before the batch.
+  void undo();
+
+  const Batch& batch() const { return batch_; }
+
+  /// The frame of one of the batch's reports, without time and energies, and the record that those come from.
+  Frame frame(const Batch::Report& report) const;
+  Record record(const Batch::Report& report) const;
+
+ private:
+  int rows_before(std::int64_t step) const;
+
+  const Domain* domain_;
+  BatchOutput output_;
+  Batch batch_;
+  std::vector<std::shared_ptr<Memory>> kept_, backups_;
+  std::unique_ptr<PinnedMemory> status_, records_, boxes_, atoms_;
+  std::unique_ptr<Event> done_;
+};
+
+}  // namespace octomd

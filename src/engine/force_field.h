@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/tuning.h"
+#include "forces/force_term.h"
+#include "pairs/pair_list.h"
+
+namespace octomd {
+
+class VirtualSites;
+
+/// All that turns positions into forces: virtual sites, the pair list and every term. It must not outlive its Domain.
+class ForceField {
+ public:
+  /// It loads the state's atoms, box and step into the domain. With `multiple_time_steps`, the input's slow forces go
+  /// to slow_forces() instead of the domain's.
+  ForceField(Domain& domain, const System& system, const RunParams& params, const State& state, const Tuning& tuning,
+             bool multiple_time_steps);
+  ~ForceField();
+
+  void add_tasks(Plan& plan, Step step) const;
+
+  /// Places the virtual sites and waits, so that the positions can be read.
+  void place_sites() const;
+
+  /// The entries of an energy file up to "Potential", which is the last.
+  std::vector<Observable> potential_energies(Record record) const;
+  /// The entries that come after those of the dynamics.
+  std::vector<Observable> extra_energies(Record record) const;
+
+  PairList& pair_list() { return pair_list_; }
+  const PairList& pair_list() const { return pair_list_; }
+  const Buffer<Float4>& slow_forces() const { return slow_forces_; }
+
+ private:
+  struct Term {
+    std::unique_ptr<ForceTerm> term;
+    bool is_slow = false;
+  };
+
+  void add_term(std::unique_ptr<ForceTerm> term, bool is_slow = false);
+
+  Domain* domain_;
+  AtomKinds kinds_;
+  PairList pair_list_;
+  Buffer<Float4> slow_forces_;
+  std::unique_ptr<VirtualSites> sites_;
+  std::vector<Term> terms_;
+};
+
+}  // namespace octomd

@@ -1,0 +1,61 @@
+#include "engine/schedule.h"
+
+namespace octomd {
+
+Schedule::Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
+                   std::int64_t first_step)
+    : params_(&params),
+      integrator_(&integrator),
+      reporters_(std::move(reporters)),
+      first_step_(first_step),
+      last_search_(first_step) {}
+
+FrameFields Schedule::needs(StepPlace place) const {
+  FrameFields fields;
+  for (const Reporter* reporter : reporters_) fields = fields | reporter->needs(place);
+  return fields;
+}
+
+bool Schedule::has_energy(StepPlace place) const {
+  return place.is_first || place.is_last || is_due(place.step, params_->output.energy_calculation) ||
+         needs(place).energies;
+}
+
+void Schedule::append(Batch& batch, StepPlace place, const ListSettings& list) {
+  const FrameFields fields = needs(place);
+  StepKind kind;
+  kind.search = searches_at(place.step, list);
+  if (kind.search) last_search_ = place.step;
+  kind.prune = list.part_to_prune(place.step - last_search_);
+  kind.energy = kind.virial = has_energy(place);
+  kind.slow_forces = is_due(place.step, params_->multiple_time_stepping.factor);
+  kind.frame = fields.has_atoms();
+  const std::int64_t next = place.step + 1;
+  const bool next_is_last = params_->step_count >= 0 && next == params_->first_step + params_->step_count;
+  integrator_->classify(place, has_energy({next, false, next_is_last}), kind);
+  batch.kinds.push_back(kind);
+  if (fields.any()) batch.reports.push_back({place, fields});
+}
+
+Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
+  // Starting a batch costs about as much as a step. Its length is a round number, so that batches repeat.
+  constexpr int usual_length = 100;
+  const int period = usual_length % list.search_interval == 0 ? usual_length : list.search_interval;
+  Batch batch{first};
+  bool has_frame = false;
+  for (std::int64_t step = first; step < end && step - first < longest_batch; ++step) {
+    const StepPlace place{step, step == first_step_, false};
+    if (step > first && (is_due(step, period) || (has_frame && needs(place).has_atoms()))) break;
+    append(batch, place, list);
+    has_frame = has_frame || batch.kinds.back().frame;
+  }
+  return batch;
+}
+
+Batch Schedule::last_batch(std::int64_t step, const ListSettings& list) {
+  Batch batch{step};
+  append(batch, {step, step == first_step_, true}, list);
+  return batch;
+}
+
+}  // namespace octomd

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "dynamics/integrator.h"
+#include "pairs/list_settings.h"
+
+namespace octomd {
+
+/// Consecutive steps that the device runs without the host. At most one of them has a frame with atoms.
+struct Batch {
+  struct Report {
+    StepPlace place;
+    FrameFields fields;
+  };
+
+  std::int64_t first_step = 0;
+  std::vector<StepKind> kinds;
+  std::vector<Report> reports;
+
+  std::int64_t end() const { return first_step + static_cast<std::int64_t>(kinds.size()); }
+};
+
+/// Decides what each step does, and cuts the run into batches.
+class Schedule {
+ public:
+  static constexpr int longest_batch = 200;
+
+  Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
+           std::int64_t first_step);
+
+  /// The steps from `first` on, and before `end`. Batches must be asked for in order, or after restart_at.
+  Batch next_batch(std::int64_t first, std::int64_t end, const ListSettings& list);
+
+  /// The run's last step, alone.
+  Batch last_batch(std::int64_t step, const ListSettings& list);
+
+  /// Makes `step` search, since the list is void.
+  void restart_at(std::int64_t step) { last_search_ = step; }
+
+  bool searches_at(std::int64_t step, const ListSettings& list) const {
+    return step == last_search_ || is_due(step, list.search_interval);
+  }
+
+ private:
+  FrameFields needs(StepPlace place) const;
+  bool has_energy(StepPlace place) const;
+  void append(Batch& batch, StepPlace place, const ListSettings& list);
+
+  const RunParams* params_;
+  const Integrator* integrator_;
+  std::vector<Reporter*> reporters_;
+  std::int64_t first_step_;
+  std::int64_t last_search_;
+};
+
+}  // namespace octomd

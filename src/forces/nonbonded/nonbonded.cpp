@@ -1,0 +1,110 @@
+#include "forces/nonbonded/nonbonded.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "forces/nonbonded/potential.h"
+
+namespace octomd {
+namespace {
+
+class Nonbonded final : public ForceTerm {
+ public:
+  Nonbonded(Domain& domain, const System& system, const RunParams& params, const Splitting& splitting,
+            const AtomKinds& kinds, const PairList& list)
+      : domain_(&domain),
+        list_(&list),
+        group_names_(system.groups(GroupKind::energy).names),
+        type_count_(kinds.type_count()),
+        coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
+        lj_entry_(domain.ledger.entry(EnergyTerm::lj)),
+        first_group_entry_(domain.ledger.reserve(group_count() > 1 ? 2 * group_count() * group_count() : 0)) {
+    const NonbondedParams& nonbonded = params.nonbonded;
+    const double cutoff = pair_cutoff(nonbonded);
+    set_potential_options(options_, make_pair_potential(params, splitting));
+    options_.set("OPT_COULOMB", coulomb_constant(nonbonded))
+        .set("OPT_CUTOFF2", cutoff * cutoff)
+        .set("OPT_LJ_CUTOFF2", nonbonded.lj_cutoff * nonbonded.lj_cutoff)
+        .set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
+        .set("OPT_ENERGY_GROUPS", group_count());
+    upload_tables(system, nonbonded, kinds);
+  }
+
+  void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    const Domain& domain = *domain_;
+    const Buffer<double> ledger = step.virial ? domain.ledger.sums() : Buffer<double>{};
+    plan.launch(kernel(step), list_->grid().cluster_count(), reads(domain.positions), reads(list_->grid().kind_of_slot),
+                reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),
+                reads(lj_table_), reads(mesh_c6_), type_count_, adds_to(forces), adds_to(ledger), coulomb_entry_,
+                lj_entry_, first_group_entry_);
+  }
+
+  void observe(Record record, std::vector<Observable>& observables) const override {
+    const int groups = group_count();
+    for (int a = 0; groups > 1 && a < groups; ++a) {
+      for (int b = a; b < groups; ++b) {
+        for (const int part : {0, 1}) {
+          const auto energy = [&](int i, int j) { return record[first_group_entry_ + 2 * (i * groups + j) + part]; };
+          observables.push_back({text("{}-SR:{}-{}", part == 0 ? "Coul" : "LJ", group_names_[a], group_names_[b]),
+                                 "kJ/mol", energy(a, b) + (a == b ? 0 : energy(b, a))});
+        }
+      }
+    }
+  }
+
+ private:
+  int group_count() const { return std::max(1, static_cast<int>(group_names_.size())); }
+
+  void upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
+    std::vector<Float2> table;
+    std::vector<float> mesh;
+    for (int i = 0; i < type_count_; ++i) {
+      for (int j = 0; j < type_count_; ++j) {
+        const LennardJones lj = kinds.lj(system, i, j);
+        table.push_back({static_cast<float>(6 * lj.c6), static_cast<float>(12 * lj.c12)});
+        if (params.lj_pme) {
+          mesh.push_back(static_cast<float>(mesh_c6(*params.lj_pme, kinds.lj(system, i, i), kinds.lj(system, j, j))));
+        }
+      }
+    }
+    lj_table_ = domain_->device().upload(table);
+    if (params.lj_pme) mesh_c6_ = domain_->device().upload(mesh);
+  }
+
+  Kernel& kernel(Step step) const {
+    Kernel*& variant = variants_[step.energy ? 2 : step.virial ? 1 : 0];
+    if (variant != nullptr) return *variant;
+    const DeviceProperties& properties = domain_->device().properties();
+    KernelOptions options = options_;
+    // Bodies for fewer LJ atoms repay their build time only on a GPU, and only on the steps that are common.
+    options.set("OPT_ENERGY", step.energy)
+        .set("OPT_VIRIAL", step.virial)
+        .set("OPT_LJ_BODIES", properties.is_gpu && !step.energy);
+    variant = &domain_->device().kernel({.file = "forces/nonbonded/rows.kernel",
+                                         .name = "pair_rows",
+                                         .options = options,
+                                         .group_size = properties.subgroup_width,
+                                         .min_resident_groups = step.virial ? 16 : 20});
+    return *variant;
+  }
+
+  Domain* domain_;
+  const PairList* list_;
+  std::vector<std::string> group_names_;
+  int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
+  KernelOptions options_;
+  Buffer<Float2> lj_table_;
+  Buffer<float> mesh_c6_;
+  mutable std::array<Kernel*, 3> variants_{};
+};
+
+}  // namespace
+
+double pair_cutoff(const NonbondedParams& params) { return std::max(params.coulomb_cutoff, params.lj_cutoff); }
+
+std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
+                                          const Splitting& splitting, const AtomKinds& kinds, const PairList& list) {
+  return std::make_unique<Nonbonded>(domain, system, params, splitting, kinds, list);
+}
+
+}  // namespace octomd

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "forces/force_term.h"
+#include "model/run_params.h"
+#include "pairs/pair_list.h"
+#include "physics/splitting.h"
+
+namespace octomd {
+
+/// The larger of the two cut-offs.
+double pair_cutoff(const NonbondedParams& params);
+
+/// Coulomb and Lennard-Jones interactions within the cut-off, over the rows of a pair list that must outlive the term.
+/// With an Ewald sum it also takes back what the mesh adds for excluded pairs and for each atom with itself.
+std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
+                                          const Splitting& splitting, const AtomKinds& kinds, const PairList& list);
+
+}  // namespace octomd

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "device/kernel.h"
+#include "model/run_params.h"
+#include "model/system.h"
+#include "physics/pair_potential.h"
+#include "physics/splitting.h"
+
+namespace octomd {
+
+/// The splitting is used only with CoulombKind::ewald.
+exact::PairPotential make_pair_potential(const RunParams& params, const Splitting& splitting);
+
+/// Sets the options from which potential_options.inc makes the same potential in a kernel.
+void set_potential_options(KernelOptions& options, const exact::PairPotential& potential);
+
+/// 1 / (4 pi epsilon_0 epsilon_r).
+double coulomb_constant(const NonbondedParams& params);
+
+/// The c6 that the LJ mesh gives two types, from what each has with itself.
+double mesh_c6(LjGridRule rule, LennardJones i, LennardJones j);
+
+}  // namespace octomd

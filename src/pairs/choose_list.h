@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "pairs/list_buffer.h"
+#include "pairs/list_settings.h"
+
+namespace octomd {
+
+/// What the cost of a list depends on, besides its settings.
+struct ListProblem {
+  int atom_count = 0;
+  double density = 0;  ///< Atoms per nm^3, where there are any.
+  double longest_radius = 0;
+  int compute_units = 1;
+};
+
+/// The largest list radius that the periodic shifts can serve in this box.
+double longest_list_radius(const Box& box, bool periodic_z);
+
+/// The radii and lifetimes of least estimated cost among those that keep the estimator's tolerances.
+ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& problem,
+                           std::optional<int> search_interval);
+
+}  // namespace octomd

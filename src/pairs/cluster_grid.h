@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "domain/domain.h"
+#include "pairs/layout.h"
+
+namespace octomd {
+
+/// Sorts a domain's atoms into clusters and super-clusters.
+class ClusterGrid {
+ public:
+  /// `density` is the number of atoms per nm^3 where there are any. It reserves the domain's slots.
+  ClusterGrid(Domain& domain, const std::vector<int>& kind_of_atom, const Box& box, double density);
+
+  /// Adds the tasks that put the atoms into the box and reassign their slots.
+  void add_tasks(Plan& plan) const;
+
+  int cluster_count() const { return domain_->slot_count() / cluster_size; }
+
+  GridShape shape;
+  Buffer<int> column_starts;  ///< The first slot of each column.
+  Buffer<int> bin_starts;     ///< The atoms below each bin in its column.
+  Buffer<Float4> bounds;      ///< Two corners for each cluster.
+  Buffer<int> kind_of_slot;
+
+ private:
+  Domain* domain_;
+  Buffer<int> kind_of_atom_, bin_counts_, by_height_;
+  Buffer<Float4> wrapped_;
+  Buffer<Int2> arrival_, binned_;
+};
+
+}  // namespace octomd

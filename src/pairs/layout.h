@@ -1,0 +1,7 @@
+#pragma once
+
+namespace octomd {
+
+#include "pairs/layout.inc"
+
+}  // namespace octomd

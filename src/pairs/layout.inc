@@ -1,0 +1,31 @@
+// The pair lists' entries, shared by the host and the kernels.
+#pragma once
+
+enum {
+  // An entry is a slot, with the code of a periodic shift above it.
+  entry_slot_bits = 26,
+  // A shift is -2..2 times the first box vector, and -1..1 times each of the others.
+  shift_count = 45,
+  shift_none = 22,
+  // The code of the entries that pad a row. It moves an atom out of everyone's reach.
+  shift_away = shift_count,
+  // An atom's kind is its LJ type, with its energy group above it. Type 0 has no LJ interaction with any type.
+  kind_type_bits = 16,
+};
+
+// Columns in x and y, each cut into thin bins along z, over the brick [0, xx) x [0, yy) x [0, zz).
+typedef struct {
+  int columns_x, columns_y, bins_z;
+} GridShape;
+
+// For each cluster, the room in the outer list, in its row, and for the exclusion masks of that row.
+typedef struct {
+  int outer, row, masked;
+} ListSizes;
+
+// A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest.
+typedef struct {
+  int masked_end, lj_end;
+  int end;       // Padded to whole sub-groups.
+  int lj_atoms;  // The cluster's own atoms with LJ, which are its first.
+} RowExtent;

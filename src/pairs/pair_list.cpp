@@ -1,0 +1,116 @@
+#include "pairs/pair_list.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace octomd {
+namespace {
+
+// Rows are whole sub-groups at any width.
+constexpr int size_step = 64;
+
+int round_up(double size) { return (static_cast<int>(size) / size_step + 1) * size_step; }
+
+/// A first guess. A cluster owns half of its pairs on average, and some own far more.
+ListSizes expected_sizes(const ListSettings& settings, double density, int atom_count) {
+  const double cluster_edge = std::cbrt(cluster_size / density);
+  const auto atoms_within = [&](double radius) {
+    return std::min<double>(density * 4 / 3 * std::numbers::pi * std::pow(radius, 3), 8.0 * atom_count);
+  };
+  return {round_up(atoms_within(settings.outer_radius + cluster_edge) / cluster_size),
+          round_up(atoms_within(settings.inner_radius + cluster_edge / 2)), 2 * size_step};
+}
+
+}  // namespace
+
+PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds, const Box& box, double density,
+                   double cutoff, const ListSettings& settings)
+    : domain_(&domain), cutoff_(cutoff), settings_(settings), grid_(domain, kinds.of_atom, box, density) {
+  std::vector<int> starts{0};
+  std::vector<int> partners;
+  system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
+    for (const std::vector<int>& excluded : type.exclusions) {
+      for (const int partner : excluded) partners.push_back(first + partner);
+      starts.push_back(static_cast<int>(partners.size()));
+    }
+  });
+  Device& device = domain.device();
+  exclusion_starts_ = device.upload(starts);
+  exclusions_ = device.upload(partners);
+  outer_counts_ = device.allocate<int>(grid_.cluster_count());
+  extents = device.allocate<RowExtent>(grid_.cluster_count());
+  needed_ = device.allocate<ListSizes>(1);
+  allocate_lists(expected_sizes(settings, density, domain.local_count()));
+}
+
+void PairList::allocate_lists(const ListSizes& room) {
+  Device& device = domain_->device();
+  const auto clusters = static_cast<std::size_t>(grid_.cluster_count());
+  room_ = {room.outer, std::max(room.row, room.masked), room.masked};
+  outer_ = {};
+  rows = {};
+  outer_ = device.allocate<Int2>(clusters * room_.outer);
+  // The pair kernel loads a row's first entries before it knows its length.
+  rows = device.allocate<std::uint32_t>(clusters * room_.row + size_step);
+  masks = device.allocate<std::uint8_t>(clusters * room_.masked);
+}
+
+bool PairList::grow() {
+  const ListSizes needed = domain_->device().read(needed_)[0];
+  // Growing in a run costs a new plan, so it comes early and is generous.
+  // Steps that ran on after an overflow may have asked for anything, so a list at most doubles.
+  const auto grown = [](int room, int need) {
+    return need * 1.2 > room ? std::min(round_up(need * 1.4), 2 * room) : room;
+  };
+  domain_->device().write(needed_, {ListSizes{}});
+  domain_->device().write(domain_->status, {Status{}});
+  const ListSizes room{grown(room_.outer, needed.outer), grown(room_.row, needed.row),
+                       grown(room_.masked, needed.masked)};
+  if (room.outer == room_.outer && room.row == room_.row && room.masked == room_.masked) return false;
+  allocate_lists(room);
+  return true;
+}
+
+void PairList::fit() {
+  Step search;
+  search.search = true;
+  do {
+    Plan plan;
+    add_tasks(plan, search);
+    domain_->device().run(std::move(plan));
+  } while (grow());
+}
+
+Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
+  Device& device = domain_->device();
+  return device.kernel({.file = file, .name = name, .group_size = device.properties().subgroup_kernel_size(128)});
+}
+
+void PairList::add_tasks(Plan& plan, Step step) const {
+  if (!step.search && step.prune == 0) return;
+  const Domain& domain = *domain_;
+  const int clusters = grid_.cluster_count();
+  const std::int64_t width = domain.device().properties().subgroup_width;
+
+  if (step.search) {
+    grid_.add_tasks(plan);
+    plan.launch_items(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters * width,
+                      reads(domain.positions), reads(grid_.bounds), clusters, reads(domain.box), grid_.shape,
+                      reads(grid_.column_starts), reads(grid_.bin_starts), static_cast<float>(cutoff_),
+                      static_cast<float>(settings_.outer_radius), room_, writes(outer_), writes(outer_counts_),
+                      adds_to(needed_), adds_to(domain.status), step.offset);
+    plan.launch_items(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters * width, reads(grid_.bounds),
+                      clusters, reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_),
+                      reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
+                      writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+  }
+  const int parts = step.search ? 1 : settings_.prune_parts;
+  const int part = step.search ? 0 : step.prune - 1;
+  plan.launch_items(subgroup_kernel("pairs/prune.kernel", "prune_rows"), (clusters + parts - 1) / parts * width,
+                    reads(domain.positions), clusters, part, parts, reads(domain.box),
+                    static_cast<float>(settings_.inner_radius), room_, reads(outer_), reads(outer_counts_),
+                    writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+}
+
+}  // namespace octomd

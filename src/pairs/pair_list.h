@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pairs/atom_kinds.h"
+#include "pairs/cluster_grid.h"
+#include "pairs/list_settings.h"
+
+namespace octomd {
+
+/// The dual pair list. A search makes the outer list of cluster pairs, and pruning keeps the inner list of rows fresh.
+/// pairs/layout.inc and the kernels describe both. It must not outlive its Domain.
+class PairList {
+ public:
+  /// It reserves the domain's slots, so the positions must be set afterwards.
+  PairList(Domain& domain, const System& system, const AtomKinds& kinds, const Box& box, double density, double cutoff,
+           const ListSettings& settings);
+
+  /// Adds the step's search or pruning. A list that fills up reports trouble_list_full.
+  void add_tasks(Plan& plan, Step step) const;
+
+  /// Searches once, and makes the lists long enough for that with room to spare. Earlier plans are then void.
+  void fit();
+
+  /// Makes room for the longest lists that any search or pruning needed, and clears the domain's status.
+  /// Returns whether that voided earlier plans.
+  bool grow();
+
+  const ListSettings& settings() const { return settings_; }
+  /// They hold from the next search on, in new plans.
+  void set_settings(const ListSettings& settings) { settings_ = settings; }
+  const ClusterGrid& grid() const { return grid_; }
+  const ListSizes& room() const { return room_; }
+
+  Buffer<std::uint32_t> rows;
+  Buffer<std::uint8_t> masks;  ///< For a row's first entries, the i-atoms that exclude each.
+  Buffer<RowExtent> extents;
+
+ private:
+  void allocate_lists(const ListSizes& room);
+  Kernel& subgroup_kernel(const char* file, const char* name) const;
+
+  Domain* domain_;
+  double cutoff_;
+  ListSettings settings_;
+  ClusterGrid grid_;
+  ListSizes room_{};
+  Buffer<int> exclusion_starts_, exclusions_, outer_counts_;
+  Buffer<Int2> outer_;
+  Buffer<ListSizes> needed_;
+};
+
+}  // namespace octomd

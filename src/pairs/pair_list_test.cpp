@@ -1,0 +1,134 @@
+#include "pairs/pair_list.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <tuple>
+
+#include "testing/every_device.h"
+#include "testing/random.h"
+#include "testing/reference_pairs.h"
+
+namespace octomd {
+namespace {
+
+using testing::Configuration;
+
+constexpr double cutoff = 0.6;
+constexpr ListSettings settings{.outer_radius = 0.85, .inner_radius = 0.7, .prune_interval = 1, .prune_parts = 3};
+// Rounding may put a pair this near to the radius on either side.
+constexpr double margin = 1e-4;
+
+/// How often each pair occurs, by its atoms and whether it is excluded.
+using PairCounts = std::map<std::tuple<AtomId, AtomId, bool>, int>;
+
+struct Listed {
+  Listed(Device& device, const Configuration& liquid, double density)
+      : domain(device, liquid.system),
+        list(domain, liquid.system, AtomKinds(liquid.system), liquid.state.box, density, cutoff, settings) {
+    domain.set_box(liquid.state.box);
+    domain.set_positions(liquid.state.positions);
+    list.fit();
+  }
+
+  PairCounts pairs_within(double radius) const {
+    Device& device = domain.device();
+    const Box box = domain.read_box();
+    const auto positions = device.read(domain.positions);
+    const auto atoms = device.read(domain.atom_of_slot);
+    const auto rows = device.read(list.rows);
+    const auto masks = device.read(list.masks);
+    const auto extents = device.read(list.extents);
+    const auto at = [&](int slot) { return Vec3{positions[slot].x, positions[slot].y, positions[slot].z}; };
+
+    PairCounts counts;
+    for (int i = 0; i < domain.slot_count(); ++i) {
+      const int cluster = i / cluster_size;
+      for (int k = 0; atoms[i] >= 0 && k < extents[cluster].end; ++k) {
+        const std::uint32_t entry = rows[cluster * list.room().row + k];
+        const auto j = static_cast<int>(entry % (1U << entry_slot_bits));
+        const auto shift = static_cast<int>(entry >> entry_slot_bits);
+        const int b = shift / 5 % 3 - 1;
+        const int c = shift / 15 - 1;
+        const Vec3 d = at(i) - at(j) - box[0] * (shift % 5 - 2) - box[1] * b - box[2] * c;
+        const bool is_met_twice = shift == shift_none && j / cluster_size == cluster;
+        if (shift == shift_away || length(d) >= radius || (is_met_twice && j < i)) continue;
+        const bool excluded =
+            k < extents[cluster].masked_end && (masks[cluster * list.room().masked + k] >> (i % cluster_size)) % 2 != 0;
+        ++counts[{std::min(atoms[i], atoms[j]), std::max(atoms[i], atoms[j]), excluded}];
+      }
+    }
+    return counts;
+  }
+
+  Domain domain;
+  PairList list;
+};
+
+PairCounts brute_force(const Configuration& liquid, double radius) {
+  PairCounts counts;
+  testing::for_each_pair_within(liquid, radius, [&](const auto& pair) { ++counts[{pair.i, pair.j, pair.excluded}]; });
+  return counts;
+}
+
+/// The pairs that `some` has more often than `others`.
+int surplus(const PairCounts& some, const PairCounts& others) {
+  int total = 0;
+  for (const auto& [pair, count] : some) total += std::max(0, count - (others.contains(pair) ? others.at(pair) : 0));
+  return total;
+}
+
+void expect_each_pair_once(const Listed& listed, const Configuration& liquid) {
+  const PairCounts found = listed.pairs_within(settings.inner_radius - margin);
+  ASSERT_FALSE(found.empty());
+  EXPECT_EQ(surplus(brute_force(liquid, settings.inner_radius - 2 * margin), found), 0) << "pairs are missing";
+  EXPECT_EQ(surplus(found, brute_force(liquid, settings.inner_radius)), 0) << "pairs are doubled or wrongly masked";
+}
+
+Box random_box(testing::Random& random) {
+  const double x = random.uniform(1.25, 2.6);
+  const double y = random.uniform(1.75, 2.6);
+  const auto skew = [&](double length) { return random.uniform(-0.5, 0.5) * length; };
+  return {{{x, 0, 0}, {skew(x), y, 0}, {skew(x), skew(y), random.uniform(1.25, 2.6)}}};
+}
+
+TEST_P(EveryDevice, ASearchListsEachPairOnceInAnyBox) {
+  testing::Random random(1);
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    const auto liquid = testing::random_liquid(random_box(random), 90, seed % 2 == 0 ? 1 : 0.4, seed);
+    expect_each_pair_once(Listed(device(), liquid, 90), liquid);
+  }
+}
+
+TEST_P(EveryDevice, ListsGrowWhenTheDensityWasUnderestimated) {
+  const auto liquid = testing::random_liquid({{{2, 0, 0}, {0, 2, 0}, {0, 0, 2}}}, 200, 1, 3);
+  expect_each_pair_once(Listed(device(), liquid, 2), liquid);
+}
+
+TEST_P(EveryDevice, RollingPruningRenewsEveryRow) {
+  testing::Random random(2);
+  auto liquid = testing::random_liquid(random_box(random), 90, 1, 4);
+  const Listed listed(device(), liquid, 90);
+
+  // No two atoms close in by more than the outer buffer.
+  auto positions = device().read(listed.domain.positions);
+  const double reach = (settings.outer_radius - settings.inner_radius) / 2 / std::sqrt(3.0);
+  for (const int slot : device().read(listed.domain.slot_of_atom)) {
+    const Vec3f move = narrow(random.in_cube(reach));
+    const Float4 old = positions[slot];
+    positions[slot] = {old.x + move.x, old.y + move.y, old.z + move.z, old.w};
+  }
+  device().write(listed.domain.positions, positions);
+  liquid.state.positions = listed.domain.read_positions();
+  ASSERT_GT(surplus(brute_force(liquid, settings.inner_radius - margin), listed.pairs_within(settings.inner_radius)),
+            0);
+
+  Plan plan;
+  for (int age = 1; age <= settings.prune_parts; ++age)
+    listed.list.add_tasks(plan, {{.prune = settings.part_to_prune(age)}});
+  device().run(std::move(plan));
+  expect_each_pair_once(listed, liquid);
+}
+
+}  // namespace
+}  // namespace octomd
