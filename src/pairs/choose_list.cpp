@@ -18,8 +18,8 @@ constexpr double search_latency_per_compute_unit = 35000;
 
 /// The j-atoms that one i-atom accounts for, if a list reaches `cluster_edges` cluster edges past its radius.
 double entries_per_atom(const ListProblem& problem, double radius, double cluster_edges) {
-  const double reach = radius + cluster_edges * std::cbrt(cluster_size / problem.density);
-  return 2.1 * problem.density * reach * reach * reach / cluster_size;
+  const double reach = radius + cluster_edges * std::cbrt(double{cluster_size} / problem.density);
+  return 2.1 * problem.density * reach * reach * reach / double{cluster_size};
 }
 
 double cost_per_step(const ListProblem& problem, const ListSettings& settings) {

@@ -13,8 +13,8 @@ namespace {
 GridShape choose_shape(const Box& box, int atom_count, double density) {
   constexpr double atoms_per_bin = 4;
   const double area = box[0].x * box[1].y;
-  const double most_columns = std::max(16.0, 2.0 * atom_count / super_cluster_size);
-  const double width = std::max(std::cbrt(super_cluster_size / density), std::sqrt(area / most_columns));
+  const double most_columns = std::max(16.0, 2.0 * atom_count / double{super_cluster_size});
+  const double width = std::max(std::cbrt(double{super_cluster_size} / density), std::sqrt(area / most_columns));
   const auto divide = [](double length, double piece) {
     return std::max(1, static_cast<int>(std::lround(length / piece)));
   };

@@ -14,11 +14,11 @@ int round_up(double size) { return (static_cast<int>(size) / size_step + 1) * si
 
 /// A first guess. A cluster owns half of its pairs on average, and some own far more.
 ListSizes expected_sizes(const ListSettings& settings, double density, int atom_count) {
-  const double cluster_edge = std::cbrt(cluster_size / density);
+  const double cluster_edge = std::cbrt(double{cluster_size} / density);
   const auto atoms_within = [&](double radius) {
     return std::min<double>(density * 4 / 3 * std::numbers::pi * std::pow(radius, 3), 8.0 * atom_count);
   };
-  return {round_up(atoms_within(settings.outer_radius + cluster_edge) / cluster_size),
+  return {round_up(atoms_within(settings.outer_radius + cluster_edge) / double{cluster_size}),
           round_up(atoms_within(settings.inner_radius + cluster_edge / 2)), 2 * size_step};
 }
 

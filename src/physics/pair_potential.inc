@@ -38,26 +38,24 @@ INLINE PairTerm pair_term(real energy, real force) {
   return term;
 }
 
+// The loops have fixed bounds so that they unroll before the compiler knows the number of terms.
 INLINE PairTerm smooth_coulomb(const PairPotential* p, real r2) {
   const int last = p->terms - 1;
-  real value = p->polynomial[last];
-  if (p->gaussian) {
-    real denominator = r2 + p->denominator[last - 1];
-    UNROLL
-    for (int n = last - 1; n >= 0; --n) value = value * r2 + p->polynomial[n];
-    UNROLL
-    for (int n = last - 2; n >= 0; --n) denominator = denominator * r2 + p->denominator[n];
-    const real floored_r2 = fmax(r2, REAL(1e-12));
-    const real inv_r = fast_rsqrt(floored_r2);
-    return pair_term(-erf(p->beta * floored_r2 * inv_r) * inv_r, value * fast_reciprocal(denominator));
-  }
-  real force = REAL(-2 * last) * value;
+  real value = REAL(0);
+  real slope = REAL(0);
+  real denominator = REAL(1);
   UNROLL
-  for (int n = last - 1; n >= 0; --n) {
-    value = value * r2 + p->polynomial[n];
-    if (n > 0) force = force * r2 + REAL(-2 * n) * p->polynomial[n];
+  for (int n = pair_max_terms - 1; n >= 0; --n) {
+    if (n > last) continue;
+    const real slope_term = REAL(2 * n) * p->polynomial[n];
+    value = n == last ? p->polynomial[n] : value * r2 + p->polynomial[n];
+    if (n > 0) slope = n == last ? slope_term : slope * r2 + slope_term;
+    if (n < last) denominator = denominator * r2 + p->denominator[n];
   }
-  return pair_term(value, force);
+  if (!p->gaussian) return pair_term(value, -slope);
+  const real floored_r2 = fmax(r2, REAL(1e-12));
+  const real inv_r = fast_rsqrt(floored_r2);
+  return pair_term(-erf(p->beta * floored_r2 * inv_r) * inv_r, value * fast_reciprocal(denominator));
 }
 
 // For unit charges. An excluded pair has `included` and `inv_r` zero.
