@@ -125,7 +125,7 @@ class LeapFrogScheme final : public Scheme {
     return state;
   }
 
-  void classify(StepPlace place, bool /*energy_next*/, StepKind& kind) const override {
+  void classify(StepPlace place, StepKind& kind) const override {
     const std::int64_t step = place.step;
     const bool needs_kinetic = kind.energy || barostat_is_due(step) || thermostat_is_due(step - 1);
     assign(kind, Duty::measure_start, needs_kinetic && !is_measured_before(step));
@@ -179,7 +179,7 @@ class VerletScheme final : public Scheme {
  public:
   using Scheme::Scheme;
 
-  void classify(StepPlace place, bool /*energy_next*/, StepKind& kind) const override {
+  void classify(StepPlace place, StepKind& kind) const override {
     const std::int64_t step = place.step;
     const bool is_behind = step != params_.first_step || !params_.constraints.constrain_start;
     const bool has_chains = params_.thermostat.kind == ThermostatKind::nose_hoover;

@@ -24,9 +24,8 @@ class Integrator {
   /// The coupling variables as they are now. It waits for the device.
   virtual CouplingState coupling() const = 0;
 
-  /// Sets `kind.integrator`, and `kind.virial` if a barostat needs it. `kind.energy` is already set;
-  /// `energy_next` says whether the next step has it.
-  virtual void classify(StepPlace place, bool energy_next, StepKind& kind) const = 0;
+  /// Sets `kind.integrator`, and `kind.virial` if a barostat needs it. `kind.energy` is already set.
+  virtual void classify(StepPlace place, StepKind& kind) const = 0;
 
   /// Adds the tasks that must come first in a step with a search: a box that has sheared too far is set upright.
   virtual void add_tasks_before_search(Plan& plan) const = 0;

@@ -22,6 +22,9 @@ class ForceField {
 
   void add_tasks(Plan& plan, Step step) const;
 
+  /// Follows the integrator's tasks on a step with a frame.
+  void add_site_velocities_to_frame(Plan& plan) const;
+
   /// Places the virtual sites and waits, so that the positions can be read.
   void place_sites() const;
 

@@ -16,23 +16,17 @@ FrameFields Schedule::needs(StepPlace place) const {
   return fields;
 }
 
-bool Schedule::has_energy(StepPlace place) const {
-  return place.is_first || place.is_last || is_due(place.step, params_->output.energy_calculation) ||
-         needs(place).energies;
-}
-
 void Schedule::append(Batch& batch, StepPlace place, const ListSettings& list) {
   const FrameFields fields = needs(place);
   StepKind kind;
   kind.search = searches_at(place.step, list);
   if (kind.search) last_search_ = place.step;
   kind.prune = list.part_to_prune(place.step - last_search_);
-  kind.energy = kind.virial = has_energy(place);
+  kind.energy = kind.virial =
+      place.is_first || place.is_last || fields.energies || is_due(place.step, params_->output.energy_calculation);
   kind.slow_forces = is_due(place.step, params_->multiple_time_stepping.factor);
   kind.frame = fields.has_atoms();
-  const std::int64_t next = place.step + 1;
-  const bool next_is_last = params_->step_count >= 0 && next == params_->first_step + params_->step_count;
-  integrator_->classify(place, has_energy({next, false, next_is_last}), kind);
+  integrator_->classify(place, kind);
   batch.kinds.push_back(kind);
   if (fields.any()) batch.reports.push_back({place, fields});
 }

@@ -45,7 +45,6 @@ class Schedule {
 
  private:
   FrameFields needs(StepPlace place) const;
-  bool has_energy(StepPlace place) const;
   void append(Batch& batch, StepPlace place, const ListSettings& list);
 
   const RunParams* params_;

@@ -117,7 +117,7 @@ std::vector<Frame> DynamicsRig::run(int steps, int energy_interval, const std::v
     Step step;
     step.offset = offset;
     step.energy = step.virial = is_due(state.step + offset, energy_interval);
-    integrator_->classify({state.step + offset}, false, step);
+    integrator_->classify({state.step + offset}, step);
     integrator_->add_tasks(plan, step);
     if (step.virial) domain_->ledger.close(plan, records, offset);
   }

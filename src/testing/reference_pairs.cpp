@@ -4,6 +4,7 @@
 
 #include "forces/nonbonded/ewald_fit.h"
 #include "forces/nonbonded/potential.h"
+#include "forces/pme/dispersion_strengths.h"
 
 namespace octomd::testing {
 
@@ -33,6 +34,7 @@ PairSums reference_pairs(const Configuration& configuration, const RunParams& pa
   const NonbondedParams& nonbonded = params.nonbonded;
   const exact::PairPotential potential = make_pair_potential(params, splitting);
   const Groups& groups = system.groups(GroupKind::energy);
+  const auto mesh_c6 = mesh_c6_table(system, nonbonded.lj_pme.value_or(LjGridRule::geometric));
   std::vector<AtomState> atoms;
   system.for_each_atom([&](const Atom& atom, AtomId) { atoms.push_back(atom.a); });
 
@@ -51,7 +53,7 @@ PairSums reference_pairs(const Configuration& configuration, const RunParams& pa
       const LennardJones c = system.lj(type_i, type_j);
       if (!pair.excluded) lj = exact::cut_lennard_jones(&potential, r2, inv_r, 6 * c.c6, 12 * c.c12);
       if (nonbonded.lj_pme) {
-        const double c6 = mesh_c6(*nonbonded.lj_pme, system.lj(type_i, type_i), system.lj(type_j, type_j));
+        const double c6 = mesh_c6[type_i * system.lj_type_count + type_j];
         const exact::PairTerm mesh = exact::lj_mesh_correction(&potential, r2, included);
         lj = {lj.energy + c6 * mesh.energy, lj.force + c6 * mesh.force};
       }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "forces/nonbonded/potential.h"
+#include "forces/pme/dispersion_strengths.h"
 
 namespace octomd {
 namespace {
@@ -58,13 +59,14 @@ class Nonbonded final : public ForceTerm {
   void upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
     std::vector<Float2> table;
     std::vector<float> mesh;
+    const auto system_mesh = params.lj_pme ? mesh_c6_table(system, *params.lj_pme) : std::vector<double>{};
     for (int i = 0; i < type_count_; ++i) {
       for (int j = 0; j < type_count_; ++j) {
         const LennardJones lj = kinds.lj(system, i, j);
         table.push_back({static_cast<float>(6 * lj.c6), static_cast<float>(12 * lj.c12)});
-        if (params.lj_pme) {
-          mesh.push_back(static_cast<float>(mesh_c6(*params.lj_pme, kinds.lj(system, i, i), kinds.lj(system, j, j))));
-        }
+        if (!params.lj_pme) continue;
+        const int pair = kinds.system_types[i] * system.lj_type_count + kinds.system_types[j];
+        mesh.push_back(i == 0 || j == 0 ? 0 : static_cast<float>(system_mesh[pair]));
       }
     }
     lj_table_ = domain_->device().upload(table);

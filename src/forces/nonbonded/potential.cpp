@@ -115,11 +115,4 @@ double coulomb_constant(const NonbondedParams& params) {
   return params.epsilon_r == 0 ? 0 : units::coulomb / params.epsilon_r;
 }
 
-double mesh_c6(LjGridRule rule, LennardJones i, LennardJones j) {
-  if (rule == LjGridRule::geometric) return std::sqrt(i.c6 * j.c6);
-  if (i.c6 <= 0 || i.c12 <= 0 || j.c6 <= 0 || j.c12 <= 0) return 0;
-  const double sigma = (std::pow(i.c12 / i.c6, 1.0 / 6) + std::pow(j.c12 / j.c6, 1.0 / 6)) / 2;
-  return i.c6 * j.c6 / std::sqrt(i.c12 * j.c12) * std::pow(sigma, 6);
-}
-
 }  // namespace octomd

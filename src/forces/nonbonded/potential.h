@@ -2,7 +2,6 @@
 
 #include "device/kernel.h"
 #include "model/run_params.h"
-#include "model/system.h"
 #include "physics/pair_potential.h"
 #include "physics/splitting.h"
 
@@ -16,8 +15,5 @@ void set_potential_options(KernelOptions& options, const exact::PairPotential& p
 
 /// 1 / (4 pi epsilon_0 epsilon_r).
 double coulomb_constant(const NonbondedParams& params);
-
-/// The c6 that the LJ mesh gives two types, from what each has with itself.
-double mesh_c6(LjGridRule rule, LennardJones i, LennardJones j);
 
 }  // namespace octomd

@@ -1,0 +1,41 @@
+#include "engine/evaluator.h"
+
+#include "base/error.h"
+#include "engine/force_field.h"
+
+namespace octomd {
+
+Evaluator::Evaluator(Device& device, const System& system, const RunParams& params, const State& state)
+    : domain_(device, system, params.periodic_z),
+      force_field_(std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params), false)) {}
+
+Evaluator::~Evaluator() = default;
+
+std::vector<double> Evaluator::evaluate() {
+  Device& device = domain_.device();
+  device.write(domain_.status, {Status{}});
+  while (true) {
+    if (!executable_) {
+      record_ = device.allocate<double>(domain_.ledger.size());
+      Plan plan;
+      domain_.clear_forces(plan);
+      force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}});
+      domain_.ledger.close(plan, record_, 0);
+      executable_ = device.prepare(std::move(plan));
+    }
+    executable_->run();
+    const int trouble = device.read(domain_.status)[0].trouble;
+    if (trouble == trouble_box_too_small) throw Error(ErrorKind::input, "the box is shorter than twice the cut-off");
+    if (trouble != trouble_list_full) return device.read(record_);
+    force_field_->pair_list().grow();
+    executable_.reset();
+  }
+}
+
+std::vector<Observable> Evaluator::potential_energies(Record record) const {
+  return force_field_->potential_energies(record);
+}
+
+std::vector<Observable> Evaluator::extra_energies(Record record) const { return force_field_->extra_energies(record); }
+
+}  // namespace octomd

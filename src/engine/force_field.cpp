@@ -1,0 +1,90 @@
+#include "engine/force_field.h"
+
+#include "forces/bonded/bonded.h"
+#include "forces/dispersion_correction/dispersion_correction.h"
+#include "forces/external/external.h"
+#include "forces/nonbonded/nonbonded.h"
+#include "forces/pme/pme.h"
+#include "forces/virtual_sites/virtual_sites.h"
+#include "pairs/effective_density.h"
+
+namespace octomd {
+
+ForceField::ForceField(Domain& domain, const System& system, const RunParams& params, const State& state,
+                       const Tuning& tuning, bool multiple_time_steps)
+    : domain_(&domain),
+      kinds_(system),
+      pair_list_(domain, system, kinds_, state.box, effective_density(state, pair_cutoff(params.nonbonded)),
+                 pair_cutoff(params.nonbonded), tuning.list) {
+  domain.set_box(state.box);
+  domain.set_positions(state.positions);
+  domain.set_velocities(state.velocities);
+  domain.set_step(state.step);
+
+  const MultipleTimeStepping& slow = params.multiple_time_stepping;
+  if (multiple_time_steps && slow.factor > 1) slow_forces_ = domain.device().allocate<Float4>(domain.slot_count());
+  sites_ = make_virtual_sites(domain, system, params);
+  // The mesh has the longest chain of kernels, so it comes first.
+  if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
+    add_term(make_pme(domain, system, params, tuning.mesh, state.box), slow.mesh);
+  }
+  add_term(make_bonded(domain, system, params, TimeScale::fast));
+  add_term(make_bonded(domain, system, params, TimeScale::slow), true);
+  add_term(make_nonbonded(domain, system, params, tuning.mesh.splitting, kinds_, pair_list_), slow.nonbonded);
+  add_term(make_dispersion_correction(domain, system, params));
+  for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term));
+}
+
+ForceField::~ForceField() = default;
+
+void ForceField::add_term(std::unique_ptr<ForceTerm> term, bool is_slow) {
+  if (term) terms_.push_back({std::move(term), is_slow && slow_forces_.size() > 0});
+}
+
+void ForceField::add_tasks(Plan& plan, Step step) const {
+  if (sites_) sites_->add_placement(plan, step);
+  pair_list_.add_tasks(plan, step);
+  for (const auto& [term, is_slow] : terms_) {
+    if (!is_slow || step.slow_forces) term->add_tasks(plan, step, is_slow ? slow_forces_ : domain_->forces);
+  }
+  if (!sites_) return;
+  sites_->add_spreading(plan, step, domain_->forces);
+  if (slow_forces_.size() > 0 && step.slow_forces) sites_->add_spreading(plan, step, slow_forces_);
+}
+
+void ForceField::add_site_velocities_to_frame(Plan& plan) const {
+  if (sites_) sites_->add_frame_velocities(plan);
+}
+
+void ForceField::place_sites() const {
+  if (!sites_) return;
+  Plan plan;
+  sites_->add_placement(plan, {});
+  domain_->device().run(std::move(plan));
+}
+
+std::vector<Observable> ForceField::potential_energies(Record record) const {
+  std::vector<Observable> energies = domain_->ledger.potential_terms(record);
+  energies.push_back({"Potential", "kJ/mol", domain_->ledger.potential(record)});
+  return energies;
+}
+
+std::vector<Observable> ForceField::extra_energies(Record record) const {
+  std::vector<Observable> parts;
+  for (const Term& term : terms_) term.term->observe(record, parts);
+
+  // Several terms may have a share in one entry.
+  std::vector<Observable> energies;
+  std::map<std::string, std::size_t> places;
+  for (Observable& part : parts) {
+    const auto [place, is_new] = places.try_emplace(part.name, energies.size());
+    if (is_new) {
+      energies.push_back(std::move(part));
+    } else {
+      energies[place->second].value += part.value;
+    }
+  }
+  return energies;
+}
+
+}  // namespace octomd

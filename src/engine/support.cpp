@@ -1,0 +1,17 @@
+#include "dynamics/integrator.h"
+#include "engine/simulation.h"
+#include "forces/bonded/bonded.h"
+#include "forces/pme/pme.h"
+
+namespace octomd {
+
+std::vector<std::string> unsupported_settings(const System& system, const RunParams& params) {
+  std::vector<std::string> names;
+  for (const auto& part :
+       {unsupported_pme(system, params), unsupported_bonded(system, params), unsupported_dynamics(system, params)}) {
+    names.insert(names.end(), part.begin(), part.end());
+  }
+  return names;
+}
+
+}  // namespace octomd

@@ -1,0 +1,59 @@
+#include "engine/tuning.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "forces/nonbonded/nonbonded.h"
+#include "pairs/choose_list.h"
+#include "pairs/effective_density.h"
+
+namespace octomd {
+
+Tuning single_point_tuning(const RunParams& params) {
+  // Pruning rounds distances differently from the pair kernel, and must not drop a pair at the very cut-off.
+  const double radius = pair_cutoff(params.nonbonded) * 1.0001;
+  return {input_mesh(params), {radius, radius}};
+}
+
+MeshSettings choose_mesh(const System&, const RunParams& params, const Box&) { return input_mesh(params); }
+
+ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
+                         const State& state, const Splitting& splitting, std::optional<int> search_interval) {
+  const PairListParams& asked = params.pair_list;
+  if (asked.energy_tolerance <= 0) {
+    if (search_interval && *search_interval > asked.interval) {
+      throw Error(ErrorKind::usage,
+                  text("the list cannot last {} steps: the input fixes rlist for nstlist = {}", *search_interval,
+                       asked.interval),
+                  "set verlet-buffer-tolerance in the .mdp file, or drop -nstlist");
+    }
+    return {asked.radius, asked.radius, search_interval.value_or(asked.interval)};
+  }
+  // A barostat needs room to shrink the box.
+  const double margin = params.barostat.kind == BarostatKind::none ? 0.999 : 0.9;
+  const ListProblem problem{system.atom_count(), effective_density(state, pair_cutoff(params.nonbonded)),
+                            margin * longest_list_radius(state.box, params.periodic_z), device.compute_units};
+  return cheapest_list(BufferEstimator(system, params, state, splitting), problem, search_interval);
+}
+
+std::vector<std::string> describe_tuning(const Tuning& tuning, const System&, const RunParams& params,
+                                         const Box&) {
+  const ListSettings& list = tuning.list;
+  std::vector<std::string> lines{
+      text("Outer pair list: radius {:.3f} nm, searched every {} steps", list.outer_radius, list.search_interval)};
+  lines.push_back(list.prune_interval == 0
+                      ? text("Inner pair list: radius {:.3f} nm, pruned after each search", list.inner_radius)
+                      : text("Inner pair list: radius {:.3f} nm, pruned over {} steps in {} parts", list.inner_radius,
+                             list.prune_interval * list.prune_parts, list.prune_parts));
+  if (params.nonbonded.coulomb != CoulombKind::ewald) return lines;
+
+  const MeshSettings& mesh = tuning.mesh;
+  lines.push_back(text("Ewald splitting: {}, cut-off {:g} nm, grid {} x {} x {}, order {}",
+                       mesh.splitting.is_gaussian() ? "Gaussian" : "polynomial", mesh.splitting.cutoff, mesh.grid[0],
+                       mesh.grid[1], mesh.grid[2], mesh.order));
+  if (!mesh.splitting.is_gaussian()) {
+    lines.emplace_back("Only the sum of Coulomb (SR) and Coul. recip. compares with GROMACS's; -notunepme keeps each.");
+  }
+  return lines;
+}
+
+}  // namespace octomd
