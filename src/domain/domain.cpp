@@ -1,14 +1,18 @@
 #include "domain/domain.h"
 
+#include <cmath>
 #include <numeric>
+
+#include "model/perturbation.h"
 
 namespace octomd {
 
-Domain::Domain(Device& device, const System& system, bool periodic_z)
+Domain::Domain(Device& device, const System& system, bool periodic_z, double mass_lambda)
     : ledger(device), device_(&device), owned_count_(system.atom_count()), periodic_z_(periodic_z) {
   system.for_each_atom([&](const Atom& atom, AtomId) {
-    charges_.push_back(static_cast<float>(atom.a.charge));
-    inverse_masses_.push_back(atom.is_virtual_site || atom.a.mass == 0 ? 0.0F : static_cast<float>(1 / atom.a.mass));
+    const double mass = std::lerp(atom.a.mass, atom.b.mass, mass_lambda);
+    charges_.push_back(is_perturbed(atom) ? 0.0F : static_cast<float>(atom.a.charge));
+    inverse_masses_.push_back(atom.is_virtual_site || mass == 0 ? 0.0F : static_cast<float>(1 / mass));
   });
   velocities = device.allocate<Float4>(owned_count_);
   slot_of_atom = device.allocate<int>(owned_count_);
@@ -18,6 +22,9 @@ Domain::Domain(Device& device, const System& system, bool periodic_z)
   frame = device.allocate<Vec3f>(std::size_t{3} * owned_count_);
   reserve_slots(owned_count_);
 }
+
+Domain::Domain(Device& device, const System& system, const RunParams& params)
+    : Domain(device, system, params.periodic_z, at_initial_lambda(params, LambdaKind::mass, 0, 1)) {}
 
 void Domain::reserve_slots(int count) {
   const int slots = (count + super_cluster_size - 1) / super_cluster_size * super_cluster_size;

@@ -8,6 +8,7 @@
 #include "device/device.h"
 #include "domain/ledger.h"
 #include "domain/step.h"
+#include "model/run_params.h"
 #include "model/system.h"
 
 namespace octomd {
@@ -25,7 +26,8 @@ class Domain {
   /// A filler slot has no atom and no charge, and is this far out on every axis.
   static constexpr float filler_position = -1e6F;
 
-  Domain(Device& device, const System& system, bool periodic_z = true);
+  Domain(Device& device, const System& system, bool periodic_z = true, double mass_lambda = 0);
+  Domain(Device& device, const System& system, const RunParams& params);
 
   Device& device() const { return *device_; }
   int owned_count() const { return owned_count_; }
@@ -66,7 +68,7 @@ class Domain {
   void add_forces_to_frame(Plan& plan, const Buffer<Float4>& more) const { copy_to_frame(plan, more, true, 2, true); }
   void copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const;
 
-  Buffer<Float4> positions;   ///< By slot; w is the charge.
+  Buffer<Float4> positions;   ///< By slot; w is the charge, or 0 for a perturbed atom.
   Buffer<Float4> forces;      ///< By slot. Zero at the start of a step: the integrator clears what it consumes.
   Buffer<Float4> velocities;  ///< By local index; w is the inverse mass, or 0 for a virtual site.
   Buffer<int> slot_of_atom;

@@ -6,7 +6,7 @@
 namespace octomd {
 
 Evaluator::Evaluator(Device& device, const System& system, const RunParams& params, const State& state)
-    : domain_(device, system, params.periodic_z),
+    : domain_(device, system, params),
       force_field_(std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params), false)) {}
 
 Evaluator::~Evaluator() = default;

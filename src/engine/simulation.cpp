@@ -22,7 +22,7 @@ class Simulation::Impl {
         params_(params),
         options_(options),
         tuning_(first_tuning(state)),
-        domain_(device, system, params.periodic_z),
+        domain_(device, system, params),
         forces_(domain_, system, params, state, tuning_, true),
         integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
         schedule_(params, *integrator_, reporters, state.step),

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "model/perturbation.h"
 #include "pairs/layout.h"
 
 namespace octomd {
@@ -25,7 +26,7 @@ AtomKinds::AtomKinds(const System& system) : system_types{-1} {
 
   const Groups& groups = system.groups(GroupKind::energy);
   system.for_each_atom([&](const Atom& atom, AtomId id) {
-    of_atom.push_back(merged[atom.a.lj_type] | (groups.of(id) << kind_type_bits));
+    of_atom.push_back((is_perturbed(atom) ? 0 : merged[atom.a.lj_type]) | (groups.of(id) << kind_type_bits));
   });
 }
 

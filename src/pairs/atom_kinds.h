@@ -11,7 +11,7 @@ struct AtomKinds {
   explicit AtomKinds(const System& system);
 
   int type_count() const { return static_cast<int>(system_types.size()); }
-  /// Type 0 has no interaction with any type.
+  /// Type 0 has no interaction with any type. Perturbed atoms have it, since the free-energy term has their pairs.
   LennardJones lj(const System& system, int type_i, int type_j) const;
 
   std::vector<int> system_types;  ///< For each type, one of the system's that it stands for; -1 for type 0.

@@ -5,7 +5,14 @@
 #include "pairs/layout.inc"
 
 INLINE uint make_entry(int slot, int shift) { return (uint)slot | ((uint)shift << entry_slot_bits); }
-INLINE int entry_slot(uint entry) { return (int)(entry & ((1u << entry_slot_bits) - 1u)); }
+INLINE int entry_slot(uint entry) {
+  int slot = (int)(entry & ((1u << entry_slot_bits) - 1u));
+#ifdef __CUDA_ARCH__
+  // If it knows the range, the compiler makes each address with four instructions instead of one.
+  asm("" : "+r"(slot));
+#endif
+  return slot;
+}
 INLINE int entry_shift(uint entry) { return (int)(entry >> entry_slot_bits); }
 
 INLINE int kind_lj_type(int kind) { return kind & ((1 << kind_type_bits) - 1); }
@@ -13,8 +20,10 @@ INLINE int kind_energy_group(int kind) { return kind >> kind_type_bits; }
 
 // What is added to a j-atom's position.
 INLINE float3 shift_vector(DeviceBox box, int shift) {
-  const uint code = (uint)shift;
-  return box_translation(box, (float)(code % 5u) - 2.0f, (float)(code / 5u % 3u) - 1.0f, (float)(code / 15u) - 1.0f);
+  const float code = (float)(shift - shift_none);
+  const float c = rint(code * (1.0f / 15.0f));
+  const float b = rint((code - 15.0f * c) * (1.0f / 5.0f));
+  return box_translation(box, code - 15.0f * c - 5.0f * b, b, c);
 }
 
 // Fills a sub-group's table of what takes a j-atom into the frame whose origin is `origin`.

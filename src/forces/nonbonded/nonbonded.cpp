@@ -9,6 +9,9 @@
 namespace octomd {
 namespace {
 
+/// More would take so much local memory that fewer sub-groups fit a compute unit.
+constexpr int most_staged_lj_types = 64;
+
 class Nonbonded final : public ForceTerm {
  public:
   Nonbonded(Domain& domain, const System& system, const RunParams& params, const Splitting& splitting,
@@ -27,7 +30,9 @@ class Nonbonded final : public ForceTerm {
         .set("OPT_CUTOFF2", cutoff * cutoff)
         .set("OPT_LJ_CUTOFF2", nonbonded.lj_cutoff * nonbonded.lj_cutoff)
         .set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
-        .set("OPT_ENERGY_GROUPS", group_count());
+        .set("OPT_ENERGY_GROUPS", group_count())
+        .set("OPT_LJ_TYPES", type_count_)
+        .set("SIZE_STAGED_LJ_TYPES", type_count_ <= most_staged_lj_types ? type_count_ : 1);
     upload_tables(system, nonbonded, kinds);
   }
 
@@ -36,8 +41,8 @@ class Nonbonded final : public ForceTerm {
     const Buffer<double> ledger = step.virial ? domain.ledger.sums() : Buffer<double>{};
     plan.launch(kernel(step), list_->grid().cluster_count(), reads(domain.positions), reads(list_->grid().kind_of_slot),
                 reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),
-                reads(lj_table_), reads(mesh_c6_), type_count_, adds_to(forces), adds_to(ledger), coulomb_entry_,
-                lj_entry_, first_group_entry_);
+                reads(lj_table_), reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_, lj_entry_,
+                first_group_entry_);
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
