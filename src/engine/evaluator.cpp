@@ -38,4 +38,6 @@ std::vector<Observable> Evaluator::potential_energies(Record record) const {
 
 std::vector<Observable> Evaluator::extra_energies(Record record) const { return force_field_->extra_energies(record); }
 
+void Evaluator::sample(Record record, Frame& frame) const { force_field_->sample(record, frame); }
+
 }  // namespace octomd

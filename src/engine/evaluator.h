@@ -31,6 +31,8 @@ class Evaluator {
   std::vector<Observable> potential_energies(Record record) const;
   /// The entries that come after those of the dynamics, such as the energies of pairs of groups.
   std::vector<Observable> extra_energies(Record record) const;
+  /// Fills the fields of a frame that a term has for itself, such as Frame::pull.
+  void sample(Record record, Frame& frame) const;
 
  private:
   Domain domain_;

@@ -26,11 +26,11 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   sites_ = make_virtual_sites(domain, system, params);
   // The mesh has the longest chain of kernels, so it comes first.
   if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
-    add_term(make_pme(domain, system, params, tuning.mesh, state.box), slow.mesh);
+    add_term(make_pme(domain, system, params, tuning.mesh.settings, state.box), slow.mesh);
   }
   add_term(make_bonded(domain, system, params, TimeScale::fast));
   add_term(make_bonded(domain, system, params, TimeScale::slow), true);
-  add_term(make_nonbonded(domain, system, params, tuning.mesh.splitting, kinds_, pair_list_), slow.nonbonded);
+  add_term(make_nonbonded(domain, system, params, tuning.mesh.settings.splitting, kinds_, pair_list_), slow.nonbonded);
   add_term(make_dispersion_correction(domain, system, params));
   for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term));
 }
@@ -54,6 +54,14 @@ void ForceField::add_tasks(Plan& plan, Step step) const {
 
 void ForceField::add_site_velocities_to_frame(Plan& plan) const {
   if (sites_) sites_->add_frame_velocities(plan);
+}
+
+void ForceField::sample(Record record, Frame& frame) const {
+  for (const Term& term : terms_) term.term->sample(record, frame);
+}
+
+void ForceField::save(State& state) const {
+  for (const Term& term : terms_) term.term->save(state);
 }
 
 void ForceField::place_sites() const {

@@ -33,6 +33,10 @@ class ForceField {
   /// The entries that come after those of the dynamics.
   std::vector<Observable> extra_energies(Record record) const;
 
+  /// As in ForceTerm, for every term.
+  void sample(Record record, Frame& frame) const;
+  void save(State& state) const;
+
   PairList& pair_list() { return pair_list_; }
   const PairList& pair_list() const { return pair_list_; }
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }

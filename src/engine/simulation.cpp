@@ -74,11 +74,13 @@ class Simulation::Impl {
 
   State state() const {
     forces_.place_sites();
-    return {step_, domain_.read_box(), domain_.read_positions(), domain_.read_velocities(), integrator_->coupling(),
-            true};
+    State state{step_, domain_.read_box(), domain_.read_positions(), domain_.read_velocities(), integrator_->coupling(),
+                true};
+    forces_.save(state);
+    return state;
   }
 
-  std::vector<std::string> describe() const { return describe_tuning(tuning_, system_, params_, domain_.read_box()); }
+  std::vector<std::string> describe() const { return describe_tuning(tuning_, params_); }
 
   std::vector<KernelTime> profile() {
     Schedule schedule(params_, *integrator_, {}, step_ - 1);
@@ -107,8 +109,10 @@ class Simulation::Impl {
 
  private:
   Tuning first_tuning(const State& state) const {
-    const MeshSettings mesh = options_.tune_pme ? choose_mesh(system_, params_, state.box) : input_mesh(params_);
-    return {mesh, choose_list(device_.properties(), system_, params_, state, mesh.splitting, options_.list_interval)};
+    const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
+    const MeshChoice mesh = tunes ? choose_mesh(device_, system_, params_, state) : MeshChoice{input_mesh(params_)};
+    return {mesh, choose_list(device_.properties(), system_, params_, state, mesh.settings.splitting,
+                              options_.list_interval)};
   }
 
   Plan plan_batch(const std::vector<StepKind>& kinds) const {
@@ -179,6 +183,7 @@ class Simulation::Impl {
     frame.energies = forces_.potential_energies(record);
     integrator_->observe(record, frame.energies.back().value, frame.energies);
     for (Observable& extra : forces_.extra_energies(record)) frame.energies.push_back(std::move(extra));
+    forces_.sample(record, frame);
     return frame;
   }
 
@@ -194,8 +199,8 @@ class Simulation::Impl {
 
     State before = state();
     if (status.trouble == trouble_box_too_small) {
-      const ListSettings list =
-          choose_list(device_.properties(), system_, params_, before, tuning_.mesh.splitting, options_.list_interval);
+      const ListSettings list = choose_list(device_.properties(), system_, params_, before,
+                                            tuning_.mesh.settings.splitting, options_.list_interval);
       if (list.outer_radius < tuning_.list.outer_radius) {
         tuning_.list = list;
         forces_.pair_list().set_settings(list);

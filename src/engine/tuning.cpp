@@ -11,10 +11,8 @@ namespace octomd {
 Tuning single_point_tuning(const RunParams& params) {
   // Pruning rounds distances differently from the pair kernel, and must not drop a pair at the very cut-off.
   const double radius = pair_cutoff(params.nonbonded) * 1.0001;
-  return {input_mesh(params), {radius, radius}};
+  return {{input_mesh(params)}, {radius, radius}};
 }
-
-MeshSettings choose_mesh(const System&, const RunParams& params, const Box&) { return input_mesh(params); }
 
 ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
                          const State& state, const Splitting& splitting, std::optional<int> search_interval) {
@@ -35,8 +33,7 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
   return cheapest_list(BufferEstimator(system, params, state, splitting), problem, search_interval);
 }
 
-std::vector<std::string> describe_tuning(const Tuning& tuning, const System&, const RunParams& params,
-                                         const Box&) {
+std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& params) {
   const ListSettings& list = tuning.list;
   std::vector<std::string> lines{
       text("Outer pair list: radius {:.3f} nm, searched every {} steps", list.outer_radius, list.search_interval)};
@@ -46,11 +43,14 @@ std::vector<std::string> describe_tuning(const Tuning& tuning, const System&, co
                              list.prune_interval * list.prune_parts, list.prune_parts));
   if (params.nonbonded.coulomb != CoulombKind::ewald) return lines;
 
-  const MeshSettings& mesh = tuning.mesh;
+  const MeshSettings& mesh = tuning.mesh.settings;
   lines.push_back(text("Ewald splitting: {}, cut-off {:g} nm, grid {} x {} x {}, order {}",
                        mesh.splitting.is_gaussian() ? "Gaussian" : "polynomial", mesh.splitting.cutoff, mesh.grid[0],
                        mesh.grid[1], mesh.grid[2], mesh.order));
   if (!mesh.splitting.is_gaussian()) {
+    lines.push_back(
+        text("RMS force error on the first frame: {:.3g} kJ/mol/nm; with the input's Gaussian and grid {:.3g}",
+             tuning.mesh.error, tuning.mesh.input_error));
     lines.emplace_back("Only the sum of Coulomb (SR) and Coul. recip. compares with GROMACS's; -notunepme keeps each.");
   }
   return lines;
