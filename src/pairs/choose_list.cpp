@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "base/try_setting.h"
 #include "domain/domain.h"
 
 namespace octomd {
@@ -43,7 +44,8 @@ ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& pr
   // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
   const std::vector<int> intervals =
       search_interval ? std::vector{*search_interval} : std::vector{1, 2, 5, 10, 20, 25, 50, 100, 200};
-  constexpr int prune_interval = 2;
+  const int prune_interval = try_setting("PRUNE_INTERVAL", 2);
+  const int forced_parts = try_setting("PARTS", 0);
   constexpr int most_parts = 12;
 
   std::vector<double> inner_radii(most_parts + 1);
@@ -54,6 +56,7 @@ ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& pr
   const auto consider = [&](const ListSettings& settings) {
     const bool fits = settings.outer_radius <= problem.longest_radius || settings.search_interval == intervals.front();
     const double cost = cost_per_step(problem, settings);
+    if (forced_parts > 0 && (settings.prune_interval == 0 || settings.prune_parts != forced_parts)) return;
     if (fits && cost < best_cost) {
       best = settings;
       best_cost = cost;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/try_setting.h"
 #include "forces/nonbonded/potential.h"
 #include "forces/pme/dispersion_strengths.h"
 
@@ -11,6 +12,7 @@ namespace {
 
 /// More would take so much local memory that fewer sub-groups fit a compute unit.
 constexpr int most_staged_lj_types = 64;
+constexpr int staged_bytes_per_type = (cluster_size / 2 + 1) * sizeof(Float4);
 
 class Nonbonded final : public ForceTerm {
  public:
@@ -32,7 +34,7 @@ class Nonbonded final : public ForceTerm {
         .set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
         .set("OPT_ENERGY_GROUPS", group_count())
         .set("OPT_LJ_TYPES", type_count_)
-        .set("SIZE_STAGED_LJ_TYPES", type_count_ <= most_staged_lj_types ? type_count_ : 1);
+        .set("SIZE_STAGED_LJ_TYPES", staged_types());
     upload_tables(system, nonbonded, kinds);
   }
 
@@ -60,6 +62,8 @@ class Nonbonded final : public ForceTerm {
 
  private:
   int group_count() const { return std::max(1, static_cast<int>(group_names_.size())); }
+
+  int staged_types() const { return type_count_ <= try_setting("STAGED", most_staged_lj_types) ? type_count_ : 1; }
 
   void upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
     std::vector<Float2> table;
@@ -91,7 +95,8 @@ class Nonbonded final : public ForceTerm {
                                          .name = "pair_rows",
                                          .options = options,
                                          .group_size = properties.subgroup_width,
-                                         .min_resident_groups = step.virial ? 16 : 20});
+                                         .min_resident_groups = step.virial ? 16 : try_setting("RESIDENT", 28),
+                                         .large_local_bytes = staged_types() * staged_bytes_per_type});
     return *variant;
   }
 
