@@ -5,6 +5,7 @@
 
 #include "dynamics/com_removal.h"
 #include "dynamics/fresh_start.h"
+#include "dynamics/slow_growth.h"
 #include "dynamics/thermodynamics.h"
 #include "dynamics/update.h"
 
@@ -42,6 +43,7 @@ class Scheme : public Integrator {
         thermostat_(owner, settings, baths_, kinetic_),
         barostat_(owner, settings, baths_, kinetic_, constraints_.tags()),
         update_(owner, input, settings, constraints_, slow_forces, thermostat_.factors(), barostat_.box_friction()),
+        slow_growth_(owner, input, settings, constraints_),
         thermodynamics_(input, settings, constraints_, kinetic_, thermostat_, barostat_) {
     if (settings.com_removal != ComRemoval::none && settings.com_removal_interval > 0) {
       com_remover_.emplace(owner, input, settings, constraints_.tags());
@@ -95,6 +97,7 @@ class Scheme : public Integrator {
   Thermostat thermostat_;
   Barostat barostat_;
   Update update_;
+  SlowGrowth slow_growth_;
   Thermodynamics thermodynamics_;
   std::optional<ComRemover> com_remover_;
 };
@@ -108,9 +111,10 @@ class LeapFrogScheme final : public Scheme {
   void start(const State& state) override {
     Scheme::start(state);
     Plan plan;
-    const std::vector<Matrix3>& stored = state.coupling.half_step_kinetic;
-    if (state.is_restart && stored.size() == params_.thermostat.groups.size()) {
-      kinetic_.write(state.step, stored);
+    // The velocities were left by the step before, with its masses.
+    if (state.step != params_.first_step) slow_growth_.add_tasks(plan, -1);
+    if (state.is_restart && state.coupling.half_step_kinetic.size() == params_.thermostat.groups.size()) {
+      kinetic_.write(state.step, state.coupling);
     } else if (is_measured_before(state.step)) {
       kinetic_.measure(plan, 0);
     }
@@ -121,7 +125,7 @@ class LeapFrogScheme final : public Scheme {
   CouplingState coupling() const override {
     CouplingState state = Scheme::coupling();
     const std::int64_t step = domain_.device().read(domain_.batch_start)[0];
-    if (is_measured_before(step)) state.half_step_kinetic = kinetic_.read(step);
+    if (is_measured_before(step)) kinetic_.read(step, state);
     return state;
   }
 
@@ -143,7 +147,8 @@ class LeapFrogScheme final : public Scheme {
     if (has(step, Duty::measure_start)) kinetic_.measure(plan, step.offset);
     if (has(step, Duty::couple) || (is_stochastic() && baths_.is_annealed())) thermostat_.couple(plan, step.offset);
     if (has(step, Duty::accelerate_box)) barostat_.accelerate(plan, step);
-    if (step.energy) kinetic_.record_box(plan);
+    if (step.energy) kinetic_.record_box(plan, step);
+    slow_growth_.add_tasks(plan, step.offset);
 
     update_.advance(plan, step,
                     {.is_coupled = has(step, Duty::couple),
@@ -195,6 +200,7 @@ class VerletScheme final : public Scheme {
   }
 
   void add_tasks(Plan& plan, Step step) const override {
+    slow_growth_.add_tasks(plan, step.offset);
     if (has(step, Duty::complete_previous)) update_.complete_velocities(plan);
     if (has(step, Duty::measure_start)) kinetic_.measure(plan, step.offset);
     if (has(step, Duty::remove_com)) remove_com(plan);
@@ -207,7 +213,7 @@ class VerletScheme final : public Scheme {
     // Here all is at the time of the forces.
     if (step.frame) domain_.copy_velocities_to_frame(plan);
     if (step.energy) {
-      kinetic_.record_box(plan);
+      kinetic_.record_box(plan, step);
       kinetic_.record_tensors(plan, step);
       thermostat_.record_energy(plan, step);
       barostat_.record(plan);
@@ -223,14 +229,27 @@ class VerletScheme final : public Scheme {
   }
 };
 
-bool has_flexible_constraints(const System& system) {
+/// Whether `is_match(molecule type, interaction, its parameters)` holds anywhere.
+template <typename Predicate>
+bool any_interaction(const System& system, Predicate is_match) {
   return std::ranges::any_of(system.molecule_types, [&](const MoleculeType& type) {
     return std::ranges::any_of(type.interactions, [&](const Interaction& interaction) {
-      return (interaction.kind == InteractionKind::constraint ||
-              interaction.kind == InteractionKind::constraint_unconnected) &&
-             !(system.interaction_params[interaction.params].a[0] > 0);
+      return is_match(type, interaction, system.interaction_params[interaction.params]);
     });
   });
+}
+
+bool is_flexible_constraint(const MoleculeType& /*type*/, const Interaction& interaction,
+                            const InteractionParams& lengths) {
+  return (interaction.kind == InteractionKind::constraint ||
+          interaction.kind == InteractionKind::constraint_unconnected) &&
+         !(lengths.a[0] > 0);
+}
+
+bool is_perturbed_settle(const MoleculeType& type, const Interaction& interaction,
+                         const InteractionParams& /*lengths*/) {
+  const auto mass_changes = [&](int atom) { return atom >= 0 && type.atoms[atom].a.mass != type.atoms[atom].b.mass; };
+  return interaction.kind == InteractionKind::settle && std::ranges::any_of(interaction.atoms, mass_changes);
 }
 
 }  // namespace
@@ -248,7 +267,8 @@ std::vector<std::string> unsupported_dynamics(const System& system, const RunPar
   const auto refuse_if = [&](bool is_set, const char* setting) {
     if (is_set) settings.emplace_back(setting);
   };
-  refuse_if(has_flexible_constraints(system), "flexible constraints (of length 0)");
+  refuse_if(any_interaction(system, is_perturbed_settle), "perturbed masses in water with SETTLE");
+  refuse_if(any_interaction(system, is_flexible_constraint), "flexible constraints (of length 0)");
   if (std::holds_alternative<Minimisation>(params.method)) return settings;
 
   const bool is_verlet = std::holds_alternative<VelocityVerlet>(params.method);

@@ -3,9 +3,9 @@
 
 #include "dynamics/group_sums.inc"
 
-enum { kinetic_row_size = 2 * kinetic_elements };
+enum { kinetic_row_size = 2 * kinetic_sums };
 
-INLINE int kinetic_column(int64 step_number) { return (int)(step_number & 1) * kinetic_elements; }
+INLINE int kinetic_column(int64 step_number) { return (int)(step_number & 1) * kinetic_sums; }
 
 // An element of the tensor of the velocities that `step_number` starts with, summed over a range of chunks.
 INLINE double kinetic_element(GLOBAL const double* rows, int begin, int end, int64 step_number, int element) {

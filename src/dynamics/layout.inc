@@ -29,8 +29,13 @@ typedef struct {
   int group, begin, end;
 } Chunk;
 
-// A kinetic tensor is stored as xx, yy, zz, xy, xz, yz.
-enum { kinetic_elements = 6 };
+// A kinetic tensor is stored as xx, yy, zz, xy, xz, yz. The derivative of its trace by lambda follows it.
+enum { kinetic_elements = 6, kinetic_slope = 6, kinetic_sums = 7 };
+
+typedef struct {
+  int atom;
+  float a, change;
+} PerturbedMass;
 
 // The sums of a group's motion, each weighted by mass: 1, v, x, x cross v, and x (x) x in the order of a kinetic
 // tensor.

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "dynamics/pressure.h"
+#include "model/perturbation.h"
 
 namespace octomd {
 namespace {
@@ -31,7 +32,10 @@ Thermodynamics::Thermodynamics(const System& system, const RunParams& params, co
       thermostat_(&thermostat),
       barostat_(&barostat),
       group_names_(system.groups(GroupKind::temperature).names) {
-  system.for_each_atom([&](const Atom& atom, AtomId) { total_mass_ += atom.a.mass; });
+  system.for_each_atom([&](const Atom& atom, AtomId) {
+    mass_a_ += atom.a.mass;
+    mass_b_ += atom.b.mass;
+  });
   group_names_.resize(params.thermostat.groups.size(), "System");
 }
 
@@ -42,7 +46,9 @@ bool Thermodynamics::has_conserved_energy() const {
   return params_->thermostat.kind != ThermostatKind::none || barostat.kind != BarostatKind::none;
 }
 
-void Thermodynamics::observe_box(const Box& box, double total_energy, std::vector<Observable>& observables) const {
+void Thermodynamics::observe_box(Record record, double total_energy, std::vector<Observable>& observables) const {
+  const Box box = kinetic_->box(record);
+  const double lambda = lambda_at(lambda_ramp(*params_, LambdaKind::mass), kinetic_->step_number(record));
   const BarostatParams& barostat = params_->barostat;
   if (has_shear(barostat.compressibility)) {
     add_lower_triangle("Box-", "nm", box, true, observables);
@@ -51,7 +57,7 @@ void Thermodynamics::observe_box(const Box& box, double total_energy, std::vecto
                        {{"Box-X", "nm", box[0].x}, {"Box-Y", "nm", box[1].y}, {"Box-Z", "nm", box[2].z}});
   }
   observables.push_back({"Volume", "nm^3", volume(box)});
-  observables.push_back({"Density", "kg/m^3", total_mass_ / volume(box) * units::kg_per_m3});
+  observables.push_back({"Density", "kg/m^3", std::lerp(mass_a_, mass_b_, lambda) / volume(box) * units::kg_per_m3});
   if (!has_shear(barostat.pressure)) {
     const double pv = volume(box) * trace(barostat.pressure) / (3 * units::bar);
     observables.push_back({"pV", energy_unit, pv});
@@ -87,7 +93,7 @@ void Thermodynamics::observe(Record record, double potential, std::vector<Observ
   observables.push_back({"Pressure", "bar", trace(pressure) / 3});
   constraints_->observe(record, observables);
   const BarostatParams& barostat = params_->barostat;
-  if (barostat.kind != BarostatKind::none) observe_box(box, total_energy, observables);
+  if (barostat.kind != BarostatKind::none) observe_box(record, total_energy, observables);
   observe_tensors(virial, pressure, box, observables);
   if (barostat.kind == BarostatKind::parrinello_rahman) {
     add_lower_triangle("Box-Vel-", "nm/ps", barostat_->box_velocity(record), has_shear(barostat.compressibility),

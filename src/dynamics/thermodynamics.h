@@ -19,14 +19,14 @@ class Thermodynamics {
 
  private:
   bool has_conserved_energy() const;
-  void observe_box(const Box& box, double total_energy, std::vector<Observable>& observables) const;
+  void observe_box(Record record, double total_energy, std::vector<Observable>& observables) const;
 
   const RunParams* params_;
   const ConstraintSolver* constraints_;
   const Kinetic* kinetic_;
   const Thermostat* thermostat_;
   const Barostat* barostat_;
-  double total_mass_ = 0;
+  double mass_a_ = 0, mass_b_ = 0;
   std::vector<std::string> group_names_;
 };
 

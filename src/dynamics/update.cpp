@@ -27,6 +27,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       constraints_(&constraints),
       is_stochastic_(std::holds_alternative<StochasticDynamics>(params.method)),
       is_verlet_(std::holds_alternative<VelocityVerlet>(params.method)),
+      slope_entry_(params.free_energy ? domain.ledger.lambda_slope(LambdaKind::bonded) : -1),
       slow_forces_(std::move(slow_forces)),
       accelerations_(domain.device().upload(acceleration_table(params))),
       factors_(std::move(factors)),
@@ -96,6 +97,9 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
 void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
   const Domain& domain = *domain_;
   const auto solve = [&](ConstraintJob part) {
+    // A bond's tension is its multiplier over the same times that turn an impulse into a force for the virial.
+    part.slope_factor = slope_entry_ >= 0 ? 2 * job.virial_factor : 0;
+    part.slope_entry = slope_entry_;
     part.step_offset = job.step_offset;
     constraints_->networks().solve(plan, network_moves_, part, domain.status);
   };

@@ -34,6 +34,7 @@ class Update {
   const RunParams* params_;
   const ConstraintSolver* constraints_;
   bool is_stochastic_, is_verlet_;
+  int slope_entry_;  ///< In the ledger, for the constraints' derivative by lambda; or -1.
   KernelOptions options_;
   Buffer<Float4> slow_forces_, network_moves_, accelerations_;
   Buffer<VelocityFactors> factors_;

@@ -18,6 +18,7 @@ struct CouplingState {
   /// For each temperature group, the kinetic tensor of the half step before `step`.
   /// Empty if it has to be computed from the velocities.
   std::vector<Matrix3> half_step_kinetic;
+  double half_step_kinetic_slope = 0;  ///< The derivative of their total trace by the lambda of the masses.
 
   friend bool operator==(const CouplingState&, const CouplingState&) = default;
 };

@@ -16,6 +16,7 @@ class Clusters {
   const ClusterRanges& ranges() const { return ranges_; }
   const Buffer<Int4>& members() const { return members_; }
   const Buffer<Float4>& shapes() const { return shapes_; }
+  const Buffer<float>& weights() const { return weights_; }
   const LincsEffort& effort() const { return effort_; }
 
  private:

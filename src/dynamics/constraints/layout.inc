@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   int first_atom, second_atom;
   float target, reduced_mass;
+  float length_a, length_change;  // In state A, and from there to B.
   // The links that it shares an atom with; first those that it forms a triangle with.
   int couplings_begin, triangles_end, couplings_end;
   // For SHAKE: links of one colour share no atom.
@@ -48,5 +49,7 @@ typedef struct {
   int move_atoms;       // Positions get the corrected moves.
   float virial_factor;  // The ledger's virial gets this times the sum of r (x) impulse.
   int deviation_entry;  // In the ledger, or -1.
+  float slope_factor;   // The ledger's `slope_entry` gets this times the sum of multiplier times change of length.
+  int slope_entry;
   int step_offset;
 } ConstraintJob;

@@ -64,15 +64,18 @@ INLINE void finish_network(ITEM_PARAM, const Network* net, GLOBAL const int* tag
     }
   }
 
-  if (job.virial_factor == 0.0f && job.deviation_entry < 0) return;
+  if (job.virial_factor == 0.0f && job.slope_factor == 0.0f && job.deviation_entry < 0) return;
   Moment moment = zero_moment();
   float deviation = 0.0f;
+  float slope = 0.0f;
   EACH_LINK(index) {
     const Link link = net->links[index];
     const float4 axis = net->axes[index];
     add_moment(&moment, xyz(axis) * axis.w, xyz(axis) * -net->multipliers[index]);
+    slope += net->multipliers[index] * link.length_change;
     deviation += squared_relative_error(solved_bond(net, link, axis), link.target);
   }
   if (job.virial_factor != 0.0f) add_subgroup_moment(ITEM, ledger, ledger_virial, moment, job.virial_factor);
+  if (job.slope_factor != 0.0f) add_subgroup_sum(ITEM, ledger, job.slope_entry, job.slope_factor * slope);
   if (job.deviation_entry >= 0) add_subgroup_sum(ITEM, ledger, job.deviation_entry, deviation);
 }

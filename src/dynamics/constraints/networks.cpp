@@ -80,10 +80,15 @@ int free_colour(std::span<const Coupling> couplings, const std::vector<Link>& ea
 std::vector<Link> make_links(const ConstraintPartition& partition, const Graph& graph,
                              std::vector<Coupling>& couplings) {
   std::vector<Link> links;
-  for (const auto& [first, second, length] : partition.links) {
+  for (const auto& [first, second, length, length_a, length_b] : partition.links) {
     const int index = static_cast<int>(links.size());
     const double reduced_mass = 1 / (static_cast<double>(partition.weights[first]) + partition.weights[second]);
-    Link link{first, second, static_cast<float>(length), static_cast<float>(reduced_mass)};
+    Link link{first,
+              second,
+              static_cast<float>(length),
+              static_cast<float>(reduced_mass),
+              static_cast<float>(length_a),
+              static_cast<float>(length_b - length_a)};
     link.couplings_begin = static_cast<int>(couplings.size());
     add_couplings(graph, index, reduced_mass, true, couplings);
     link.triangles_end = static_cast<int>(couplings.size());

@@ -15,6 +15,11 @@ class Networks {
   /// Adds the tasks that correct the vectors of the networks' atoms.
   void solve(Plan& plan, const Buffer<Float4>& vectors, const ConstraintJob& job, const Buffer<Status>& status) const;
 
+  /// For slow growth, which rewrites them.
+  const Buffer<Link>& links() const { return links_; }
+  const Buffer<Node>& nodes() const { return nodes_; }
+  const Buffer<Coupling>& couplings() const { return couplings_; }
+
  private:
   Domain* domain_;
   ConstraintParams params_;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "dynamics/atom_tags.h"
+#include "model/perturbation.h"
 
 namespace octomd {
 namespace {
@@ -20,7 +21,8 @@ struct Listed {
   std::vector<Water> waters;
 };
 
-Listed list_constraints(const System& system) {
+Listed list_constraints(const System& system, const RunParams& params) {
+  const double lambda = at_initial_lambda(params, LambdaKind::bonded, 0, 1);
   Listed listed;
   system.for_each_interaction([&](const Interaction& interaction) {
     const auto& atoms = interaction.atoms;
@@ -29,7 +31,9 @@ Listed list_constraints(const System& system) {
       listed.waters.push_back({{atoms[0], atoms[1], atoms[2]}, lengths[0], lengths[1]});
     } else if (interaction.kind == InteractionKind::constraint ||
                interaction.kind == InteractionKind::constraint_unconnected) {
-      listed.constraints.push_back({atoms[0], atoms[1], system.interaction_params[interaction.params].a[0]});
+      const double a = system.interaction_params[interaction.params].a[0];
+      const double b = system.interaction_params[interaction.params].b[0];
+      listed.constraints.push_back({atoms[0], atoms[1], std::lerp(a, b, lambda), a, b});
     }
   });
   return listed;
@@ -37,10 +41,12 @@ Listed list_constraints(const System& system) {
 
 std::vector<float> constraint_weights(const System& system, const RunParams& params, const std::vector<int>& tags) {
   const bool equal = std::holds_alternative<Minimisation>(params.method);
+  const double lambda = at_initial_lambda(params, LambdaKind::mass, 0, 1);
   std::vector<float> weights(tags.size());
   system.for_each_atom([&](const Atom& atom, AtomId id) {
     if (atom.is_virtual_site || (tags[id] & tag_frozen_everywhere) == tag_frozen_everywhere) return;
-    if (atom.a.mass > 0) weights[id] = equal ? 1.0F : static_cast<float>(1 / atom.a.mass);
+    const double mass = std::lerp(atom.a.mass, atom.b.mass, lambda);
+    if (mass > 0) weights[id] = equal ? 1.0F : static_cast<float>(1 / mass);
   });
   return weights;
 }
@@ -86,7 +92,9 @@ std::vector<AtomId> find_roots(const std::vector<Constraint>& constraints, std::
 }
 
 bool take_star(std::span<const Constraint> joined, std::vector<ClusterAtoms>& stars) {
-  if (joined.size() > 3) return false;
+  // Only the solver of networks knows of lengths that depend on lambda.
+  const auto is_perturbed = [](const Constraint& constraint) { return constraint.length_a != constraint.length_b; };
+  if (joined.size() > 3 || std::ranges::any_of(joined, is_perturbed)) return false;
   for (const AtomId centre : {joined[0].first, joined[0].second}) {
     ClusterAtoms star;
     star.atoms[0] = centre;
@@ -140,7 +148,7 @@ void take_single_atoms(const System& system, ConstraintPartition& partition) {
 ConstraintPartition partition_constraints(const System& system, const RunParams& params, const std::vector<int>& tags) {
   ConstraintPartition partition;
   partition.weights = constraint_weights(system, params, tags);
-  Listed listed = list_constraints(system);
+  Listed listed = list_constraints(system, params);
   take_waters(listed, partition);
   std::erase_if(listed.constraints, [&](const Constraint& constraint) {
     return partition.weights[constraint.first] + partition.weights[constraint.second] == 0;

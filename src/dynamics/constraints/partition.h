@@ -10,7 +10,8 @@ namespace octomd {
 
 struct Constraint {
   AtomId first, second;
-  double length;
+  double length;  ///< At the start of the run.
+  double length_a = length, length_b = length;
 };
 
 /// A centre and up to three partners, or -1.
