@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "dynamics/constraints/solver.h"
+#include "model/perturbation.h"
 #include "testing/dynamics_rig.h"
 #include "testing/every_device.h"
 
@@ -228,6 +229,30 @@ TEST_P(EveryDevice, StochasticDynamicsGivesEachDegreeOfFreedomItsShare) {
   // 40 samples of 1,300 degrees of freedom have a standard error of 2.5 K.
   EXPECT_NEAR(sum / 40, 400, 10);
   EXPECT_LT(worst_length_error(rig), 1e-5);
+}
+
+TEST_P(EveryDevice, SlowlyGrownRotorKeepsItsSpinAndReportsItsSlopes) {
+  DynamicsRig rig;
+  rig.add_chain(2);
+  const double first_length = rig.distances[0].length;
+  rig.system.interaction_params[0].b[0] = first_length + 0.05;
+  rig.params.free_energy = FreeEnergyParams{.initial_lambda = 0, .lambda_per_step = 0.001};
+  const Vec3 across = cross(bond_of(rig.state.box, rig.state.positions, rig.distances[0]), Vec3{0, 0, 1});
+  const Vec3f velocity = narrow(across / length(across));
+  rig.state.velocities = {velocity, -velocity};
+  // A free atom keeps its velocity while its mass grows.
+  rig.add_lone_atoms(1);
+  rig.system.molecule_types[1].atoms[0].b.mass += 10;
+  rig.start(device());
+  const Frame frame = rig.run(501, 500).back();
+
+  const double rotor_length = first_length + 0.5 * 0.05;
+  const double speed = first_length / rotor_length;
+  const double tension = rig.mass(0) * speed * speed / (rotor_length / 2);
+  EXPECT_NEAR(entry(frame, derivative_name(LambdaKind::bonded)), -tension * 0.05, 0.01 * tension * 0.05);
+  const double free_speed2 = dot(rig.state.velocities[2], rig.state.velocities[2]);
+  EXPECT_NEAR(entry(frame, derivative_name(LambdaKind::mass)), 10 * free_speed2 / 2, 1e-5);
+  EXPECT_NEAR(entry(frame, "Kinetic En."), rig.mass(0) * speed * speed + (rig.mass(2) + 5) * free_speed2 / 2, 0.01);
 }
 
 }  // namespace

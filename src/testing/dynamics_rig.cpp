@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "model/perturbation.h"
+
 namespace octomd::testing {
 
 DynamicsRig::DynamicsRig() {
@@ -129,7 +131,12 @@ std::vector<Frame> DynamicsRig::run(int steps, int energy_interval, const std::v
   for (int offset = 0; offset < steps; ++offset, ++state.step) {
     if (!is_due(state.step, energy_interval)) continue;
     frames.push_back({.place = {state.step}});
-    integrator_->observe(Record(rows).subspan(offset * row_size, row_size), 0, frames.back().energies);
+    const Record record = Record(rows).subspan(offset * row_size, row_size);
+    integrator_->observe(record, 0, frames.back().energies);
+    if (!params.free_energy) continue;
+    for (const LambdaKind kind : {LambdaKind::mass, LambdaKind::bonded}) {
+      frames.back().energies.push_back({derivative_name(kind), "kJ/mol", record[domain_->ledger.lambda_slope(kind)]});
+    }
   }
   return frames;
 }
