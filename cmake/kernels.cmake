@@ -1,5 +1,5 @@
 # For the code that only the cpu back end runs. That checks first that the processor has these instructions.
-set(cpu_flags -fno-math-errno -fno-trapping-math -fno-strict-aliasing -ffp-contract=fast)
+list(APPEND cpu_flags -fno-math-errno -fno-trapping-math -fno-strict-aliasing -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND cpu_flags -march=x86-64-v2)
 endif()
@@ -20,7 +20,7 @@ function(compile_for_cpu target path symbol includes)
 endfunction()
 
 # Gives `target` a function `SourceFiles octomd::<function>()` that holds the named .kernel and .inc files: their text
-# for the GPUs, and their compiled code for the CPU.
+# for the GPUs, and their compiled code for the CPU, unless x.kernel is replaced there by x_cpu.cpp.
 function(add_kernels target function)
   set(includes ${ARGN})
   list(FILTER includes INCLUDE REGEX "\\.inc$")
@@ -33,7 +33,8 @@ function(add_kernels target function)
     string(APPEND assembly "octomd_text_${name}: .incbin \"${file}\"\n.byte 0\n")
     string(APPEND declarations "extern \"C\" __attribute__((visibility(\"hidden\"))) const char octomd_text_${name}[];\n")
     set(compiled nullptr)
-    if(path MATCHES "\\.kernel$")
+    string(REGEX REPLACE "\\.kernel$" "_cpu.cpp" replacement ${file})
+    if(path MATCHES "\\.kernel$" AND NOT EXISTS ${replacement})
       compile_for_cpu(${target} ${path} ${name} "${includes}")
       string(APPEND declarations "extern const CompiledFile ${name};\n")
       set(compiled &${name})

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "device/cpu/native.h"
+#include "pairs/prune_cpu.h"
+
 namespace octomd {
 namespace {
 
@@ -41,6 +44,7 @@ PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds,
   outer_counts_ = device.allocate<int>(grid_.cluster_count());
   extents = device.allocate<RowExtent>(grid_.cluster_count());
   needed_ = device.allocate<ListSizes>(1);
+  if (cpu::is_cpu(device)) cpu_prune_ = make_cpu_prune_kernel();
   allocate_lists(expected_sizes(settings, density, domain.local_count()));
 }
 
@@ -107,10 +111,11 @@ void PairList::add_tasks(Plan& plan, Step step) const {
   }
   const int parts = step.search ? 1 : settings_.prune_parts;
   const int part = step.search ? 0 : step.prune - 1;
-  plan.launch_items(subgroup_kernel("pairs/prune.kernel", "prune_rows"), (clusters + parts - 1) / parts * width,
-                    reads(domain.positions), clusters, part, parts, reads(domain.box),
-                    static_cast<float>(settings_.inner_radius), room_, reads(outer_), reads(outer_counts_),
-                    writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+  Kernel& prune = cpu_prune_ ? *cpu_prune_ : subgroup_kernel("pairs/prune.kernel", "prune_rows");
+  plan.launch_items(prune, (clusters + parts - 1) / parts * width, reads(domain.positions), clusters, part, parts,
+                    reads(domain.box), static_cast<float>(settings_.inner_radius), room_, reads(outer_),
+                    reads(outer_counts_), writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status),
+                    step.offset);
 }
 
 }  // namespace octomd

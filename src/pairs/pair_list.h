@@ -48,6 +48,7 @@ class PairList {
   Buffer<int> exclusion_starts_, exclusions_, outer_counts_;
   Buffer<Int2> outer_;
   Buffer<ListSizes> needed_;
+  std::unique_ptr<Kernel> cpu_prune_;
 };
 
 }  // namespace octomd

@@ -1,5 +1,11 @@
 // Coulomb and Lennard-Jones interactions inside the cut-off. Forces are F/r, which scales the separation vector.
+#ifndef HWY_TARGET  // Vector code includes this once for each instruction set.
 #pragma once
+#endif
+
+#ifndef CHOOSE
+#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
+#endif
 
 enum { pair_max_terms = 9 };
 
@@ -101,7 +107,7 @@ INLINE PairTerm lj_mesh_correction(const PairPotential* p, real r2, real include
   const real far_x = fmax(x, REAL(1));
   const real closed = (REAL(1) - decay * (REAL(1) + x * (REAL(1) + x * (REAL(0.5) + x * REAL(1.0 / 6.0))))) *
                       fast_reciprocal(far_x * far_x * far_x * far_x);
-  const real tail = x < REAL(1) ? decay * series * REAL(1.0 / 24.0) : closed;
+  const real tail = CHOOSE(x < REAL(1), decay * series * REAL(1.0 / 24.0), closed);
   const real beta6 = p->lj_beta2 * p->lj_beta2 * p->lj_beta2;
   return pair_term(beta6 * (decay * REAL(1.0 / 6.0) + x * tail) + included * p->lj_mesh_shift,
                    REAL(6) * beta6 * p->lj_beta2 * tail);

@@ -37,6 +37,13 @@ std::unique_ptr<Kernel> make_kernel(std::string name, Function function) {
   return detail::make_kernel(std::move(name), std::move(function), &Function::operator());
 }
 
+/// The same from a function.
+template <typename... Parameters>
+std::unique_ptr<Kernel> make_kernel(std::string name, void (*function)(const Work&, Parameters...)) {
+  return make_kernel(std::move(name),
+                     [function](const Work& work, Parameters... values) { function(work, values...); });
+}
+
 /// Where a thread adds, without atomics, to a buffer of doubles or of floats (or structs of them) given as adds_to().
 template <typename T>
 class Sums {

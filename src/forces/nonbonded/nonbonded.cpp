@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "base/try_setting.h"
+#include "device/cpu/native.h"
 #include "forces/nonbonded/potential.h"
+#include "forces/nonbonded/rows_cpu.h"
 #include "forces/pme/dispersion_strengths.h"
 
 namespace octomd {
@@ -27,7 +29,13 @@ class Nonbonded final : public ForceTerm {
         first_group_entry_(domain.ledger.reserve(group_count() > 1 ? 2 * group_count() * group_count() : 0)) {
     const NonbondedParams& nonbonded = params.nonbonded;
     const double cutoff = pair_cutoff(nonbonded);
-    set_potential_options(options_, make_pair_potential(params, splitting));
+    const exact::PairPotential potential = make_pair_potential(params, splitting);
+    set_potential_options(options_, potential);
+    for (int kind = 0; kind < 3 && cpu::is_cpu(domain.device()); ++kind) {
+      cpu_kernels_.push_back(make_cpu_row_kernel({potential, coulomb_constant(nonbonded), cutoff, nonbonded.lj_cutoff,
+                                                  type_count_, group_count(), kind == 2, kind > 0}));
+      variants_[kind] = cpu_kernels_.back().get();
+    }
     options_.set("OPT_COULOMB", coulomb_constant(nonbonded))
         .set("OPT_CUTOFF2", cutoff * cutoff)
         .set("OPT_LJ_CUTOFF2", nonbonded.lj_cutoff * nonbonded.lj_cutoff)
@@ -107,6 +115,7 @@ class Nonbonded final : public ForceTerm {
   KernelOptions options_;
   Buffer<Float2> lj_table_;
   Buffer<float> mesh_c6_;
+  std::vector<std::unique_ptr<Kernel>> cpu_kernels_;
   mutable std::array<Kernel*, 3> variants_{};
 };
 

@@ -1,0 +1,421 @@
+// The row kernel on a CPU. A lane is a j-atom, and a Pack sets a vector of them against two i-atoms. A stretch of a row
+// is gathered, computed and scattered in three loops, so that the arithmetic never waits for memory.
+#include "device/cpu/simd.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "forces/nonbonded/rows_cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "device/cpu/native.h"
+#include "device/cpu/quads.h"
+#include "forces/nonbonded/rows_cpu.h"
+#include "pairs/entries.h"
+
+// This comes after the host's dialect, whose macros it replaces.
+#include "physics/pack_dialect.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace octomd::HWY_NAMESPACE {
+namespace {
+
+#include "physics/pair_potential.inc"
+
+constexpr int i_pairs = cluster_size / 2;
+constexpr int stretch_length = 512;
+constexpr int kind_type_mask = (1 << kind_type_bits) - 1;
+constexpr hn::RebindToUnsigned<FloatTag> words;
+
+struct Buffers {
+  const Float4* positions;
+  const int* kinds;
+  const DeviceBox* box;
+  const std::uint32_t* rows;
+  const std::uint8_t* masks;
+  const RowExtent* extents;
+  ListSizes room;
+  const Float2* lj_table;
+  const float* mesh_c6;
+  Float4* forces;
+  double* ledger;
+  int coulomb_entry, lj_entry, first_group_entry;
+};
+
+/// What a body is compiled for. With no `terms` it reads all from the settings, and serves any potential.
+struct Flavour {
+  int gaussian = 0, terms = 0, lj_switch = 0;
+  bool energy = false;
+};
+
+template <Flavour flavour>
+INLINE PairPotential broadcast(const exact::PairPotential& from) {
+  PairPotential p;
+  p.gaussian = flavour.terms > 0 ? flavour.gaussian : from.gaussian;
+  p.terms = flavour.terms > 0 ? flavour.terms : from.terms;
+  p.lj_switch = flavour.terms > 0 ? flavour.lj_switch : from.lj_switch;
+  UNROLL
+  for (int n = 0; n < pair_max_terms; ++n) {
+    p.polynomial[n] = REAL(from.polynomial[n]);
+    p.denominator[n] = REAL(from.denominator[n]);
+  }
+  p.beta = REAL(from.beta);
+  p.coulomb_shift = REAL(from.coulomb_shift);
+  p.switch_radius = REAL(from.switch_radius);
+  p.inverse_switch_width = REAL(from.inverse_switch_width);
+  p.dispersion_switch = {REAL(from.dispersion_switch.a), REAL(from.dispersion_switch.b)};
+  p.repulsion_switch = {REAL(from.repulsion_switch.a), REAL(from.repulsion_switch.b)};
+  p.dispersion_shift = REAL(from.dispersion_shift);
+  p.repulsion_shift = REAL(from.repulsion_shift);
+  p.lj_beta2 = REAL(from.lj_beta2);
+  p.lj_mesh_shift = REAL(from.lj_mesh_shift);
+  return p;
+}
+
+INLINE float sum_of(Floats values) { return hn::GetLane(hn::SumOfLanes(floats, values)); }
+
+struct IPair {
+  Pack x, y, z, charge;
+  Pack force_x, force_y, force_z;
+};
+
+/// A vector of j-atoms.
+struct Round {
+  Columns<FloatTag> atoms, force;
+  const std::uint32_t* entries;
+  const std::uint32_t* table_rows;
+  hn::Vec<decltype(words)> excluded_by;
+  /// The cluster meets each of its own pairs twice, so those count half and their j-forces are dropped.
+  hn::Mask<FloatTag> is_own;
+};
+
+/// For each LJ type, what it has with each i-atom: one Float4 for a pair of them, so that lanes can gather it whole.
+class StagedTable {
+ public:
+  StagedTable(const Buffers& in, int types) : in_(&in), types_(types) {
+    thread_local std::vector<Float4> storage;
+    storage.resize(std::size_t{2} * types * i_pairs);
+    lj = storage.data();
+    mesh = lj + types * i_pairs;
+    std::ranges::fill(staged_, -1);
+  }
+
+  void stage(int i, int type) {
+    if (std::exchange(staged_[i], type) == type) return;
+    for (int other = 0; other < types_; ++other) {
+      reinterpret_cast<Float2*>(lj)[other * cluster_size + i] = in_->lj_table[type * types_ + other];
+      if (in_->mesh_c6 == nullptr) continue;
+      reinterpret_cast<Float2*>(mesh)[other * cluster_size + i].x = in_->mesh_c6[type * types_ + other];
+    }
+  }
+
+  Float4 *lj, *mesh;
+
+ private:
+  const Buffers* in_;
+  int types_;
+  std::array<int, cluster_size> staged_;
+};
+
+template <Flavour flavour>
+class RowWalker {
+ public:
+  INLINE RowWalker(const cpu::Work& work, const RowSettings& settings, const Buffers& in)
+      : work_(work),
+        settings_(settings),
+        in_(in),
+        forces_(work, in.forces),
+        shifts_(shift_table(*in.box)),
+        table_(in, settings.lj_types),
+        cutoff2_(REAL(settings.cutoff * settings.cutoff)),
+        lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)) {}
+
+  INLINE void walk(const PairPotential& potential, int cluster) {
+    const RowExtent extent = in_.extents[cluster];
+    if (extent.end == 0) return;
+    load_cluster(cluster, extent.lj_atoms);
+    const std::uint32_t* row = in_.rows + std::int64_t{cluster} * in_.room.row;
+    const std::uint8_t* masks = in_.masks + std::int64_t{cluster} * in_.room.masked;
+    const int lj_pairs = (extent.lj_atoms + 1) / 2;
+    const int lj_end = lj_pairs > 0 ? extent.lj_end : 0;
+
+    for (int start = 0; start < extent.end; start += stretch_length) {
+      const int count = std::min(stretch_length, extent.end - start);
+      gather(row + start, count, std::min(count, lj_end - start));
+      int k = 0;
+      for (; k < std::min(count, extent.masked_end - start); k += lanes) {
+        Round round = start_round(row + start, k);
+        mask_round(round, masks + start + k, extent.masked_end - start - k);
+        compute<true>(potential, round, lj_pairs, k);
+      }
+      for (; k < count; k += lanes) {
+        Round round = start_round(row + start, k);
+        compute<false>(potential, round, start + k < lj_end ? lj_pairs : 0, k);
+      }
+      scatter(row + start, count);
+    }
+    finish_cluster();
+  }
+
+ private:
+  INLINE void load_cluster(int cluster, int lj_atoms) {
+    first_slot_ = cluster * cluster_size;
+    const auto coulomb_constant = static_cast<float>(settings_.coulomb_constant);
+    for (int pair = 0; pair < i_pairs; ++pair) {
+      const Float4 a = in_.positions[first_slot_ + 2 * pair];
+      const Float4 b = in_.positions[first_slot_ + 2 * pair + 1];
+      i_[pair] = {{hn::Set(floats, a.x), hn::Set(floats, b.x)},
+                  {hn::Set(floats, a.y), hn::Set(floats, b.y)},
+                  {hn::Set(floats, a.z), hn::Set(floats, b.z)},
+                  {hn::Set(floats, a.w * coulomb_constant), hn::Set(floats, b.w * coulomb_constant)},
+                  REAL(0),
+                  REAL(0),
+                  REAL(0)};
+    }
+    for (int i = 0; i < lj_atoms + lj_atoms % 2; ++i) table_.stage(i, in_.kinds[first_slot_ + i] & kind_type_mask);
+    coulomb_energy_ = lj_energy_ = REAL(0);
+    if (settings_.virial) std::fill_n(moment_, 9, hn::Zero(floats));
+  }
+
+  INLINE void gather(const std::uint32_t* entries, int count, int lj_count) {
+    const Float4* positions = in_.positions;
+    for (int k = 0; k < count; k += lanes) {
+      j_atoms_[k / lanes] = gather_columns(floats, [&](int lane) HWY_ATTR {
+        const std::uint32_t entry = entries[k + lane];
+        return load_quad(positions + (entry & entry_slot_mask)) + load_quad(&shifts_[entry >> entry_slot_bits]);
+      });
+    }
+    const int* kinds = in_.kinds;
+    for (int k = 0; k < lj_count; k += lanes) {
+      UNROLL
+      for (int lane = 0; lane < lanes; ++lane) {
+        table_rows_[k + lane] =
+            (kinds[entries[k + lane] & entry_slot_mask] & kind_type_mask) * i_pairs * sizeof(Float4);
+      }
+    }
+  }
+
+  INLINE Round start_round(const std::uint32_t* entries, int k) const {
+    const Floats zero = hn::Zero(floats);
+    return {j_atoms_[k / lanes], {zero, zero, zero, zero}, entries + k,
+            table_rows_ + k,     hn::Zero(words),          hn::FirstN(floats, 0)};
+  }
+
+  INLINE void mask_round(Round& round, const std::uint8_t* masks, int count) const {
+    const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, FloatTag>(), masks);
+    round.excluded_by = hn::IfThenElseZero(hn::FirstN(words, std::min(count, lanes)), hn::PromoteTo(words, bytes));
+    const auto clusters = hn::LoadU(words, round.entries) & hn::Set(words, ~std::uint32_t{cluster_size - 1});
+    round.is_own = hn::RebindMask(floats, clusters == hn::Set(words, make_entry(first_slot_, shift_none)));
+  }
+
+  template <bool masked>
+  INLINE void compute(const PairPotential& potential, Round& round, int lj_pairs, int k) {
+    int pair = 0;
+#pragma GCC unroll 1
+    for (; pair < lj_pairs; ++pair) interact<masked, true>(potential, round, pair);
+#pragma GCC unroll 1
+    for (; pair < i_pairs; ++pair) interact<masked, false>(potential, round, pair);
+
+    Columns<FloatTag>& force = round.force;
+    if (masked) {
+      for (Floats* part : {&force.x, &force.y, &force.z}) *part = hn::IfThenZeroElse(round.is_own, *part);
+    }
+    if (settings_.virial) add_moment(round.atoms.x, round.atoms.y, round.atoms.z, force.x, force.y, force.z);
+    store_columns(floats, force, j_forces_ + k);
+  }
+
+  INLINE Columns<FloatTag> look_up(const Float4* table, const Round& round) const {
+    const auto* first = reinterpret_cast<const std::byte*>(table);
+    return gather_columns(floats, [&](int lane) HWY_ATTR {
+      return load_quad(reinterpret_cast<const Float4*>(first + round.table_rows[lane]));
+    });
+  }
+
+  template <bool masked, bool with_lj>
+  INLINE void interact(const PairPotential& potential, Round& round, int pair) {
+    IPair& i = i_[pair];
+    const Pack dx = i.x - Pack(round.atoms.x);
+    const Pack dy = i.y - Pack(round.atoms.y);
+    const Pack dz = i.z - Pack(round.atoms.z);
+    const Pack r2 = dx * dx + dy * dy + dz * dz;
+    Pack inv_r = fast_rsqrt(r2);
+    Pack included = REAL(1);
+    if (masked) {
+      const auto bit = hn::Set(words, 1U << (2 * pair));
+      const PackMask includes = {hn::RebindMask(floats, (round.excluded_by & bit) == hn::Zero(words)),
+                                 hn::RebindMask(floats, (round.excluded_by & (bit + bit)) == hn::Zero(words))};
+      inv_r = zero_unless(includes, inv_r);
+      included = zero_unless(includes, included);
+    }
+    const Pack charges = i.charge * Pack(round.atoms.w);
+    const PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included);
+    Pack force = charges * coulomb.force;
+
+    Pack lj_energy = REAL(0);
+    if (with_lj) {
+      const Columns<FloatTag> c = look_up(table_.lj + pair, round);
+      PairTerm lj = cut_lennard_jones(&potential, r2, inv_r, {c.x, c.z}, {c.y, c.w});
+      lj.energy = lj.energy * included;
+      if (flavour.terms == 0 && in_.mesh_c6 != nullptr) {
+        const Columns<FloatTag> mesh_c6 = look_up(table_.mesh + pair, round);
+        const Pack c6 = {mesh_c6.x, mesh_c6.z};
+        const PairTerm mesh = lj_mesh_correction(&potential, r2, included);
+        lj = pair_term(lj.energy + c6 * mesh.energy, lj.force + c6 * mesh.force);
+      }
+      // A flavour with terms has only one cut-off.
+      force += flavour.terms > 0 ? lj.force : zero_unless(r2 < lj_cutoff2_, lj.force);
+      lj_energy = zero_unless(r2 < lj_cutoff2_, lj.energy);
+    }
+
+    const PackMask in_range = r2 < cutoff2_;
+    force = zero_unless(in_range, force);
+    i.force_x += dx * force;
+    i.force_y += dy * force;
+    i.force_z += dz * force;
+    round.force.x = round.force.x - dx.a * force.a - dx.b * force.b;
+    round.force.y = round.force.y - dy.a * force.a - dy.b * force.b;
+    round.force.z = round.force.z - dz.a * force.a - dz.b * force.b;
+
+    if (!flavour.energy) return;
+    const Pack weight = masked ? choose({round.is_own, round.is_own}, REAL(0.5), REAL(1)) : REAL(1);
+    const Pack coulomb_energy = weight * zero_unless(in_range, charges * coulomb.energy);
+    coulomb_energy_ += coulomb_energy;
+    lj_energy_ += weight * lj_energy;
+    if (settings_.energy_groups > 1) {
+      add_group_energies(2 * pair, round.entries, coulomb_energy.a, weight.a * lj_energy.a);
+      add_group_energies(2 * pair + 1, round.entries, coulomb_energy.b, weight.b * lj_energy.b);
+    }
+  }
+
+  INLINE void scatter(const std::uint32_t* entries, int count) {
+    const cpu::Sums<Float4> sums = forces_;
+    for (int k = 0; k < count; k += lanes) {
+      UNROLL
+      for (int lane = 0; lane < lanes; ++lane) {
+        const std::uint32_t slot = entries[k + lane] & entry_slot_mask;
+        Float4* force = sums.data() + slot;
+        store_quad(load_quad(force) + load_quad(j_forces_ + k + place_of_lane(floats, lane)), force);
+        sums.touch(slot);
+      }
+    }
+  }
+
+  /// Positions are taken from the cluster's first atom, which keeps the products small.
+  INLINE void add_moment(Floats x, Floats y, Floats z, Floats force_x, Floats force_y, Floats force_z) {
+    const Floats r[3] = {x - i_[0].x.a, y - i_[0].y.a, z - i_[0].z.a};
+    const Floats force[3] = {force_x, force_y, force_z};
+    UNROLL
+    for (int k = 0; k < 9; ++k) moment_[k] += r[k / 3] * force[k % 3];
+  }
+
+  INLINE void add_i_force(int i, Floats x, Floats y, Floats z) {
+    Float4 parts[lanes];
+    store_columns(floats, {x, y, z, hn::Zero(floats)}, parts);
+    Float4* force = forces_.data() + first_slot_ + i;
+    Quad sum = load_quad(parts);
+    UNROLL
+    for (int lane = 1; lane < lanes; ++lane) sum += load_quad(parts + lane);
+    store_quad(load_quad(force) + sum, force);
+  }
+
+  INLINE void finish_cluster() {
+    for (int pair = 0; pair < i_pairs; ++pair) {
+      const IPair& i = i_[pair];
+      add_i_force(2 * pair, i.force_x.a, i.force_y.a, i.force_z.a);
+      add_i_force(2 * pair + 1, i.force_x.b, i.force_y.b, i.force_z.b);
+      if (!settings_.virial) continue;
+      add_moment(i.x.a, i.y.a, i.z.a, i.force_x.a, i.force_y.a, i.force_z.a);
+      add_moment(i.x.b, i.y.b, i.z.b, i.force_x.b, i.force_y.b, i.force_z.b);
+    }
+    forces_.touch(first_slot_);
+    for (int k = 0; settings_.virial && k < 9; ++k) add_to_ledger(ledger_virial + k, -0.5 * sum_of(moment_[k]));
+    if (!flavour.energy) return;
+    add_to_ledger(in_.coulomb_entry, sum_of(coulomb_energy_.a + coulomb_energy_.b));
+    add_to_ledger(in_.lj_entry, sum_of(lj_energy_.a + lj_energy_.b));
+  }
+
+  INLINE void add_to_ledger(int entry, double value) const {
+    const cpu::Sums<double> ledger(work_, in_.ledger);
+    ledger.data()[entry * sum_replicas] += value;
+    ledger.touch(entry * sum_replicas);
+  }
+
+  INLINE void add_group_energies(int i, const std::uint32_t* entries, Floats coulomb, Floats lj) const {
+    float energies[2][lanes];
+    hn::StoreU(coulomb, floats, energies[0]);
+    hn::StoreU(lj, floats, energies[1]);
+    const int first_pair = (in_.kinds[first_slot_ + i] >> kind_type_bits) * settings_.energy_groups;
+    for (int lane = 0; lane < lanes; ++lane) {
+      const int group_pair = first_pair + (in_.kinds[entries[lane] & entry_slot_mask] >> kind_type_bits);
+      for (int part = 0; part < 2; ++part)
+        add_to_ledger(in_.first_group_entry + 2 * group_pair + part, energies[part][lane]);
+    }
+  }
+
+  const cpu::Work& work_;
+  const RowSettings& settings_;
+  const Buffers& in_;
+  const cpu::Sums<Float4> forces_;
+  const std::array<Float4, shift_away + 1> shifts_;
+  StagedTable table_;
+  const Pack cutoff2_, lj_cutoff2_;
+
+  int first_slot_ = 0;
+  IPair i_[i_pairs];
+  Pack coulomb_energy_, lj_energy_;
+  Floats moment_[9];
+
+  Columns<FloatTag> j_atoms_[stretch_length / lanes];
+  Float4 j_forces_[stretch_length];
+  std::uint32_t table_rows_[stretch_length];  ///< In bytes.
+};
+
+template <Flavour flavour>
+void walk_rows(const cpu::Work& work, const RowSettings& settings, const Buffers& buffers) {
+  const PairPotential potential = broadcast<flavour>(settings.potential);
+  RowWalker<flavour> walker(work, settings, buffers);
+  for (int cluster = work.first_group; cluster < work.end_group; ++cluster) walker.walk(potential, cluster);
+}
+
+using Walk = decltype(&walk_rows<Flavour{}>);
+
+template <Flavour flavour, Flavour... others>
+Walk first_that_fits(const exact::PairPotential& p) {
+  // A polynomial may be padded with zeros, but a ratio may not.
+  const bool has_terms = p.gaussian != 0 ? p.terms == flavour.terms : p.terms <= flavour.terms;
+  if (p.gaussian == flavour.gaussian && has_terms && p.lj_switch == flavour.lj_switch) return walk_rows<flavour>;
+  if constexpr (sizeof...(others) > 0) return first_that_fits<others...>(p);
+  return walk_rows<Flavour{}>;
+}
+
+Walk choose_walk(const RowSettings& settings) {
+  if (settings.energy) return walk_rows<Flavour{.energy = true}>;
+  if (settings.potential.lj_beta2 != 0 || settings.lj_cutoff < settings.cutoff) return walk_rows<Flavour{}>;
+  return first_that_fits<Flavour{0, 2, lj_plain}, Flavour{0, 6, lj_plain}, Flavour{0, 6, lj_force_switch},
+                         Flavour{1, 5, lj_plain}, Flavour{1, 5, lj_force_switch}>(settings.potential);
+}
+
+std::unique_ptr<Kernel> make_row_kernel(const RowSettings& settings) {
+  return cpu::make_kernel(
+      "pair_rows", [settings, walk = choose_walk(settings)](
+                       const cpu::Work& work, const Float4* positions, const int* kinds, const DeviceBox* box,
+                       const std::uint32_t* rows, const std::uint8_t* masks, const RowExtent* extents, ListSizes room,
+                       const Float2* lj_table, const float* mesh_c6, Float4* forces, double* ledger, int coulomb_entry,
+                       int lj_entry, int first_group_entry) {
+        walk(work, settings,
+             {positions, kinds, box, rows, masks, extents, room, lj_table, mesh_c6, forces, ledger, coulomb_entry,
+              lj_entry, first_group_entry});
+      });
+}
+
+}  // namespace
+}  // namespace octomd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+std::unique_ptr<octomd::Kernel> octomd::make_cpu_row_kernel(const RowSettings& settings) {
+  return OCTOMD_BEST_TARGET(make_row_kernel)(settings);
+}
+#endif

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "device/cpu/work.h"
+#include "domain/domain.h"
+#include "pairs/layout.h"
+#include "physics/pair_potential.h"
+
+namespace octomd {
+
+/// What rows.kernel has as options.
+struct RowSettings {
+  exact::PairPotential potential;
+  double coulomb_constant, cutoff, lj_cutoff;
+  int lj_types, energy_groups;
+  bool energy, virial;
+};
+
+/// The CPU's pair_rows. It takes the arguments of the one in rows.kernel.
+std::unique_ptr<Kernel> make_cpu_row_kernel(const RowSettings& settings);
+
+}  // namespace octomd
