@@ -5,6 +5,7 @@
 #include "forces/external/external.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "forces/pme/pme.h"
+#include "forces/pull/pull.h"
 #include "forces/virtual_sites/virtual_sites.h"
 #include "pairs/effective_density.h"
 
@@ -31,6 +32,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   add_term(make_bonded(domain, system, params, TimeScale::fast));
   add_term(make_bonded(domain, system, params, TimeScale::slow), true);
   add_term(make_nonbonded(domain, system, params, tuning.mesh.settings.splitting, kinds_, pair_list_), slow.nonbonded);
+  add_term(make_pull(domain, system, params, state), slow.pull);
   add_term(make_dispersion_correction(domain, system, params));
   for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term));
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "forces/nonbonded/ewald_fit.h"
-#include "forces/nonbonded/potential.h"
 #include "forces/pme/dispersion_strengths.h"
+#include "pairs/ewald_fit.h"
+#include "pairs/potential.h"
 
 namespace octomd::testing {
 

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "base/try_setting.h"
 #include "device/cpu/native.h"
-#include "forces/nonbonded/potential.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "forces/pme/dispersion_strengths.h"
+#include "pairs/potential.h"
 
 namespace octomd {
 namespace {

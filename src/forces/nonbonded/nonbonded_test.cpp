@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "forces/nonbonded/ewald_fit.h"
-#include "forces/nonbonded/potential.h"
+#include "pairs/ewald_fit.h"
+#include "pairs/potential.h"
 #include "testing/every_device.h"
 #include "testing/reference_pairs.h"
 

@@ -1,11 +1,11 @@
-#include "forces/nonbonded/potential.h"
+#include "pairs/potential.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "forces/nonbonded/ewald_fit.h"
+#include "pairs/ewald_fit.h"
 
 namespace octomd {
 namespace {

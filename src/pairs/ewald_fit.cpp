@@ -1,4 +1,4 @@
-#include "forces/nonbonded/ewald_fit.h"
+#include "pairs/ewald_fit.h"
 
 #include <algorithm>
 #include <cmath>
