@@ -31,10 +31,9 @@ class Bonded final : public ForceTerm {
  public:
   Bonded(Domain& domain, const System& system, const bonded::Tables& tables)
       : domain_(&domain),
-        group_names_(system.groups(GroupKind::energy).names),
         violation_entry_(tables.violation_entry),
-        group_14_entries_(tables.group_14_entries),
-        group_nonbonded_entries_(tables.group_nonbonded_entries) {
+        groups_14_(tables.groups_14),
+        groups_nonbonded_(tables.groups_nonbonded) {
     Device& device = domain.device();
     items_ = device.upload(tables.tiles.items);
     atoms_ = device.upload(tables.tiles.atoms);
@@ -42,7 +41,7 @@ class Bonded final : public ForceTerm {
     accounts_ = device.upload(tables.accounts);
     cmap_points_ = upload_if_any(device, cmap_points(system));
     restraint_pairs_ = upload_if_any(device, tables.restraint_pairs);
-    const bool by_group = group_14_entries_ >= 0 || group_nonbonded_entries_ >= 0;
+    const bool by_group = groups_14_.is_claimed() || groups_nonbonded_.is_claimed();
     if (by_group) {
       std::vector<std::uint8_t> group_of_atom = system.groups(GroupKind::energy).of_atom;
       group_of_atom.resize(domain.local_count());
@@ -67,27 +66,14 @@ class Bonded final : public ForceTerm {
 
   void observe(Record record, std::vector<Observable>& observables) const override {
     if (violation_entry_ >= 0) observables.push_back({"D.R.Viol. (nm)", "nm", record[violation_entry_]});
-    observe_groups(record, group_nonbonded_entries_, "SR", observables);
-    observe_groups(record, group_14_entries_, "14", observables);
+    groups_nonbonded_.observe(record, observables);
+    groups_14_.observe(record, observables);
   }
 
  private:
-  void observe_groups(Record record, int first_entry, const char* range, std::vector<Observable>& observables) const {
-    if (first_entry < 0) return;
-    const int count = static_cast<int>(group_names_.size());
-    for (int a = 0; a < count; ++a) {
-      for (int b = a; b < count; ++b) {
-        const int entry = first_entry + b * (b + 1) + 2 * a;
-        const std::string pair = text("{}:{}-{}", range, group_names_[a], group_names_[b]);
-        observables.push_back({"Coul-" + pair, "kJ/mol", record[entry]});
-        observables.push_back({"LJ-" + pair, "kJ/mol", record[entry + 1]});
-      }
-    }
-  }
-
   Domain* domain_;
-  std::vector<std::string> group_names_;
-  int violation_entry_, group_14_entries_, group_nonbonded_entries_;
+  int violation_entry_;
+  bonded::GroupPairEntries groups_14_, groups_nonbonded_;
   KernelOptions options_;
   Buffer<Int4> items_;
   Buffer<Int2> atoms_, restraint_pairs_;

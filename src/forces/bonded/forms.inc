@@ -2,7 +2,7 @@
 // OPT_FORMS has a bit for each form that occurs.
 #pragma once
 
-#include "domain/domain.inc"
+#include "domain/shortest_image.inc"
 #include "forces/bonded/layout.inc"
 #include "physics/bonded_potentials.inc"
 #include "physics/internal_coordinates.inc"
@@ -25,21 +25,6 @@ INLINE Chain empty_chain() {
   for (int n = 0; n < 4; ++n) chain.link[n] = chain.gradient[n] = make_float3(0.0f, 0.0f, 0.0f);
   chain.energy = chain.lj = chain.coulomb = 0.0f;
   return chain;
-}
-
-// Restraints may span so much of a skewed box that the image in the brick is not the shortest.
-INLINE float3 shortest_image(DeviceBox box, float3 d) {
-  const float3 in_brick = nearest_image(box, d);
-  const float widest_inverse = fmax(fmax(box.inverse_xx, box.inverse_yy), box.inverse_zz);
-  float3 best = in_brick;
-  if (dot(best, best) * widest_inverse * widest_inverse <= 0.25f) return best;
-  NO_UNROLL
-  for (int image = 0; image < 27; ++image) {
-    const float c = box.inverse_zz > 0.0f ? (float)(image / 9 - 1) : 0.0f;
-    const float3 other = in_brick + box_translation(box, (float)(image % 3 - 1), (float)(image / 3 % 3 - 1), c);
-    if (dot(other, other) < dot(best, best)) best = other;
-  }
-  return best;
 }
 
 // Leaves the force in gradient[0], and adds to the moment's diagonal alone. As in GROMACS, the lever arm is the atom's

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/units.h"
+#include "model/perturbation.h"
 
 namespace octomd::bonded {
 namespace {
@@ -79,6 +80,23 @@ TimeScale time_scale_of(InteractionKind kind, const MultipleTimeStepping& steppi
                     (stepping.dihedrals && within(Kind::proper_dihedral, Kind::cmap)) ||
                     (stepping.pairs && within(Kind::pair_14, Kind::pair_nonbonded));
   return slow && stepping.factor > 1 ? TimeScale::slow : TimeScale::fast;
+}
+
+std::vector<bool> perturbed_atoms(const System& system, const RunParams& params) {
+  std::vector<bool> perturbed;
+  if (params.free_energy)
+    system.for_each_atom([&](const Atom& atom, AtomId) { perturbed.push_back(is_perturbed(atom)); });
+  return perturbed;
+}
+
+bool depends_on_lambda(const Interaction& interaction, const System& system, const std::vector<bool>& perturbed,
+                       AtomId first_atom) {
+  if (perturbed.empty()) return false;
+  const auto touches = [&](int n) { return perturbed[first_atom + interaction.atoms[n]]; };
+  const InteractionParams& values = system.interaction_params[interaction.params];
+  // A reference may differ between the states for any one copy of a molecule.
+  return values.a != values.b || interaction.kind == Kind::position_restraint ||
+         (interaction.kind == Kind::pair_14 && (touches(0) || touches(1)));
 }
 
 int atom_count_of(int form) {

@@ -3,11 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "domain/ledger.h"
 #include "forces/bonded/bonded.h"
 #include "model/interactions.h"
 #include "model/run_params.h"
+#include "physics/host_dialect.h"
 
 namespace octomd::bonded {
 
@@ -27,6 +29,13 @@ struct Treatment {
 std::optional<Treatment> treatment_of(InteractionKind kind);
 
 TimeScale time_scale_of(InteractionKind kind, const MultipleTimeStepping& stepping);
+
+/// For each AtomId, whether it is perturbed; empty without free energy.
+std::vector<bool> perturbed_atoms(const System& system, const RunParams& params);
+
+/// Whether an interaction is left to the free-energy term. Its atoms are counted from `first_atom`.
+bool depends_on_lambda(const Interaction& interaction, const System& system, const std::vector<bool>& perturbed,
+                       AtomId first_atom = 0);
 
 int atom_count_of(int form);
 

@@ -58,3 +58,6 @@ typedef struct {
   int lj, coulomb;  // Of its pair. A distance restraint adds its violation to `lj`.
   int group_pairs;  // The first of the Coulomb and LJ entries of each pair of energy groups, or -1.
 } Accounts;
+
+// Counted from `group_pairs`, the Coulomb entry of two energy groups. Their LJ entry is the next.
+INLINE int group_pair_offset(int a, int b) { return a > b ? a * (a + 1) + 2 * b : b * (b + 1) + 2 * a; }

@@ -27,7 +27,12 @@ std::array<int, 4> dihedral_key(const Item& item) {
 class TableBuilder {
  public:
   TableBuilder(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger)
-      : system_(&system), params_(&params), scale_(scale), ledger_(&ledger), packer_(system.atom_count()) {}
+      : system_(&system),
+        params_(&params),
+        scale_(scale),
+        ledger_(&ledger),
+        perturbed_(perturbed_atoms(system, params)),
+        packer_(system.atom_count()) {}
 
   Tables build() {
     std::unordered_map<int, std::vector<Item>> items_of_type;
@@ -36,7 +41,7 @@ class TableBuilder {
       if (block.count == 0) continue;
       const MoleculeType& type = system_->molecule_types[block.type];
       const int size = static_cast<int>(type.atoms.size());
-      if (!items_of_type.contains(block.type)) items_of_type[block.type] = make_items(type.interactions);
+      if (!items_of_type.contains(block.type)) items_of_type[block.type] = make_items(type.interactions, first);
       const std::vector<Item>& items = items_of_type[block.type];
       for (int copy = 0; copy < block.count; ++copy) {
         for (Item item : items) {
@@ -47,14 +52,14 @@ class TableBuilder {
       }
       first += block.count * size;
     }
-    for (const Item& item : make_items(system_->intermolecular)) packer_.add(item);
+    for (const Item& item : make_items(system_->intermolecular, 0)) packer_.add(item);
     tables_.tiles = packer_.finish();
     return std::move(tables_);
   }
 
  private:
   /// The items of one molecule, in the order of its atoms.
-  std::vector<Item> make_items(const std::vector<Interaction>& interactions) {
+  std::vector<Item> make_items(const std::vector<Interaction>& interactions, AtomId first_atom) {
     std::vector<Item> items;
     std::vector<Draft> series;
     std::vector<Draft> pairs;
@@ -64,6 +69,7 @@ class TableBuilder {
       const auto treatment = treatment_of(interaction.kind);
       if (!treatment || time_scale_of(interaction.kind, params_->multiple_time_stepping) != scale_) continue;
       if (interaction.kind == Kind::distance_restraint && !params_->restraints.distance_restraints) continue;
+      if (depends_on_lambda(interaction, *system_, perturbed_, first_atom)) continue;
       const Draft draft = make_draft(interaction, *treatment);
       if (draft.item.form == form_fourier_dihedral) {
         series.push_back(draft);
@@ -97,12 +103,9 @@ class TableBuilder {
       }
     } else if (treatment.form == form_pair) {
       const bool is_14 = treatment.term == EnergyTerm::lj_14;
-      const int groups = system_->groups(GroupKind::energy).count();
-      int& group_entries = is_14 ? tables_.group_14_entries : tables_.group_nonbonded_entries;
-      if (groups > 1 && group_entries < 0) group_entries = ledger_->reserve(groups * (groups + 1));
       draft.accounts.lj = draft.accounts.energy;
       draft.accounts.coulomb = ledger_->entry(is_14 ? EnergyTerm::coulomb_14 : EnergyTerm::coulomb);
-      draft.accounts.group_pairs = group_entries;
+      draft.accounts.group_pairs = (is_14 ? tables_.groups_14 : tables_.groups_nonbonded).claim(*system_, *ledger_);
     } else if (treatment.form == form_distance_restraint) {
       if (tables_.violation_entry < 0) tables_.violation_entry = ledger_->reserve(1);
       draft.accounts.lj = tables_.violation_entry;
@@ -188,6 +191,7 @@ class TableBuilder {
   const RunParams* params_;
   TimeScale scale_;
   Ledger* ledger_;
+  std::vector<bool> perturbed_;
   TilePacker packer_;
   Tables tables_;
   std::unordered_map<std::string, int> known_sets_;

@@ -4,6 +4,7 @@
 
 #include "device/buffer.h"
 #include "domain/ledger.h"
+#include "forces/bonded/group_pair_entries.h"
 #include "forces/bonded/tiles.h"
 #include "model/run_params.h"
 #include "model/system.h"
@@ -19,8 +20,7 @@ struct Tables {
   int forms = 0;      ///< A bit for each form that occurs.
   int harmonics = 0;  ///< The highest in any Fourier series.
   int violation_entry = -1;
-  /// The first entries by pair of energy groups, for 1-4 pairs and for those that count as non-bonded.
-  int group_14_entries = -1, group_nonbonded_entries = -1;
+  GroupPairEntries groups_14{"14"}, groups_nonbonded{"SR"};
 };
 
 /// Merges the interactions that share their atoms, claims their ledger entries, and cuts them into tiles.

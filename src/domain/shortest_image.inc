@@ -1,0 +1,22 @@
+// Periodic images of vectors that may span so much of a skewed box that the one in the brick is not the shortest.
+#pragma once
+
+#include "domain/domain.inc"
+
+// Whether nearest_image finds every image that is shorter than `radius`.
+INLINE int brick_holds(DeviceBox box, float radius) {
+  return radius * fmax(fmax(box.inverse_xx, box.inverse_yy), box.inverse_zz) <= 0.5f;
+}
+
+INLINE float3 shortest_image(DeviceBox box, float3 d) {
+  const float3 in_brick = nearest_image(box, d);
+  float3 best = in_brick;
+  if (brick_holds(box, length(in_brick))) return best;
+  NO_UNROLL
+  for (int image = 0; image < 27; ++image) {
+    const float c = box.inverse_zz > 0.0f ? (float)(image / 9 - 1) : 0.0f;
+    const float3 other = in_brick + box_translation(box, (float)(image % 3 - 1), (float)(image / 3 % 3 - 1), c);
+    if (dot(other, other) < dot(best, best)) best = other;
+  }
+  return best;
+}

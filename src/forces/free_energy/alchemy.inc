@@ -1,0 +1,28 @@
+// What both free-energy kernels do with lambda.
+#pragma once
+
+#include "domain/keyed_sum.inc"
+#include "physics/lambda_ramp.inc"
+// It needs LambdaRamp.
+#include "forces/free_energy/layout.inc"
+#include "forces/nonbonded/potential_options.inc"
+#include "physics/soft_core.inc"
+
+FLOAT_OPTIONS(OPT_SOFT_LJ, OPT_SOFT_COULOMB, OPT_FALLBACK_SIGMA6, OPT_LEAST_SIGMA6, OPT_COULOMB_CUTOFF, OPT_LJ_CUTOFF,
+              OPT_COULOMB_CONSTANT)
+
+#define SHAPE_FROM_OPTIONS \
+  { OPT_GAPSYS, OPT_SOFT_POWER, OPT_SOFT_LJ, OPT_SOFT_COULOMB, OPT_FALLBACK_SIGMA6, OPT_LEAST_SIGMA6 }
+#define LIMITS_FROM_OPTIONS \
+  { OPT_COULOMB_CUTOFF, OPT_LJ_CUTOFF, OPT_COULOMB_CUTOFF, OPT_COULOMB_CONSTANT, OPT_EWALD }
+
+// `foreign` has force_lambda_count values for each state from 1 on.
+INLINE float lambda_of(Alchemy alchemy, GLOBAL const float* foreign, int64 batch_start, int state, int kind) {
+  if (state > 0) return foreign[(state - 1) * force_lambda_count + kind];
+  return (float)lambda_at(alchemy.ramps[kind], (double)(batch_start + alchemy.step_offset));
+}
+
+INLINE PairState pair_state(float c6, float c12, float qq) {
+  const PairState state = {c6, c12, qq};
+  return state;
+}

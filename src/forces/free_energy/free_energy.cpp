@@ -1,0 +1,202 @@
+#include "forces/free_energy/free_energy.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "forces/free_energy/tables.h"
+#include "forces/nonbonded/potential.h"
+
+namespace octomd {
+namespace {
+
+using alchemy::force_lambdas;
+
+KernelOptions pair_options(const RunParams& params, const SoftCore& core, const Splitting& splitting) {
+  const NonbondedParams& nonbonded = params.nonbonded;
+  const bool gapsys = core.function == SoftCore::Function::gapsys;
+  const bool ewald = nonbonded.coulomb == CoulombKind::ewald;
+  const double coulomb_alpha = core.coulomb ? core.alpha : 0;
+  KernelOptions options;
+  set_potential_options(options, make_pair_potential(params, splitting));
+  return options.set("OPT_GAPSYS", gapsys)
+      .set("OPT_SOFT_POWER", core.power)
+      .set("OPT_SOFT_LJ", gapsys ? core.gapsys_lj_scale : core.alpha)
+      .set("OPT_SOFT_COULOMB", gapsys ? core.gapsys_coulomb_scale : coulomb_alpha)
+      .set("OPT_FALLBACK_SIGMA6", std::pow(gapsys ? core.gapsys_sigma : core.sigma, 6))
+      .set("OPT_LEAST_SIGMA6", !gapsys && core.coulomb ? std::pow(core.sigma, 6) : 0.0)
+      .set("OPT_EWALD", ewald)
+      .set("OPT_COULOMB_CUTOFF", ewald ? splitting.cutoff : nonbonded.coulomb_cutoff)
+      .set("OPT_LJ_CUTOFF", nonbonded.lj_cutoff)
+      .set("OPT_COULOMB_CONSTANT", coulomb_constant(nonbonded));
+}
+
+class FreeEnergy final : public ForceTerm {
+ public:
+  FreeEnergy(Domain& domain, const System& system, const RunParams& params, FreeEnergyParams settings,
+             const Splitting& splitting)
+      : domain_(&domain),
+        settings_(std::move(settings)),
+        states_(foreign_states(settings_)),
+        options_(pair_options(params, settings_.soft_core, splitting)),
+        listed_(alchemy::make_listed_tables(system, params, domain.ledger)),
+        coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
+        lj_entry_(domain.ledger.entry(EnergyTerm::lj)),
+        first_group_entry_(listed_.groups_nonbonded.claim(system, domain.ledger)),
+        type_count_(system.lj_type_count) {
+    Device& device = domain.device();
+    for (int kind = 0; kind < lambda_kind_count; ++kind) {
+      ramps_[kind] = lambda_ramp(params, static_cast<LambdaKind>(kind));
+      linear_entries_[kind] = domain.ledger.lambda_slope(static_cast<LambdaKind>(kind));
+    }
+    std::ranges::transform(force_lambdas, alchemy_.ramps, [&](LambdaKind kind) { return lambda_ramp(params, kind); });
+    alchemy_.first_slope = domain.ledger.reserve(alchemy::force_lambda_count);
+    alchemy_.first_foreign = domain.ledger.reserve(static_cast<int>(states_.size()));
+    alchemy_.step_entry = domain.ledger.reserve(1);
+
+    std::vector<float> foreign;
+    for (const int state : states_) {
+      for (const LambdaKind kind : force_lambdas) {
+        foreign.push_back(static_cast<float>(settings_.lambdas[static_cast<int>(kind)][state]));
+      }
+    }
+    foreign_ = device.upload(foreign);
+
+    const std::size_t size = group_size();
+    listed_.items.resize((listed_.items.size() / size + 1) * size);
+    items_ = device.upload(std::exchange(listed_.items, {}));
+    const alchemy::PairTables pairs = alchemy::make_pair_tables(system);
+    perturbed_ = device.upload(pairs.perturbed);
+    exclusion_bits_ = device.upload(pairs.exclusion_bits);
+    atoms_ = device.upload(pairs.atoms);
+    lj_table_ = device.upload(pairs.lj);
+  }
+
+  void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    const Domain& domain = *domain_;
+    const int state_count = step.energy ? 1 + static_cast<int>(states_.size()) : 1;
+    alchemy::Alchemy now = alchemy_;
+    now.step_offset = step.offset;
+    KernelOptions options = options_;
+    options.set("OPT_SUMS", step.virial || step.energy);
+
+    const int perturbed_count = static_cast<int>(perturbed_.size());
+    const int blocks = (domain.slot_count() + group_size() - 1) / group_size();
+    const int shares = share_count();
+    plan.launch(kernel("forces/free_energy/pairs.kernel", "perturbed_pairs", options), blocks * shares * state_count,
+                reads(perturbed_), perturbed_count, shares, reads(exclusion_bits_), reads(atoms_), reads(lj_table_),
+                type_count_, now, reads(foreign_), reads(domain.batch_start), reads(domain.positions),
+                reads(domain.slot_of_atom), reads(domain.atom_of_slot), domain.slot_count(), reads(domain.box),
+                adds_to(forces), adds_to(domain.ledger.sums()), coulomb_entry_, lj_entry_, first_group_entry_);
+
+    const int item_count = static_cast<int>(items_.size());
+    plan.launch_items(
+        kernel("forces/free_energy/listed.kernel", "perturbed_listed", options.set("OPT_FORMS", listed_.forms)),
+        std::int64_t{item_count} * state_count, reads(items_), item_count, now, reads(foreign_),
+        reads(domain.batch_start), reads(domain.positions), reads(domain.slot_of_atom), reads(domain.box),
+        adds_to(forces), adds_to(domain.ledger.sums()), adds_to(domain.status));
+  }
+
+  void observe(Record record, std::vector<Observable>& observables) const override {
+    observe_derivatives(record, observables);
+    for (int entry = alchemy_.first_foreign; const int state : states_) {
+      double difference = record[entry++];
+      for (int kind = 0; kind < lambda_kind_count; ++kind) {
+        const double lambda = lambda_at(ramps_[kind], record[alchemy_.step_entry]);
+        difference += (settings_.lambdas[kind][state] - lambda) * record[linear_entries_[kind]];
+      }
+      observables.push_back({foreign_energy_name(state), "kJ/mol", difference});
+    }
+    listed_.groups_nonbonded.observe(record, observables);
+    listed_.groups_14.observe(record, observables);
+  }
+
+ private:
+  int group_size() const { return domain_->device().properties().subgroup_kernel_size(128); }
+
+  Kernel& kernel(const char* file, const char* name, const KernelOptions& options) const {
+    return domain_->device().kernel({.file = file, .name = name, .options = options, .group_size = group_size()});
+  }
+
+  /// More shares shorten the chain of pairs that one sub-group computes, until the launch is a few times what the
+  /// device holds at once.
+  int share_count() const {
+    const DeviceProperties& device = domain_->device().properties();
+    const int affordable = device.is_gpu ? device.compute_units * 4096 / domain_->slot_count() : 1;
+    return std::min(std::max(affordable, 1), static_cast<int>(perturbed_.size() + 1) / 2);
+  }
+
+  /// The kinds that have no column of their own count as general.
+  void observe_derivatives(Record record, std::vector<Observable>& observables) const {
+    std::array<double, lambda_kind_count> slopes{};
+    const auto add = [&](int kind, double slope) { slopes[settings_.separate_derivative[kind] ? kind : 0] += slope; };
+    for (int kind = 0; kind < lambda_kind_count; ++kind) add(kind, record[linear_entries_[kind]]);
+    for (int entry = alchemy_.first_slope; const LambdaKind kind : force_lambdas) {
+      add(static_cast<int>(kind), record[entry++]);
+    }
+    for (int kind = 0; kind < lambda_kind_count; ++kind) {
+      if (!settings_.separate_derivative[kind]) continue;
+      observables.push_back({derivative_name(static_cast<LambdaKind>(kind)), "kJ/mol", slopes[kind]});
+    }
+  }
+
+  Domain* domain_;
+  FreeEnergyParams settings_;
+  std::vector<int> states_;
+  KernelOptions options_;
+  alchemy::ListedTables listed_;
+  int coulomb_entry_, lj_entry_, first_group_entry_, type_count_;
+  std::array<LambdaRamp, lambda_kind_count> ramps_{};
+  std::array<int, lambda_kind_count> linear_entries_{};
+  alchemy::Alchemy alchemy_{};
+  Buffer<float> foreign_;
+  Buffer<alchemy::PerturbedItem> items_;
+  Buffer<alchemy::PerturbedAtom> perturbed_;
+  Buffer<std::uint32_t> exclusion_bits_;
+  Buffer<alchemy::AtomStates> atoms_;
+  Buffer<Float2> lj_table_;
+};
+
+bool has_perturbed_restricted_forms(const System& system) {
+  const auto is_one = [&](const Interaction& interaction) {
+    const InteractionParams& values = system.interaction_params[interaction.params];
+    return values.a != values.b && (interaction.kind == InteractionKind::restricted_angle ||
+                                    interaction.kind == InteractionKind::restricted_dihedral ||
+                                    interaction.kind == InteractionKind::bending_torsion);
+  };
+  return std::ranges::any_of(system.intermolecular, is_one) ||
+         std::ranges::any_of(system.molecule_types,
+                             [&](const MoleculeType& type) { return std::ranges::any_of(type.interactions, is_one); });
+}
+
+}  // namespace
+
+std::unique_ptr<ForceTerm> make_free_energy(Domain& domain, const System& system, const RunParams& params,
+                                            const Splitting& splitting) {
+  if (!params.free_energy) return nullptr;
+  return std::make_unique<FreeEnergy>(domain, system, params, *params.free_energy, splitting);
+}
+
+std::vector<std::string> unsupported_free_energy(const System& system, const RunParams& params) {
+  if (!params.free_energy) return {};
+  const FreeEnergyParams& settings = *params.free_energy;
+  std::vector<std::string> names;
+  const auto refuse_if = [&](bool condition, const char* name) {
+    if (condition) names.emplace_back(name);
+  };
+  const bool has_atoms = has_perturbed_atoms(system);
+  const bool has_field =
+      std::ranges::any_of(params.electric_field, [](const ElectricField& field) { return field.amplitude != 0; });
+  refuse_if(has_atoms && params.nonbonded.lj_pme, "vdwtype = PME with perturbed atoms");
+  refuse_if(has_atoms && params.walls.count > 0, "walls with perturbed atoms");
+  refuse_if(has_atoms && has_field, "an electric field with perturbed atoms");
+  refuse_if(params.multiple_time_stepping.factor > 1, "mts with free energy");
+  refuse_if(settings.lambda_per_step != 0 && settings.lambdas[0].size() > 2,
+            "delta-lambda through more than two lambda states");
+  refuse_if(!settings.separate_file && settings.output_interval > 0, "separate-dhdl-file = no");
+  refuse_if(has_perturbed_restricted_forms(system),
+            "perturbed restricted angles, restricted dihedrals or combined bending-torsion dihedrals");
+  return names;
+}
+
+}  // namespace octomd
