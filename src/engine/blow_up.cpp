@@ -22,6 +22,18 @@ BlowUp explain_trouble(const System& system, const Status& status, State before)
     case trouble_too_far_apart:
       what = text("{} is too far from an atom that it is bonded to", atom);
       break;
+    case trouble_pull_distance:
+      what = text("the pull group of {} is almost half a box away from its partner", atom);
+      hint = "use a box that is longer in the direction of pulling, or pull-coord-geometry = direction-periodic";
+      break;
+    case trouble_pull_reference:
+      what = text("the reference value for the pull group of {} has left its range", atom);
+      hint = "a distance cannot be negative, nor an angle outside 0 to 180 degrees: check pull-coord-init and -rate";
+      break;
+    case trouble_pull_cylinder:
+      what = text("the cylinder around the pull group of {} is empty", atom);
+      hint = "the first of pull-coord-groups must cover the whole plane, as a membrane does";
+      break;
     default:
       what = status.atom >= 0 ? text("the force on {} is huge or not a number", atom) : "the energy is not a number";
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "forces/pme/dispersion_strengths.h"
 #include "model/perturbation.h"
 #include "pairs/cut_potentials.h"
 
@@ -13,23 +14,16 @@ namespace {
 
 #include "forces/dispersion_correction/layout.inc"
 
-/// The c6 that the LJ mesh gives a pair of atom types.
-double mesh_c6(const System& system, LjGridRule rule, int type_i, int type_j) {
-  const LennardJones &i = system.lj(type_i, type_i), &j = system.lj(type_j, type_j);
-  const double geometric = std::sqrt(i.c6 * j.c6);
-  if (rule == LjGridRule::geometric || geometric == 0 || i.c12 == 0 || j.c12 == 0) return geometric;
-  const double sigma_i = std::pow(i.c12 / i.c6, 1.0 / 6), sigma_j = std::pow(j.c12 / j.c6, 1.0 / 6);
-  return geometric * std::pow((sigma_i + sigma_j) / (2 * std::sqrt(sigma_i * sigma_j)), 6);
-}
-
 /// The mean over the pairs that are not excluded. With LJ-PME, only what the mesh gets wrong is left of c6.
 LennardJones mean_parameters(const System& system, const NonbondedParams& params, AtomState Atom::*state) {
+  const std::vector<double> mesh_c6 =
+      params.lj_pme ? mesh_c6_table(system, *params.lj_pme) : std::vector<double>(system.lj_table.size());
   LennardJones sum;
   double pair_count = 0;
   const auto add_pairs = [&](int type_i, int type_j, double count) {
     if (count == 0) return;
     const LennardJones& lj = system.lj(type_i, type_j);
-    sum.c6 += count * (lj.c6 - (params.lj_pme ? mesh_c6(system, *params.lj_pme, type_i, type_j) : 0));
+    sum.c6 += count * (lj.c6 - mesh_c6[type_i * system.lj_type_count + type_j]);
     sum.c12 += count * lj.c12;
     pair_count += count;
   };

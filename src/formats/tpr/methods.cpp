@@ -152,7 +152,6 @@ std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
 PullParams read_pull(Stream& in) {
   PullParams pull;
   if (!in.flag()) return pull;
-  in.refuse("pull", "yes");
   pull.groups.resize(in.count(12));
   pull.coordinates.resize(in.count(64));
   pull.cylinder_radius = in.number();
