@@ -12,10 +12,10 @@ namespace octomd {
 namespace {
 
 // Costs are in units of the pair kernel's time for one row entry.
-constexpr double prune_cost_per_candidate = 0.25;
-constexpr double search_cost_per_candidate = 1.0;
+constexpr double prune_cost_per_candidate = 0.3;
+constexpr double search_cost_per_candidate = 1.3;
 /// A search is a chain of small kernels, whose latency idles a large device.
-constexpr double search_latency_per_compute_unit = 35000;
+constexpr double search_latency_per_compute_unit = 22000;
 
 /// The j-atoms that one i-atom accounts for, if a list reaches `cluster_edges` cluster edges past its radius.
 double entries_per_atom(const ListProblem& problem, double radius, double cluster_edges) {

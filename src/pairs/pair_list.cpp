@@ -88,34 +88,31 @@ void PairList::fit() {
 
 Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
   Device& device = domain_->device();
-  return device.kernel({.file = file, .name = name, .group_size = device.properties().subgroup_kernel_size(128)});
+  return device.kernel({.file = file, .name = name, .group_size = device.properties().subgroup_width});
 }
 
 void PairList::add_tasks(Plan& plan, Step step) const {
   if (!step.search && step.prune == 0) return;
   const Domain& domain = *domain_;
   const int clusters = grid_.cluster_count();
-  const std::int64_t width = domain.device().properties().subgroup_width;
 
   if (step.search) {
     grid_.add_tasks(plan);
-    plan.launch_items(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters * width,
-                      reads(domain.positions), reads(grid_.bounds), clusters, reads(domain.box), grid_.shape,
-                      reads(grid_.column_starts), reads(grid_.bin_starts), static_cast<float>(cutoff_),
-                      static_cast<float>(settings_.outer_radius), room_, writes(outer_), writes(outer_counts_),
-                      adds_to(needed_), adds_to(domain.status), step.offset);
-    plan.launch_items(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters * width, reads(grid_.bounds),
-                      clusters, reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_),
-                      reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
-                      writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+    plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.positions),
+                reads(grid_.bounds), reads(domain.box), grid_.shape, reads(grid_.column_starts),
+                reads(grid_.bin_starts), static_cast<float>(cutoff_), static_cast<float>(settings_.outer_radius), room_,
+                writes(outer_), writes(outer_counts_), adds_to(needed_), adds_to(domain.status), step.offset);
+    plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
+                reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_), reads(exclusions_),
+                room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks), writes(extents),
+                adds_to(needed_), adds_to(domain.status), step.offset);
   }
   const int parts = step.search ? 1 : settings_.prune_parts;
   const int part = step.search ? 0 : step.prune - 1;
   Kernel& prune = cpu_prune_ ? *cpu_prune_ : subgroup_kernel("pairs/prune.kernel", "prune_rows");
-  plan.launch_items(prune, (clusters + parts - 1) / parts * width, reads(domain.positions), clusters, part, parts,
-                    reads(domain.box), static_cast<float>(settings_.inner_radius), room_, reads(outer_),
-                    reads(outer_counts_), writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status),
-                    step.offset);
+  plan.launch(prune, (clusters + parts - 1) / parts, reads(domain.positions), clusters, part, parts, reads(domain.box),
+              static_cast<float>(settings_.inner_radius), room_, reads(outer_), reads(outer_counts_), writes(rows),
+              writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
 }
 
 }  // namespace octomd
