@@ -3,6 +3,7 @@
 #include "forces/bonded/bonded.h"
 #include "forces/dispersion_correction/dispersion_correction.h"
 #include "forces/external/external.h"
+#include "forces/free_energy/free_energy.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "forces/pme/pme.h"
 #include "forces/pull/pull.h"
@@ -32,6 +33,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   add_term(make_bonded(domain, system, params, TimeScale::fast));
   add_term(make_bonded(domain, system, params, TimeScale::slow), true);
   add_term(make_nonbonded(domain, system, params, tuning.mesh.settings.splitting, kinds_, pair_list_), slow.nonbonded);
+  add_term(make_free_energy(domain, system, params, tuning.mesh.settings.splitting));
   add_term(make_pull(domain, system, params, state), slow.pull);
   add_term(make_dispersion_correction(domain, system, params));
   for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term));

@@ -1,14 +1,15 @@
 #include "dynamics/integrator.h"
 #include "engine/simulation.h"
 #include "forces/bonded/bonded.h"
+#include "forces/free_energy/free_energy.h"
 #include "forces/pme/pme.h"
 
 namespace octomd {
 
 std::vector<std::string> unsupported_settings(const System& system, const RunParams& params) {
   std::vector<std::string> names;
-  for (const auto& part :
-       {unsupported_pme(system, params), unsupported_bonded(system, params), unsupported_dynamics(system, params)}) {
+  for (const auto& part : {unsupported_pme(system, params), unsupported_bonded(system, params),
+                           unsupported_dynamics(system, params), unsupported_free_energy(system, params)}) {
     names.insert(names.end(), part.begin(), part.end());
   }
   return names;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "forces/free_energy/tables.h"
-#include "forces/nonbonded/potential.h"
+#include "pairs/potential.h"
 
 namespace octomd {
 namespace {
