@@ -7,7 +7,7 @@
 typedef long int64;
 typedef ulong uint64;
 
-#if NATIVE_SUBGROUPS
+#if NATIVE_SUBGROUPS && !NVIDIA_ARCHITECTURE
 #define REQUIRED_WIDTH __attribute__((intel_reqd_sub_group_size(SUBGROUP_WIDTH)))
 #else
 #define REQUIRED_WIDTH

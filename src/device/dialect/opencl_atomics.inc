@@ -14,8 +14,8 @@
 
 // The compare-exchange loops compare bits, so they end on a NaN too.
 INLINE void atomic_add_float(__global float* pointer, float value) {
-#if defined(__NV_CL_C_VERSION)
-  asm volatile("red.global.add.f32 [%0], %1;" ::"l"(pointer), "f"(value) : "memory");
+#if NVIDIA_ARCHITECTURE
+  __asm__ volatile("red.global.add.f32 [%0], %1;" ::"l"(pointer), "f"(value));
 #elif __OPENCL_C_VERSION__ >= 200 && defined(__opencl_c_ext_fp32_global_atomic_add)
   atomic_fetch_add_explicit((volatile __global atomic_float*)pointer, value, memory_order_relaxed, memory_scope_device);
 #else
@@ -30,6 +30,9 @@ INLINE void atomic_add_float(__global float* pointer, float value) {
 }
 
 INLINE void atomic_add_double(__global double* pointer, double value) {
+#if NVIDIA_ARCHITECTURE
+  __asm__ volatile("red.global.add.f64 [%0], %1;" ::"l"(pointer), "d"(value));
+#else
   volatile __global long* bits = (volatile __global long*)pointer;
   long seen = *bits;
   long expected;
@@ -37,7 +40,21 @@ INLINE void atomic_add_double(__global double* pointer, double value) {
     expected = seen;
     seen = atom_cmpxchg(bits, expected, as_long(as_double(expected) + value));
   } while (seen != expected);
+#endif
 }
+
+#if NVIDIA_ARCHITECTURE >= 90
+
+INLINE void atomic_add_float4(__global float4* pointer, float4 value) {
+  __asm__ volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(pointer), "f"(value.x), "f"(value.y),
+                   "f"(value.z), "f"(value.w));
+}
+
+INLINE void atomic_add_float3(__global float4* pointer, float3 value) {
+  atomic_add_float4(pointer, (float4)(value, 0.0f));
+}
+
+#else
 
 // Adds to x, y and z.
 INLINE void atomic_add_float3(__global float4* pointer, float3 value) {
@@ -50,3 +67,5 @@ INLINE void atomic_add_float4(__global float4* pointer, float4 value) {
   atomic_add_float3(pointer, value.xyz);
   atomic_add_float((__global float*)pointer + 3, value.w);
 }
+
+#endif

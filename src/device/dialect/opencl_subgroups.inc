@@ -27,6 +27,28 @@ INLINE int first_lane(LaneMask mask) { return mask ? count_lanes((mask - 1) & ~m
 #define subgroup_ballot(condition) ((LaneMask)((condition) != 0))
 #define subgroup_shuffle_int(value, lane) ((int)(value))
 
+#elif NATIVE_SUBGROUPS && NVIDIA_ARCHITECTURE
+
+// NVIDIA's OpenCL has no sub-group functions, but takes PTX.
+INLINE uint ptx_ballot(int vote) {
+  uint mask;
+  __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+                   : "=r"(mask)
+                   : "r"(vote));
+  return mask;
+}
+
+INLINE int ptx_shuffle(int value, int lane) {
+  int result;
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(value), "r"(lane));
+  return result;
+}
+
+#define subgroup_barrier() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#define subgroup_any(condition) (subgroup_ballot(condition) != 0)
+#define subgroup_ballot(condition) ptx_ballot((condition) != 0)
+#define subgroup_shuffle_int(value, lane) ptx_shuffle((int)(value), lane)
+
 #elif NATIVE_SUBGROUPS
 
 #define subgroup_barrier() sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

@@ -36,9 +36,17 @@ std::optional<int> forced_width() {
   throw Error(ErrorKind::usage, text("OCTOMD_SUBGROUP_WIDTH is '{}'", *value), "set it to a power of two from 1 to 64");
 }
 
+/// Such as 90; 0 unless it is an NVIDIA GPU that has all the PTX instructions that the dialect uses.
+int nvidia_architecture(cl_device_id device) {
+  if (!has_extension(device, "cl_nv_device_attribute_query")) return 0;
+  const auto major = static_cast<int>(info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV));
+  return major >= 6 ? 10 * major : 0;
+}
+
 /// The widths at which the device runs votes and shuffles itself. PoCL has them too, but gets them wrong when the
 /// sub-groups of a work-group branch apart.
 std::vector<std::size_t> native_widths(cl_device_id device) {
+  if (nvidia_architecture(device) != 0) return {cuda::warp_size};
   const bool is_intel = info_text(device, CL_DEVICE_VENDOR).starts_with("Intel") &&
                         !info_text(device, CL_DEVICE_OPENCL_C_VERSION).ends_with("PoCL");
   if (!is_intel || !has_extension(device, "cl_intel_required_subgroup_size") ||
@@ -74,9 +82,10 @@ void choose_shapes(Target& target) {
   // Native float atomics are declared from OpenCL C 2.0 on. A CPU has none, whatever its runtime says.
   const bool float_atomics = properties.is_gpu && has_extension(target.id, "cl_ext_float_atomics") &&
                              info_text(target.id, CL_DEVICE_VERSION).starts_with("OpenCL 3");
-  target.build_flags =
-      text("-cl-std=CL{} -cl-denorms-are-zero -cl-kernel-arg-info -w -DNATIVE_SUBGROUPS={:d} -DON_GPU={:d}",
-           float_atomics ? "3.0" : "1.2", is_native(width), properties.is_gpu);
+  target.build_flags = text(
+      "-cl-std=CL{} -cl-denorms-are-zero -cl-kernel-arg-info -w -DNATIVE_SUBGROUPS={:d} -DON_GPU={:d} "
+      "-DNVIDIA_ARCHITECTURE={}",
+      float_atomics ? "3.0" : "1.2", is_native(width), properties.is_gpu, nvidia_architecture(target.id));
 }
 
 std::string problem_of(cl_device_id device) {
