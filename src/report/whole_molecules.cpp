@@ -1,70 +1,10 @@
 #include "report/whole_molecules.h"
 
-#include <numeric>
-#include <utility>
 #include <vector>
 
+#include "model/molecule_links.h"
+
 namespace octomd {
-namespace {
-
-/// An atom, and the atom placed earlier that it must be near to.
-struct Link {
-  int atom, anchor;
-};
-
-/// Bonds are surely shorter than half a box; other interactions only join what bonds leave apart.
-int trust_rank(InteractionKind kind) {
-  using enum InteractionKind;
-  for (const InteractionKind bonding : {bond, g96_bond, morse, cubic_bond, fene_bond, connection, constraint, settle}) {
-    if (kind == bonding) return 0;
-  }
-  return kind >= site_1 && kind <= site_n ? 1 : 2;
-}
-constexpr int trust_ranks = 3;
-
-/// For each atom, its neighbours in a spanning forest of the molecule.
-std::vector<std::vector<int>> spanning_forest(const MoleculeType& type) {
-  std::vector<int> parent(type.atoms.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](int atom) {
-    while (parent[atom] != atom) atom = parent[atom] = parent[parent[atom]];
-    return atom;
-  };
-  std::vector<std::vector<int>> neighbours(type.atoms.size());
-  for (int rank = 0; rank < trust_ranks; ++rank) {
-    for (const Interaction& interaction : type.interactions) {
-      if (trust_rank(interaction.kind) != rank) continue;
-      const int first = interaction.atoms[0];
-      for (const int other : interaction.atoms) {
-        if (other < 0 || root(other) == root(first)) continue;
-        parent[root(other)] = root(first);
-        neighbours[first].push_back(other);
-        neighbours[other].push_back(first);
-      }
-    }
-  }
-  return neighbours;
-}
-
-std::vector<Link> links_in_order(const MoleculeType& type) {
-  const std::vector<std::vector<int>> neighbours = spanning_forest(type);
-  std::vector<bool> is_placed(neighbours.size());
-  std::vector<Link> links;
-  const auto place = [&](int anchor) {
-    is_placed[anchor] = true;
-    for (const int atom : neighbours[anchor]) {
-      if (!is_placed[atom]) links.push_back({atom, anchor});
-    }
-  };
-  std::size_t next = 0;
-  for (int atom = 0; atom < std::ssize(neighbours); ++atom) {
-    if (!is_placed[atom]) place(atom);
-    while (next < links.size()) place(links[next++].atom);
-  }
-  return links;
-}
-
-}  // namespace
 
 void make_molecules_whole(const System& system, const Box& box, bool periodic_z, std::span<Vec3f> positions) {
   std::vector<std::vector<Link>> links_of_type;

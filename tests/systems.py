@@ -1,0 +1,78 @@
+"""Builds small inputs in the current folder, with the GROMACS tools."""
+
+from pathlib import Path
+
+import numpy as np
+from tools import Array, gmx
+
+Settings = dict[str, object]
+
+DEFAULTS: Settings = {
+    "dt": 0.002,
+    "nsteps": 40,
+    "coulombtype": "pme",
+    "rcoulomb": 0.8,
+    "rvdw": 0.8,
+    "constraints": "h-bonds",
+    "ld_seed": 1,
+    "gen_seed": 1,
+    "nstcalcenergy": 5,
+    "nstcomm": 10,
+    "nstenergy": 20,
+    "nstlog": 20,
+    "nstxout": 20,
+    "nstvout": 20,
+    "nstxout_compressed": 10,
+}
+THERMOSTAT: Settings = {"tcoupl": "v-rescale", "tc_grps": "System", "tau_t": 1, "ref_t": 300, "nsttcouple": 10}
+BAROSTAT: Settings = {"pcoupl": "c-rescale", "tau_p": 5, "ref_p": 1, "compressibility": 4.5e-5, "nstpcouple": 10}
+# These two draw no random numbers, so octomd and GROMACS follow the same path.
+DETERMINISTIC_NPT = THERMOSTAT | BAROSTAT | {"tcoupl": "nose-hoover", "pcoupl": "parrinello-rahman"}
+
+WATER_TOPOLOGY = """#include "oplsaa.ff/forcefield.itp"
+#include "oplsaa.ff/spce.itp"
+[ system ]
+Water
+[ molecules ]
+SOL 216
+"""
+
+
+def grompp(name: str, words: str, settings: Settings) -> str:
+    Path(f"{name}.mdp").write_text("".join(f"{key} = {value}\n" for key, value in (DEFAULTS | settings).items()))
+    return gmx(f"grompp -f {name}.mdp -o {name}.tpr -maxwarn 3 {words}")
+
+
+def water(name: str = "md", settings: Settings | None = None, words: str = "") -> None:
+    """216 SPC/E molecules, from the box that GROMACS ships."""
+    gmx("editconf -f spc216.gro -o water.gro")
+    Path("water.top").write_text(WATER_TOPOLOGY)
+    grompp(name, f"-c water.gro -p water.top {words}", {"gen_vel": "yes", "gen_temp": 300} | (settings or {}))
+
+
+def place(before: list[Array], length: float, angle: float, dihedral: float) -> Array:
+    """The atom that follows three others, from its internal coordinates."""
+    along = before[2] - before[1]
+    along /= np.linalg.norm(along)
+    normal = np.cross(before[1] - before[0], along)
+    normal /= np.linalg.norm(normal)
+    theta, phi = np.radians([angle, dihedral])
+    sideways = np.cos(phi) * np.cross(normal, along) + np.sin(phi) * normal
+    return np.asarray(before[2] + length * (np.sin(theta) * sideways - np.cos(theta) * along))
+
+
+def write_alanines(name: str, count: int) -> None:
+    """The heavy atoms of an extended peptide, as a PDB file."""
+    n, ca, c = np.array([0.0, 0, 0]), np.array([1.46, 0, 0]), np.array([2.0, 1.42, 0])
+    lines: list[str] = []
+    for residue in range(1, count + 1):
+        next_n = place([n, ca, c], 1.33, 116, 135)
+        atoms = {"N": n, "CA": ca, "CB": place([c, n, ca], 1.53, 110, -122), "C": c}
+        atoms["O"] = place([n, ca, c], 1.23, 121, -45)
+        if residue == count:
+            atoms["OXT"] = next_n
+        for atom, (x, y, z) in atoms.items():
+            lines.append(f"ATOM  {len(lines) + 1:5}  {atom:<3} ALA A{residue:4}    {x:8.3f}{y:8.3f}{z:8.3f}\n")
+        next_ca = place([ca, c, next_n], 1.46, 122, 180)
+        n, ca, c = next_n, next_ca, place([c, next_n, next_ca], 1.52, 111, -135)
+    Path(name).write_text("".join(lines))

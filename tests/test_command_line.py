@@ -1,0 +1,121 @@
+"""What scripts pass to gmx mdrun works, or is refused by name before anything is touched."""
+
+import re
+from pathlib import Path
+
+import pytest
+from systems import water
+from tools import OCTOMD, all_files, checkpoint_step, mdrun, run, steps
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("-defnm md", "did you mean -deffnm?"),
+        ("-cpi -noapend", "did you mean -noappend?"),
+        ("-nosuchflag", "no flag -nosuchflag"),
+        ("-nsteps 1e3", "-nsteps takes a whole number, not '1e3'"),
+        ("-nsteps -3", "-nsteps is -3"),
+        ("-maxh -v", "-maxh takes a number"),
+        ("-nb gup", "-nb takes one of auto|cpu|gpu"),
+        ("-s a -s b", "-s is given twice"),
+        ("-v md.tpr", "'md.tpr' belongs to no flag"),
+        ("-multidir a b -replex 100", "-replex 100 (replica exchange)"),
+        ("-s absent", "absent.tpr"),
+    ],
+)
+def test_a_wrong_command_line_says_what_is_wrong(words: str, message: str) -> None:
+    assert message in mdrun(words, status=1)
+    assert not all_files()
+
+
+def test_all_that_is_unsupported_is_refused_at_once_and_no_output_is_touched() -> None:
+    water(
+        "md", {"cos_acceleration": 0.1, "integrator": "bd", "bd_fric": 1, "tc_grps": "System", "ref_t": 1, "tau_t": 1}
+    )
+    Path("md.log").write_text("an earlier run")
+    before = all_files()
+    message = mdrun("-deffnm md -plumed -c out.g96", status=1)
+    for name in ("cos-acceleration", "integrator", "-plumed", "out.g96"):
+        assert name in message
+    assert all_files() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "env", "message"),
+    [
+        ("-backend none", {}, "none"),
+        ("-c absent/out", {}, "cannot write absent/out.gro: No such file or directory"),
+        ("", {"OMPI_COMM_WORLD_SIZE": "2"}, "2 copies"),
+        ("", {"SLURM_STEP_NUM_TASKS": "4"}, "4 copies"),
+    ],
+)
+def test_a_run_that_cannot_start_leaves_no_trace(words: str, env: dict[str, str], message: str) -> None:
+    water()
+    Path("md.edr").write_text("an earlier run")
+    before = all_files()
+    assert message in mdrun(f"-deffnm md {words}", status=1, env=env)
+    assert all_files() == before
+
+
+def test_flags_for_gromacs_own_work_split_are_noted_in_the_log() -> None:
+    water()
+    flags = ["-pme gpu", "-update cpu", "-ntmpi 4", "-npme -1", "-dd 2 2 1", "-dlb yes"]
+    mdrun(f"-deffnm md -nsteps 0 -nice 1 {' '.join(flags)}")
+    log = Path("md.log").read_text()
+    for flag in flags:
+        assert f"Note: {flag}: " in log
+
+
+def test_threads_are_counted_as_gromacs_counts_them() -> None:
+    water()
+    assert "2 threads" in mdrun("-deffnm md -nsteps 0 -nb cpu -ntmpi 2 -ntomp 1 -pin off")
+
+
+def test_files_are_named_with_or_without_extension_or_by_default() -> None:
+    water("run.1")
+    inputs = set(all_files())
+    mdrun("-s run.1 -nsteps 10 -x a.b -e a.edr -cpo a -cpnum yes")
+    written = {"md.log", "traj.trr", "confout.gro", "a.b.xtc", "a.edr", "a.cpt", "a_step10.cpt"}
+    assert set(all_files()) - inputs == written
+    assert checkpoint_step("a_step10.cpt") == 10
+
+
+def test_noconfout_and_a_negative_cpt_leave_out_their_files() -> None:
+    water()
+    mdrun("-s md -deffnm a -nsteps 10 -noconfout")
+    mdrun("-s md -deffnm b -nsteps 10 -cpt -1")
+    assert {path.name for path in Path().glob("[ab].[cg]*")} == {"b.gro"}
+
+
+def test_old_outputs_are_backed_up_as_gmx_maxbackup_says() -> None:
+    water()
+    mdrun("-deffnm md -nsteps 10")
+    assert "Backed up md.xtc to #md.xtc.1#" in mdrun("-deffnm md -nsteps 0")
+    assert "GMX_MAXBACKUP" in mdrun("-deffnm md", status=1, env={"GMX_MAXBACKUP": "1"})
+    mdrun("-deffnm md -nsteps 20", env={"GMX_MAXBACKUP": "-1"})
+    assert {path.name for path in Path().glob("#*")} == {
+        f"#md.{kind}.1#" for kind in ("log", "edr", "trr", "xtc", "gro")
+    }
+    assert steps("md.xtc") == [0, 10, 20]
+
+
+def test_bench_prints_the_speed_and_the_kernels_and_writes_no_file() -> None:
+    water()
+    before = all_files()
+    printed = run([OCTOMD, "bench", "md", "-nsteps", "20", "-notunepme"])
+    assert re.search(r"^Performance: +\d", printed, re.MULTILINE)
+    assert re.search(r"^ \w+ +1\.000 +[\d.]+ +[\d.]+ +[\d.]+$", printed, re.MULTILINE)
+    assert all_files() == before
+
+
+def test_devices_lists_one_that_can_be_used() -> None:
+    assert re.search(r"^\w+ \d+: .* sub-group width \d+", run([OCTOMD, "devices"]), re.MULTILINE)
+
+
+def test_the_manual_has_every_flag_of_the_help() -> None:
+    def flags(text: str) -> set[str]:
+        return set(re.findall(r"(?<![\w-])-(?:\[no\])?([a-z]\w*)", text))
+
+    manual = (Path(__file__).parent.parent / "docs" / "mdrun.md").read_text()
+    assert flags(run([OCTOMD, "mdrun", "-h"])) - flags(manual) == set()

@@ -1,0 +1,118 @@
+"""The files of a run hold what those of GROMACS hold, and other programs read them."""
+
+import re
+from pathlib import Path
+
+import MDAnalysis
+import numpy as np
+import pytest
+from systems import DETERMINISTIC_NPT, water
+from tools import Frame, energy, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
+
+
+def layout(name: str) -> list[tuple[int, bool, bool, bool]]:
+    return [(f.step, f.positions is not None, f.velocities is not None, f.forces is not None) for f in frames(name)]
+
+
+def logged_steps(name: str) -> list[str]:
+    return re.findall(r"Step +Time\n +(\d+)", Path(name).read_text())
+
+
+def test_frames_and_averages_are_those_of_gromacs_when_the_run_starts_and_ends_between_outputs() -> None:
+    water("md", DETERMINISTIC_NPT | {"init_step": 3, "tinit": 7, "nsteps": 44, "nstvout": 15, "nstfout": 40})
+    mdrun("-deffnm md")
+    gmx_mdrun("-s md -deffnm gmx")
+
+    assert layout("md.trr") == layout("gmx.trr")
+    assert steps("md.xtc") == steps("gmx.xtc")
+    assert logged_steps("md.log") == logged_steps("gmx.log")
+    ours, theirs = energy("md.edr", "Temperature"), energy("gmx.edr", "Temperature")
+    assert ours.times == pytest.approx(theirs.times)
+    assert ours.average == pytest.approx(theirs.average, abs=0.1)
+    assert ours.deviation == pytest.approx(theirs.deviation, abs=0.1)
+
+
+def test_gromacs_tools_and_mdanalysis_read_every_file() -> None:
+    water("md", DETERMINISTIC_NPT)
+    mdrun("-deffnm md")
+
+    for words in ("-f md.xtc", "-f md.trr", "-f md.cpt", "-e md.edr", "-c md.gro"):
+        assert not re.search("warning|error|corrupt", gmx(f"check {words}"), re.IGNORECASE)
+    gmx("trjconv -f md.xtc -o from_xtc.trr")
+    gmx("trjconv -f md.cpt -o from_cpt.trr")
+    last = frames("md.trr")[-1]
+    assert largest_gap(frames("md.xtc")[-1], last) < 5.01e-4
+    assert largest_gap(frames("from_xtc.trr")[-1], last) < 5.01e-4
+    assert largest_gap(frames("from_cpt.trr")[-1], last) < 1e-6
+
+    atoms = MDAnalysis.Universe("md.gro").atoms
+    assert largest_gap(Frame(0, last.box, atoms.positions / 10), last) < 5.01e-4
+    assert atoms.velocities / 10 == pytest.approx(last.velocities, abs=5.1e-5)
+    molecules = atoms.positions.reshape(-1, 3, 3)
+    assert np.linalg.norm(molecules[:, 1:] - molecules[:, :1], axis=2) == pytest.approx(1, abs=0.02)
+
+
+def test_a_pdb_structure_has_the_columns_that_gromacs_writes() -> None:
+    def atom_lines(name: str) -> list[str]:
+        return [
+            line[:66].rstrip() for line in Path(name).read_text().splitlines() if line.startswith(("ATOM", "CRYST"))
+        ]
+
+    water("md", {"nsteps": 0, "continuation": "yes"})
+    mdrun("-deffnm md -c ours.pdb")
+    gmx("trjconv -s md.tpr -f md.trr -pbc whole -o theirs.pdb", answer="System\n")
+    assert atom_lines("ours.pdb") == atom_lines("theirs.pdb")
+
+
+def test_xtc_is_no_larger_than_that_of_gromacs() -> None:
+    water("md", {"nstxout": 10})
+    mdrun("-deffnm md")
+    gmx("trjconv -f md.trr -o gmx.xtc")
+    assert size_of("md.xtc") <= size_of("gmx.xtc")
+
+
+@pytest.mark.parametrize(("count", "precision"), [(9, 1000), (10, 1000), (300, 1e7)])
+def test_xtc_of_a_group_reads_back_in_gromacs(count: int, precision: float) -> None:
+    chosen = np.arange(count) * 2
+    Path("index.ndx").write_text("[ some ]\n" + "\n".join(map(str, chosen + 1)) + "\n")
+    water("md", {"nsteps": 0, "compressed_x_grps": "some", "compressed_x_precision": precision}, "-n index.ndx")
+    mdrun("-deffnm md")
+
+    gmx("trjconv -f md.xtc -o read.trr")
+    full = frames("md.trr")[0]
+    assert full.positions is not None
+    assert largest_gap(frames("read.trr")[0], Frame(0, full.box, full.positions[chosen])) < 0.5 / precision + 5e-7
+
+
+def test_xtc_overflow_stops_the_run_with_its_cause_and_writes_no_frame() -> None:
+    water("md", {"compressed_x_precision": 2e9})
+    message = mdrun("-deffnm md", status=1)
+    assert re.search(r"cannot write step 0 to md.xtc: atom \d+ .* compressed-x-precision 2e\+09", message)
+    assert size_of("md.xtc") == 0
+    assert not Path("md.gro").exists()
+
+
+def test_a_blow_up_leaves_a_message_a_structure_and_the_old_checkpoint() -> None:
+    water("md", {"gen_temp": 3e6, "verlet_buffer_tolerance": -1, "rlist": 0.9, "nsteps": 1000})
+    Path("md.cpt").write_text("the last good checkpoint")
+
+    message = mdrun("-deffnm md", status=1)
+    assert re.search(r"error: .*step \d+", message)
+    assert re.search(r"atom \d+ \(\w+ of SOL \d+\)", message)
+    (structure,) = Path().glob("md_blow_up_step*.gro")
+    assert structure.name in message
+    assert np.isfinite(MDAnalysis.Universe(str(structure)).atoms.positions).all()
+    assert "Fatal error" in Path("md.log").read_text()
+    assert Path("md.cpt").read_text() == "the last good checkpoint"
+    assert not Path("md.gro").exists()
+
+
+def test_the_speed_in_the_log_covers_the_steps_after_the_reset() -> None:
+    water()
+    shown = mdrun("-deffnm md -resethway -v")
+    log = Path("md.log").read_text()
+    found = re.search(r"^ +Time: +\S+ +(\S+).*\n.*\nPerformance: +(\S+)", log, re.MULTILINE)
+    assert found
+    simulated_ns = 21 * 0.002e-3
+    assert float(found[1]) == pytest.approx(simulated_ns / float(found[2]) * 86400, rel=2e-3, abs=1e-3)
+    assert re.search(r"step 40, [\d.]+ ns/day, 00:00:00 left", shown)

@@ -1,0 +1,174 @@
+"""A run that is stopped, killed or handed to GROMACS goes on as if nothing had happened."""
+
+import random
+import signal
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+from systems import BAROSTAT, DETERMINISTIC_NPT, THERMOSTAT, Settings, grompp, water
+from tools import (
+    all_files,
+    checkpoint_step,
+    energy,
+    frames,
+    gmx,
+    gmx_mdrun,
+    largest_gap,
+    mdrun,
+    mdrun_command,
+    mdrun_in_background,
+    run,
+    size_of,
+    steps,
+    wait_until,
+)
+
+Engine = Callable[[str], str]
+
+
+def assert_same_run(name: str, reference: str) -> None:
+    """Rounding errors grow too little in so few steps to hide a variable that was lost."""
+    assert steps(f"{name}.xtc") == steps(f"{reference}.xtc")
+    assert steps(f"{name}.trr") == steps(f"{reference}.trr")
+    assert largest_gap(frames(f"{name}.trr")[-1], frames(f"{reference}.trr")[-1]) < 1e-4
+    for term, tolerance in (("Conserved-En.", 1.0), ("Temperature", 0.05), ("Volume", 1e-4)):
+        got, wanted = energy(f"{name}.edr", term), energy(f"{reference}.edr", term)
+        assert got.times == pytest.approx(wanted.times)
+        assert got.values == pytest.approx(wanted.values, abs=tolerance)
+        assert got.average == pytest.approx(wanted.average, abs=tolerance)
+
+
+def assert_evenly_spaced(last: int) -> None:
+    assert steps("md.xtc") == list(range(0, last + 1, 10))
+    assert steps("md.trr") == list(range(0, last + 1, 20))
+    assert energy("md.edr", "Potential").times / 0.002 == pytest.approx(sorted({*range(0, last, 20), last}))
+
+
+@pytest.mark.parametrize("coupling", [THERMOSTAT | BAROSTAT, DETERMINISTIC_NPT], ids=["stochastic", "deterministic"])
+def test_stops_between_outputs_change_nothing(coupling: Settings) -> None:
+    water("md", coupling | {"init_step": 500, "nsteps": 60})
+    mdrun("-s md -deffnm whole")
+    for words in ("-nsteps 13", "-nsteps 18 -cpi", "-cpi md.cpt -append"):
+        mdrun(f"-deffnm md {words}")
+    assert_same_run("md", "whole")
+
+
+@pytest.mark.parametrize(("first", "second"), [(mdrun, gmx_mdrun), (gmx_mdrun, mdrun)], ids=["to", "from"])
+def test_a_run_is_handed_over_to_and_from_gromacs(first: Engine, second: Engine) -> None:
+    water("md", DETERMINISTIC_NPT)
+    gmx_mdrun("-s md -deffnm whole")
+    first("-deffnm md -nsteps 26")
+    second("-deffnm md -cpi md.cpt -append")
+    assert_same_run("md", "whole")
+
+
+def test_grompp_takes_the_state_from_a_checkpoint() -> None:
+    water("md", DETERMINISTIC_NPT)
+    mdrun("-deffnm md")
+    grompp("next", "-c water.gro -p water.top -t md.cpt", DETERMINISTIC_NPT | {"continuation": "yes", "nsteps": 0})
+    gmx_mdrun("-deffnm next")
+    end, start = frames("md.trr")[-1], frames("next.trr")[0]
+    assert largest_gap(start, end) < 1e-6
+    assert start.box == pytest.approx(end.box)
+    assert start.velocities == pytest.approx(end.velocities, abs=1e-5)
+
+
+def test_cpi_without_a_checkpoint_starts_afresh_unless_it_must_append() -> None:
+    water()
+    before = all_files()
+    assert "md.cpt does not exist" in mdrun("-deffnm md -cpi -append", status=1)
+    assert all_files() == before
+    mdrun("-deffnm md -cpi")
+    assert_evenly_spaced(40)
+
+
+def test_a_finished_run_continues_without_effect_and_an_extended_one_goes_on() -> None:
+    water()
+    mdrun("-deffnm md")
+    mdrun("-deffnm md -cpi")
+    assert_evenly_spaced(40)
+    gmx("convert-tpr -s md.tpr -o longer.tpr -nsteps 60")
+    mdrun("-deffnm md -s longer -cpi")
+    assert_evenly_spaced(60)
+    assert (checkpoint_step("md_prev.cpt"), checkpoint_step("md.cpt")) == (40, 60)
+    assert "the checkpoint is at step 60, but md.tpr ends at step 40" in mdrun("-deffnm md -cpi", status=1)
+
+
+def test_noappend_numbers_the_parts_and_later_parts_follow_suit() -> None:
+    water()
+    mdrun("-deffnm md -nsteps 15")
+    mdrun("-deffnm md -nsteps 15 -cpi -noappend")
+    mdrun("-deffnm md -cpi")
+    parts = [steps(f"md{part}.xtc") for part in ("", ".part0002", ".part0003")]
+    assert parts == [[0, 10], [20, 30], [30, 40]]
+    assert Path("md.part0003.gro").exists()
+
+
+def test_maxh_exits_0_with_a_checkpoint_and_no_structure() -> None:
+    water()
+    mdrun("-deffnm md -nsteps -1 -maxh 0.0005")
+    assert not Path("md.gro").exists()
+    stop = checkpoint_step("md.cpt")
+    mdrun("-deffnm md -cpi -nsteps 25")
+    assert_evenly_spaced(stop + 25)
+
+
+@pytest.mark.parametrize("stop_signal", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_exits_1_with_a_checkpoint_and_a_second_run_is_refused_meanwhile(stop_signal: signal.Signals) -> None:
+    water()
+    with mdrun_in_background("-deffnm md -nsteps -1") as process:
+        wait_until(lambda: size_of("md.xtc") > 0, process)
+        for words in ("", "-cpi", "-g other"):
+            assert "another run is writing md." in mdrun(f"-deffnm md {words}", status=1)
+        process.send_signal(stop_signal)
+        assert f"Received {stop_signal.name}" in process.communicate()[1]
+        assert process.returncode == 1
+    assert not [*Path().glob("md.gro"), *Path().glob("#*"), *Path().glob("other*")]
+    stop = checkpoint_step("md.cpt")
+    mdrun("-deffnm md -cpi -nsteps 25")
+    assert_evenly_spaced(stop + 25)
+
+
+def test_kills_at_random_moments_lose_and_double_no_frame() -> None:
+    water()
+    mdrun("-deffnm md -nsteps 5")
+    moments = random.Random(1)
+    for _ in range(15):
+        old = Path("md.cpt").read_bytes()
+
+        def has_new_checkpoint(old: bytes = old) -> bool:
+            return Path("md.cpt").read_bytes() != old
+
+        with mdrun_in_background("-deffnm md -cpi -append -nsteps -1 -cpt 0 -nstlist 10") as process:
+            wait_until(has_new_checkpoint, process)
+            time.sleep(moments.uniform(0, 0.1))
+    stop = checkpoint_step("md.cpt")
+    mdrun("-deffnm md -cpi -append -nsteps 25")
+    assert_evenly_spaced(stop + 25)
+
+
+def test_a_full_disk_names_the_file_and_the_run_continues_once_there_is_room() -> None:
+    water("md", {"nsteps": 200})
+    words = "-deffnm md -cpi -cpt 0 -nstlist 10"
+    mdrun("-s md -deffnm warm -nstlist 10")  # The limit would also hit the kernel compiler's files.
+    message = run(["bash", "-c", 'ulimit -f 60; exec "$@"', "bash", *mdrun_command(words)], status=1)
+    assert "cannot write md.trr: File too large" in message
+    assert steps("md.trr") == [0, 20, 40]
+    assert not Path("md.gro").exists()
+
+    mdrun(f"{words} -append")
+    assert_evenly_spaced(200)
+
+
+def test_a_truncated_checkpoint_is_refused_and_the_one_before_it_serves() -> None:
+    water()
+    mdrun("-deffnm md -nsteps 10")
+    mdrun("-deffnm md -nsteps 20 -cpi")
+    Path("md.cpt").write_bytes(Path("md.cpt").read_bytes()[:-40])
+    before = all_files()
+    assert "-cpi md_prev.cpt" in mdrun("-deffnm md -cpi", status=1)
+    assert all_files() == before
+    mdrun("-deffnm md -cpi md_prev.cpt")
+    assert_evenly_spaced(40)
