@@ -45,7 +45,7 @@ def grompp(name: str, words: str, settings: Settings) -> str:
 
 def water(name: str = "md", settings: Settings | None = None, words: str = "") -> None:
     """216 SPC/E molecules, from the box that GROMACS ships."""
-    gmx("editconf -f spc216.gro -o water.gro")
+    gmx("solvate -cs spc216.gro -box 1.86206 -o water.gro")
     Path("water.top").write_text(WATER_TOPOLOGY)
     grompp(name, f"-c water.gro -p water.top {words}", {"gen_vel": "yes", "gen_temp": 300} | (settings or {}))
 

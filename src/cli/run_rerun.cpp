@@ -106,6 +106,7 @@ class Rerun {
     frame.energies = evaluator.potential_energies(Record(ledger));
     if (params_.barostat.kind != BarostatKind::none) observe_box(frame);
     for (Observable& term : evaluator.extra_energies(Record(ledger))) frame.energies.push_back(std::move(term));
+    evaluator.sample(Record(ledger), frame);
     frame.positions = std::move(input.positions);
     frame.forces = domain.read_forces();
     if (const auto atom = first_non_finite(frame.forces)) {

@@ -209,9 +209,8 @@ class CheckpointReader {
     using enum KineticEntry;
     if (kinetic_.has(group_count)) read_integer_array();
     if (kinetic_.has(half_step)) result_.state.coupling.half_step_kinetic = read_group_tensors();
-    for (const KineticEntry unused : {lambda_derivative, cosine_momentum}) {
-      if (kinetic_.has(unused)) read_reals(1);
-    }
+    if (kinetic_.has(lambda_derivative)) result_.state.coupling.half_step_kinetic_slope = read_reals(1).front();
+    if (kinetic_.has(cosine_momentum)) read_reals(1);
     for (const KineticEntry unused : {full_step, previous_half_step}) {
       if (kinetic_.has(unused)) read_group_tensors();
     }

@@ -35,7 +35,7 @@ class CheckpointWriter {
         entries_(cpt::entries_of(run.params)) {
     using enum KineticEntry;
     if (!checkpoint.state.coupling.half_step_kinetic.empty()) {
-      kinetic_.add({group_count, half_step, full_step_scale, half_step_scale, velocity_scale});
+      kinetic_.add({group_count, half_step, lambda_derivative, full_step_scale, half_step_scale, velocity_scale});
     }
     using enum EnergyEntry;
     if (checkpoint.energies.whole_run.samples > 0) energy_.add({term_count, run_sums, run_samples, steps, run_steps});
@@ -144,6 +144,8 @@ class CheckpointWriter {
     put_integer_array(groups_);
     out_.int32(static_cast<std::int32_t>(groups_));
     put_matrices(checkpoint_.state.coupling.half_step_kinetic);
+    start_array(1, ElementType::float32);
+    out_.float32(checkpoint_.state.coupling.half_step_kinetic_slope);
     for (int scale = 0; scale < 3; ++scale) put_doubles(std::vector(groups_, 1.0), groups_);
   }
 

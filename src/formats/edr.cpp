@@ -9,7 +9,7 @@ namespace {
 constexpr int file_magic = -55555;
 constexpr int frame_magic = -7777777;
 constexpr int format_version = 5;
-constexpr double precision_probe = -2e10;  // Readers find the size of a real by trying to read this back.
+constexpr double frame_marker = -2e10;  // No time is that low, and the oldest frames started with their time.
 constexpr std::size_t max_term_size = 256;
 
 }  // namespace
@@ -30,7 +30,7 @@ std::string encode_edr_frame(std::int64_t step, double time, double time_step, s
                              const EnergySums& sums) {
   const bool has_sums = sums.samples > 1;
   XdrWriter out;
-  out.float32(precision_probe);
+  out.float32(frame_marker);
   out.int32(frame_magic);
   out.int32(format_version);
   out.float64(time);
@@ -39,8 +39,10 @@ std::string encode_edr_frame(std::int64_t step, double time, double time_step, s
   out.int64(sums.steps);
   out.float64(time_step);
   out.int32(static_cast<std::int32_t>(values.size()));
-  // The number of data blocks, which is zero, amid fields that readers ignore.
-  for (int field = 0; field < 5; ++field) out.int32(0);
+  out.int32(0);                                                             // Unused.
+  out.int32(0);                                                             // Data blocks.
+  out.int32(static_cast<std::int32_t>(4 * sizeof(float) * values.size()));  // GROMACS tells the precision by this.
+  out.int64(0);                                                             // Unused.
   for (std::size_t term = 0; term < values.size(); ++term) {
     out.float32(values[term]);
     if (has_sums) {

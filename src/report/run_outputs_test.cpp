@@ -43,7 +43,8 @@ State state_at(std::int64_t step) {
                     .box_velocity = {{{0.5, 0, 0}, {0.25, 1, 0}, {0, 0, 2}}},
                     .box_shape = {{{0, 0, 0}, {0.5, 1, 0}, {0, 0, 1}}},
                     .previous_pressure = {{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}},
-                    .half_step_kinetic = {box, Matrix3{}}};
+                    .half_step_kinetic = {box, Matrix3{}},
+                    .half_step_kinetic_slope = 1.5};
   return state;
 }
 
