@@ -1,5 +1,5 @@
 // Cardinal B-splines, which share a point's charge among `order` grid points.
-#pragma once
+// Vector code includes this once for each instruction set.
 
 enum { max_spline_order = 12 };
 

@@ -1,5 +1,5 @@
 // Forward Fourier transforms of a few complex numbers. With a literal length, they run in registers.
-#pragma once
+// Vector code includes this once for each instruction set.
 
 enum { max_butterfly = 16 };
 
@@ -83,8 +83,8 @@ INLINE float2 plus(float2 a, float2 b) { return make_float2(a.x + b.x, a.y + b.y
 INLINE float2 minus(float2 a, float2 b) { return make_float2(a.x - b.x, a.y - b.y); }
 INLINE float2 times(float2 a, float2 b) { return make_float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 INLINE float2 times_i(float2 a) { return make_float2(-a.y, a.x); }
-INLINE float2 scaled(float2 a, float s) { return make_float2(a.x * s, a.y * s); }
-INLINE float2 plus_scaled(float2 a, float2 b, float s) { return make_float2(a.x + b.x * s, a.y + b.y * s); }
+INLINE float2 scaled(float2 a, real s) { return make_float2(a.x * s, a.y * s); }
+INLINE float2 plus_scaled(float2 a, float2 b, real s) { return make_float2(a.x + b.x * s, a.y + b.y * s); }
 INLINE float2 conjugate(float2 a) { return make_float2(a.x, -a.y); }
 
 // Elements j and n - j share a cosine and a sine, and so do the results k and n - k.

@@ -29,6 +29,14 @@ std::vector<Float4> GreenFunction::cubic_pieces() const {
   return pieces;
 }
 
+GreenScales GreenFunction::scales(double coupling, double unit) const {
+  // The planes' transform is twice the true one.
+  return {.pieces_per_wave_number = static_cast<float>(pieces_per_wave_number()),
+          .zero_mode = static_cast<float>(zero_mode),
+          .potential_scale = static_cast<float>(coupling / (2 * unit)),
+          .energy_scale = static_cast<float>(0.5 / (2 * unit))};
+}
+
 GreenFunction coulomb_green_function(const Splitting& splitting) {
   return {.is_coulomb = true,
           .shape = [splitting](double k) { return 4 * pi * smooth_spectrum(splitting, k); },

@@ -26,6 +26,8 @@ struct GreenFunction {
   double pieces_per_wave_number() const { return (green_pieces - 1) / reach; }
   /// `shape` as green_pieces cubics of equal width, each in a variable from 0 to 1.
   std::vector<Float4> cubic_pieces() const;
+  /// For a pair energy of `coupling` times the potential, and a grid that holds `unit` times the strengths.
+  GreenScales scales(double coupling, double unit) const;
 };
 
 /// For the smooth part of 1/r. Its zero mode is the energy of a uniform background that cancels the net charge.

@@ -1,7 +1,5 @@
 #include "forces/pme/grid_solver.h"
 
-#include <cmath>
-#include <numbers>
 #include <string>
 
 #include "base/error.h"
@@ -11,8 +9,6 @@
 
 namespace octomd {
 namespace {
-
-constexpr double two_pi = 2 * std::numbers::pi;
 
 int groups_for(int count, int size) { return (count + size - 1) / size; }
 int round_up(int count, int size) { return groups_for(count, size) * size; }
@@ -85,18 +81,6 @@ void set_radices(KernelOptions& options, const std::string& axis, Radices radice
       .set("OPT_" + axis + "_LAST", radices.last);
 }
 
-/// For each index j along an axis: exp(-2 pi i j/n), 2 pi times its frequency, and its deconvolution.
-std::vector<Float4> mode_table(const MeshSpec& spec, int axis) {
-  const int count = spec.grid[axis];
-  const std::vector<double> deconvolution = spec.deconvolution(axis);
-  std::vector<Float4> modes(count);
-  for (int j = 0; j < count; ++j) {
-    modes[j] = {static_cast<float>(std::cos(two_pi * j / count)), static_cast<float>(-std::sin(two_pi * j / count)),
-                static_cast<float>(two_pi * signed_frequency(j, count)), static_cast<float>(deconvolution[j])};
-  }
-  return modes;
-}
-
 std::vector<Float4> joined(std::vector<Float4> first, const std::vector<Float4>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -123,7 +107,7 @@ GridSolver::GridSolver(Domain& domain, const MeshSpec& spec) : domain_(&domain),
   mode_row_ = whole_planes ? kept_ky(spec) : round_up(kept_ky(spec), 4);
   mode_plane_ = round_up(nz * mode_row_, solve_lines_);
 
-  charges = device.allocate<float>(std::size_t{1} * nx * ny * spec.row_pitch());
+  charges = device.allocate<float>(std::size_t{1} * nx * ny * row_pitch(spec));
   potential = device.allocate<float>(charges.size());
   spectrum_ = device.allocate<Float2>(std::size_t{1} * nx * mode_plane_);
   if (!whole_planes) plan_lines(spec);
@@ -151,7 +135,7 @@ void GridSolver::plan_planes(const MeshSpec& spec) {
   set_radices(kernel.options, "Z", z);
   kernel.options.set("OPT_WHOLE_PLANES", whole)
       .set("OPT_COLUMNS", columns)
-      .set("OPT_ROW_PAIRS", spec.row_pitch() / 2)
+      .set("OPT_ROW_PAIRS", row_pitch(spec) / 2)
       .set("OPT_MODE_ROW", mode_row_)
       .set("OPT_MODE_PLANE", mode_plane_)
       .set("SIZE_RADIX", std::max(y.largest(), z.largest()))
@@ -162,7 +146,7 @@ void GridSolver::plan_planes(const MeshSpec& spec) {
   planes_forward_ = {&device.kernel(kernel), groups};
   kernel.name = "planes_back";
   planes_back_ = {&device.kernel(kernel), groups};
-  plane_modes_ = device.upload(joined(mode_table(spec, 1), mode_table(spec, 2)));
+  plane_modes_ = device.upload(joined(spec.modes(1), spec.modes(2)));
 }
 
 void GridSolver::plan_lines(const MeshSpec& spec) {
@@ -184,7 +168,7 @@ void GridSolver::plan_lines(const MeshSpec& spec) {
       .set("SIZE_MODES", z.length())
       .set("SIZE_WORK", line_sizes(spec, lines).work);
   lines_ = {&device.kernel(kernel), groups_for(line_count, lines)};
-  z_modes_ = device.upload(mode_table(spec, 2));
+  z_modes_ = device.upload(spec.modes(2));
 }
 
 void GridSolver::plan_solve(const MeshSpec& spec) {
@@ -210,26 +194,21 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
   kernel.group_size = properties.subgroup_kernel_size(kernel.group_size);
   solve_with_sums_ = {&device.kernel(kernel), solve_.groups};
 
-  const std::vector<Float4> y_modes = mode_table(spec, 1);
-  const std::vector<Float4> z_modes = mode_table(spec, 2);
+  const std::vector<Float4> y_modes = spec.modes(1);
+  const std::vector<Float4> z_modes = spec.modes(2);
   std::vector<Float4> lines(mode_plane_);
   for (int kz = 0; kz < spec.grid[2]; ++kz) {
     for (int ky = 0; ky < kept_ky(spec); ++ky) {
-      const bool is_own_mirror = ky == 0 || 2 * ky == spec.grid[1];
       lines[kz * mode_row_ + ky] = {y_modes[ky].z, z_modes[kz].z, y_modes[ky].w * z_modes[kz].w,
-                                    is_own_mirror ? 1.0F : 2.0F};
+                                    static_cast<float>(spec.copies_of_ky(ky))};
     }
   }
   line_table_ = device.upload(lines);
-  solve_tables_ = device.upload(joined(mode_table(spec, 0), spec.green.cubic_pieces()));
+  solve_tables_ = device.upload(joined(spec.modes(0), spec.green.cubic_pieces()));
 }
 
 void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit) const {
-  // The planes' transform is twice the true one.
-  const GreenScales scales{.pieces_per_wave_number = static_cast<float>(green_.pieces_per_wave_number()),
-                           .zero_mode = static_cast<float>(green_.zero_mode),
-                           .potential_scale = static_cast<float>(pass.coupling / (2 * unit)),
-                           .energy_scale = static_cast<float>(0.5 / (2 * unit))};
+  const GreenScales scales = green_.scales(pass.coupling, unit);
   const auto transform_lines = [&] {
     if (lines_) plan.launch(*lines_->kernel, lines_->groups, writes(spectrum_), reads(z_modes_));
   };

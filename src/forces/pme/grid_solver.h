@@ -40,7 +40,10 @@ class GridSolver {
   std::optional<Launch> lines_;
 };
 
-/// The options that reciprocal.inc needs.
+/// The floats from one row along z to the next in a real grid.
+inline int row_pitch(const MeshSpec& spec) { return (spec.grid[2] + 3) / 4 * 4; }
+
+/// The options that describe the cell for reciprocal.inc.
 KernelOptions cell_options(const MeshSpec& spec);
 
 }  // namespace octomd

@@ -16,7 +16,10 @@ class Mesh {
   virtual void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const = 0;
 };
 
-/// For any device. `box` only sizes the kernels.
+/// For the cpu back end.
+std::unique_ptr<Mesh> make_native_mesh(Domain& domain, const MeshSpec& spec);
+
+/// For all others. `box` only sizes the kernels.
 std::unique_ptr<Mesh> make_tiled_mesh(Domain& domain, const MeshSpec& spec, const Box& box);
 
 }  // namespace octomd

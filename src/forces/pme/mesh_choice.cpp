@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "forces/pme/error_model.h"
+#include "forces/pme/mesh_spec.h"
 #include "forces/pme/pme.h"
 #include "forces/pme/radices.h"
 #include "forces/pme/trial.h"

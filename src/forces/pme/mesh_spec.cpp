@@ -1,5 +1,6 @@
 #include "forces/pme/mesh_spec.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -23,20 +24,28 @@ double spline_gain(double frequency, int order, bool least_squares) {
   return 1 / (sum * sum);
 }
 
-std::vector<double> MeshSpec::deconvolution(int axis) const {
+std::vector<Float4> MeshSpec::modes(int axis) const {
+  using std::numbers::pi;
   const int count = grid[axis];
-  std::vector<double> factors(count, 1);
-  for (int index = 1; index < count; ++index) {
+  const auto deconvolution = [&](int index) {
+    if (index == 0) return 1.0;
     const bool is_highest = 2 * index == count;
-    // A spline of odd order cannot interpolate the highest frequency, which takes its neighbour's factor.
-    const double frequency = 1.0 * signed_frequency(is_highest && order % 2 == 1 ? index - 1 : index, count) / count;
-    const double response = std::pow(std::sin(std::numbers::pi * frequency) / (std::numbers::pi * frequency), order);
     // The sign of the highest frequency is open, so in a skewed box it has no one wave number: a coarse grid drops it.
-    factors[index] =
-        is_highest && least_squares ? 0 : spline_gain(frequency, order, least_squares) / (response * response);
+    if (is_highest && least_squares) return 0.0;
+    // A spline of odd order cannot interpolate the highest frequency, which takes its neighbour's factor.
+    const double frequency = 1.0 * (is_highest && order % 2 == 1 ? index - 1 : std::min(index, count - index)) / count;
+    return spline_gain(frequency, order, least_squares) /
+           std::pow(std::sin(pi * frequency) / (pi * frequency), 2 * order);
+  };
+  std::vector<Float4> table(count);
+  for (int j = 0; j < count; ++j) {
+    table[j] = {static_cast<float>(std::cos(2 * pi * j / count)), static_cast<float>(-std::sin(2 * pi * j / count)),
+                static_cast<float>(2 * pi * (2 * j < count ? j : j - count)), static_cast<float>(deconvolution(j))};
   }
-  return factors;
+  return table;
 }
+
+float MeshSpec::gradient_scale() const { return static_cast<float>((order - 1) / std::pow(spline_factorial(), 3)); }
 
 double MeshSpec::spline_factorial() const { return std::tgamma(order); }
 

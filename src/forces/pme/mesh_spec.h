@@ -7,6 +7,8 @@
 
 namespace octomd {
 
+inline constexpr int max_grid_points_along_axis = 1200;
+
 /// One particle-mesh sum, whatever device runs it.
 struct MeshSpec {
   std::array<int, 3> grid{};
@@ -21,10 +23,13 @@ struct MeshSpec {
   /// The mesh is periodic in a cell whose third vector is this many times the box's.
   double z_stretch = 1;
 
-  /// The floats from one row along z to the next in a real grid.
-  int row_pitch() const { return (grid[2] + 3) / 4 * 4; }
-  /// For each frequency along an axis, the factor that undoes the smoothing by spreading and gathering.
-  std::vector<double> deconvolution(int axis) const;
+  /// For each index j along an axis: exp(-2 pi i j/n) in x and y, 2 pi times its signed frequency in z, and in w the
+  /// factor that undoes the smoothing by spreading and gathering.
+  std::vector<Float4> modes(int axis) const;
+  /// Spectra stop at ky = ny/2, so a mode also stands for its mirror image, unless that has the same ky.
+  int copies_of_ky(int ky) const { return ky == 0 || 2 * ky == grid[1] ? 1 : 2; }
+  /// The factor that turns a gradient made with b_spline's weights and slopes into the true one.
+  float gradient_scale() const;
   /// The factor by which b_spline's weights along one axis are too large.
   double spline_factorial() const;
   /// The largest of b_spline's weights.
@@ -42,8 +47,5 @@ inline double spline_alias(double frequency, int shift, int order) {
 
 /// The factor that is left on such a wave after spreading, deconvolution and gathering along one axis.
 double spline_gain(double frequency, int order, bool least_squares);
-
-/// The frequency that an index of a transform stands for, between -count/2 and count/2.
-inline int signed_frequency(int index, int count) { return 2 * index < count ? index : index - count; }
 
 }  // namespace octomd

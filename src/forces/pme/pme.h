@@ -11,8 +11,6 @@
 
 namespace octomd {
 
-inline constexpr int max_grid_points_along_axis = 1200;
-
 /// Names each setting of the mesh that cannot be run.
 std::vector<std::string> unsupported_pme(const System& system, const RunParams& params);
 

@@ -8,6 +8,8 @@
 #include "forces/pme/reciprocal.inc"
 #include "physics/b_spline.inc"
 
+FLOAT_OPTIONS(OPT_Z_STRETCH)
+
 #define GROUP_ITEMS (super_cluster_size * SIZE_LANES)
 #define ITEM_ROUNDS ((GROUP_ITEMS + GROUP_SIZE - 1) / GROUP_SIZE)
 
@@ -21,7 +23,7 @@ INLINE float4 load_source(GLOBAL const float4* positions, GLOBAL const int* atom
 
 // The reciprocal vectors in grid points per nm.
 INLINE Reciprocal grid_axes(DeviceBox box) {
-  const Reciprocal c = reciprocal_of(box);
+  const Reciprocal c = reciprocal_of(box, OPT_PERIODIC_Z, OPT_Z_STRETCH);
   const Reciprocal axes = {c.ax * OPT_NX, c.ay * OPT_NX, c.az * OPT_NX, c.by * OPT_NY, c.bz * OPT_NY, c.cz * OPT_NZ};
   return axes;
 }

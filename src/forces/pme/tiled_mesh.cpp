@@ -51,7 +51,7 @@ KernelOptions tile_options(const Domain& domain, const MeshSpec& spec, const Box
       .set("OPT_NX", spec.grid[0])
       .set("OPT_NY", spec.grid[1])
       .set("OPT_NZ", spec.grid[2])
-      .set("OPT_ROW", spec.row_pitch())
+      .set("OPT_ROW", row_pitch(spec))
       .set("OPT_TILE_X", tile.x)
       .set("OPT_TILE_Y", tile.y)
       .set("OPT_TILE_Z", tile.z)
@@ -106,12 +106,11 @@ void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<
   const double factorial_cubed = std::pow(spec_.spline_factorial(), 3);
   const auto spread_scale =
       static_cast<float>(0.999 * (1 << 22) / (pass.largest * std::pow(spec_.peak_spline_weight(), 3)));
-  const auto gather_scale = static_cast<float>((spec_.order - 1) / factorial_cubed);
   plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
               reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.charges));
   solver_.add_tasks(plan, step, pass, spread_scale * factorial_cubed);
   plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), gather_scale, reads(tiles_), reads(solver_.potential), adds_to(forces));
+              reads(domain.box), spec_.gradient_scale(), reads(tiles_), reads(solver_.potential), adds_to(forces));
 }
 
 }  // namespace

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <cmath>
+
+#include "forces/pme/mesh.h"
+#include "forces/pme/native_grid.h"
+
+namespace octomd {
+namespace mesh {
+namespace {
+
+int round_up(int count, int size) { return (count + size - 1) / size * size; }
+
+}  // namespace
+
+NativeGrid::NativeGrid(const MeshSpec& mesh_spec)
+    : spec(mesh_spec), lanes(lane_count()), green(spec.green.cubic_pieces()) {
+  for (int axis = 0; axis < 3; ++axis)
+    axes[axis] = {spec.grid[axis], choose_radices(spec.grid[axis]), spec.modes(axis)};
+  const auto [nx, ny, nz] = spec.grid;
+  // Odd numbers of cache lines keep strided loads from meeting in a few sets of the cache.
+  constexpr int cache_line = 2 * max_lanes;
+  row = (round_up(nz - 1 + round_up(spec.order, 4), cache_line) / cache_line | 1) * cache_line;
+  plane = (ny | 1) * row;
+  for (int x = 0; x < nx + spec.order; ++x) plane_starts.push_back(x % nx * plane);
+  for (int y = 0; y < ny + spec.order; ++y) row_starts.push_back(y % ny * row);
+
+  chunks = ny / 2 / lanes + 1;
+  mode_plane = chunks * nz | 1;
+  for (int ky = 0; ky < chunks * lanes; ++ky) {
+    const Float4 mode = 2 * ky <= ny ? axes[1].modes[ky] : Float4{.z = 1};
+    ky_frequencies.push_back(mode.z);
+    ky_factors.push_back(mode.w);
+    ky_copies.push_back(static_cast<float>(spec.copies_of_ky(ky)));
+  }
+  scratch_floats = round_up(2 * lanes * (3 * std::max({nx, ny, nz}) + chunks * row), cache_line);
+}
+
+}  // namespace mesh
+
+namespace {
+
+class NativeMesh : public Mesh {
+ public:
+  NativeMesh(Domain& domain, const MeshSpec& spec)
+      : domain_(&domain),
+        grid_(spec),
+        charges_(allocate(spec.grid[0], grid_.plane)),
+        potential_(allocate(spec.grid[0], grid_.plane)),
+        spectrum_(allocate(spec.grid[0], 2 * grid_.lanes * grid_.mode_plane)),
+        scratch_(allocate(domain.device().properties().compute_units, grid_.scratch_floats)) {}
+
+  void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const override {
+    const Domain& domain = *domain_;
+    const MeshSpec& spec = grid_.spec;
+    const int slots = domain.slot_count();
+    const int blocks = (slots + mesh::block_slots - 1) / mesh::block_slots;
+    const double unit = std::pow(spec.spline_factorial(), 3);
+    const auto on_atoms = [&](Kernel& kernel, const auto&... rest) {
+      plan.launch(kernel, blocks, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths), slots,
+                  reads(domain.box), rest...);
+    };
+    on_atoms(*spread_, adds_to(charges_));
+    plan.launch(*forward_, spec.grid[0], writes(charges_), writes(scratch_), writes(spectrum_));
+    const bool has_sums = step.virial || step.energy;
+    plan.launch(has_sums ? *solve_with_sums_ : *solve_, grid_.chunks * spec.grid[2], writes(spectrum_),
+                writes(scratch_), reads(domain.box), spec.green.scales(pass.coupling, unit), pass.share_at(step),
+                reads(domain.batch_start), adds_to(has_sums ? domain.ledger.sums() : Buffer<double>()));
+    plan.launch(*back_, spec.grid[0], reads(spectrum_), writes(scratch_), writes(potential_));
+    on_atoms(*gather_, spec.gradient_scale(), reads(potential_), adds_to(forces));
+  }
+
+ private:
+  Buffer<float> allocate(std::size_t count, std::size_t floats) const {
+    return domain_->device().allocate<float>(count * floats);
+  }
+
+  Domain* domain_;
+  mesh::NativeGrid grid_;
+  Buffer<float> charges_, potential_, spectrum_, scratch_;
+  std::unique_ptr<Kernel> spread_ = mesh::make_spread_kernel(grid_);
+  std::unique_ptr<Kernel> forward_ = mesh::make_forward_kernel(grid_);
+  std::unique_ptr<Kernel> solve_ = mesh::make_solve_kernel(grid_, false);
+  std::unique_ptr<Kernel> solve_with_sums_ = mesh::make_solve_kernel(grid_, true);
+  std::unique_ptr<Kernel> back_ = mesh::make_back_kernel(grid_);
+  std::unique_ptr<Kernel> gather_ = mesh::make_gather_kernel(grid_);
+};
+
+}  // namespace
+
+std::unique_ptr<Mesh> make_native_mesh(Domain& domain, const MeshSpec& spec) {
+  return std::make_unique<NativeMesh>(domain, spec);
+}
+
+}  // namespace octomd
