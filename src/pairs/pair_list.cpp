@@ -89,7 +89,7 @@ void PairList::fit() {
 Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
   Device& device = domain_->device();
   return device.kernel(
-      {.file = file, .name = name, .group_size = device.properties().subgroup_width, .min_resident_groups = 28});
+      {.file = file, .name = name, .group_size = device.properties().subgroup_width, .min_resident_groups = 24});
 }
 
 void PairList::add_tasks(Plan& plan, Step step) const {
