@@ -39,8 +39,8 @@ std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& 
       text("Outer pair list: radius {:.3f} nm, searched every {} steps", list.outer_radius, list.search_interval)};
   lines.push_back(list.prune_interval == 0
                       ? text("Inner pair list: radius {:.3f} nm, pruned after each search", list.inner_radius)
-                      : text("Inner pair list: radius {:.3f} nm, pruned over {} steps in {} parts", list.inner_radius,
-                             list.prune_interval * list.prune_parts, list.prune_parts));
+                      : text("Inner pair list: radius {:.3f} nm, pruned every {} steps, rolling parts: {}",
+                             list.inner_radius, list.prune_interval * list.prune_parts, list.prune_parts));
   if (params.nonbonded.coulomb != CoulombKind::ewald) return lines;
 
   const MeshSettings& mesh = tuning.mesh.settings;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <vector>
 
-#include "base/try_setting.h"
 #include "domain/domain.h"
 
 namespace octomd {
@@ -14,8 +14,9 @@ namespace {
 // Costs are in units of the pair kernel's time for one row entry.
 constexpr double prune_cost_per_candidate = 0.3;
 constexpr double search_cost_per_candidate = 1.3;
-/// A search is a chain of small kernels, whose latency idles a large device.
-constexpr double search_latency_per_compute_unit = 22000;
+// What a compute unit idles away while a search's chain of small kernels, or a pruning launch, starts and ends.
+constexpr double search_latency = 22000;
+constexpr double prune_latency = 2000;
 
 /// The j-atoms that one i-atom accounts for, if a list reaches `cluster_edges` cluster edges past its radius.
 double entries_per_atom(const ListProblem& problem, double radius, double cluster_edges) {
@@ -27,10 +28,19 @@ double cost_per_step(const ListProblem& problem, const ListSettings& settings) {
   const double rows = problem.atom_count * entries_per_atom(problem, settings.inner_radius, 0.42);
   const double candidates = problem.atom_count * entries_per_atom(problem, settings.outer_radius, 0.9);
   const double pruning = prune_cost_per_candidate * candidates;
-  const double search =
-      search_cost_per_candidate * candidates + pruning + search_latency_per_compute_unit * problem.compute_units;
-  const int lifetime = settings.prune_interval * settings.prune_parts;
-  return rows + (lifetime > 0 ? pruning / lifetime : 0) + search / settings.search_interval;
+  const double search = search_cost_per_candidate * candidates + pruning + search_latency * problem.compute_units;
+  const int launches = settings.prune_interval > 0 ? (settings.search_interval - 1) / settings.prune_interval : 0;
+  return rows + (search + launches * (pruning / settings.prune_parts + prune_latency * problem.compute_units)) /
+                    settings.search_interval;
+}
+
+/// Rolling spreads the work evenly over the steps, but each part must still fill the device several times over.
+int parts_for(const ListProblem& problem, int lifetime) {
+  constexpr int clusters_per_compute_unit = 128;
+  const int most = problem.atom_count / (cluster_size * clusters_per_compute_unit * problem.compute_units);
+  int parts = std::clamp(most, 1, lifetime);
+  while (lifetime % parts != 0) --parts;
+  return parts;
 }
 
 }  // namespace
@@ -44,19 +54,14 @@ ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& pr
   // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
   const std::vector<int> intervals =
       search_interval ? std::vector{*search_interval} : std::vector{1, 2, 5, 10, 20, 25, 50, 100, 200};
-  const int prune_interval = try_setting("PRUNE_INTERVAL", 2);
-  const int forced_parts = try_setting("PARTS", 0);
-  constexpr int most_parts = 12;
-
-  std::vector<double> inner_radii(most_parts + 1);
-  for (int parts = 1; parts <= most_parts; ++parts) inner_radii[parts] = buffers.radius(parts * prune_interval - 1);
+  std::map<int, double> inner_radii;
+  for (const int lifetime : {2, 4, 5, 6, 8, 10, 12, 15, 20, 25}) inner_radii[lifetime] = buffers.radius(lifetime - 1);
 
   ListSettings best;
   double best_cost = std::numeric_limits<double>::infinity();
   const auto consider = [&](const ListSettings& settings) {
     const bool fits = settings.outer_radius <= problem.longest_radius || settings.search_interval == intervals.front();
     const double cost = cost_per_step(problem, settings);
-    if (forced_parts > 0 && (settings.prune_interval == 0 || settings.prune_parts != forced_parts)) return;
     if (fits && cost < best_cost) {
       best = settings;
       best_cost = cost;
@@ -66,8 +71,9 @@ ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& pr
     const double outer = buffers.radius(interval - 1, {cluster_size, cluster_size});
     const double unpruned = buffers.radius(interval - 1);
     consider({std::max(outer, unpruned), unpruned, interval});
-    for (int parts = 1; parts <= most_parts && parts * prune_interval < interval; ++parts) {
-      consider({std::max(outer, inner_radii[parts]), inner_radii[parts], interval, prune_interval, parts});
+    for (const auto& [lifetime, inner] : inner_radii) {
+      const int parts = parts_for(problem, lifetime);
+      if (lifetime < interval) consider({std::max(outer, inner), inner, interval, lifetime / parts, parts});
     }
   }
   return best;

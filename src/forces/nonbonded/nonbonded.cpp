@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "base/try_setting.h"
 #include "device/cpu/native.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "forces/pme/dispersion_strengths.h"
@@ -71,7 +70,7 @@ class Nonbonded final : public ForceTerm {
  private:
   int group_count() const { return std::max(1, static_cast<int>(group_names_.size())); }
 
-  int staged_types() const { return type_count_ <= try_setting("STAGED", most_staged_lj_types) ? type_count_ : 1; }
+  int staged_types() const { return type_count_ <= most_staged_lj_types ? type_count_ : 1; }
 
   void upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
     std::vector<Float2> table;
@@ -103,7 +102,7 @@ class Nonbonded final : public ForceTerm {
                                          .name = "pair_rows",
                                          .options = options,
                                          .group_size = properties.subgroup_width,
-                                         .min_resident_groups = step.virial ? 16 : try_setting("RESIDENT", 28),
+                                         .min_resident_groups = step.virial ? 16 : 32,
                                          .large_local_bytes = staged_types() * staged_bytes_per_type});
     return *variant;
   }
