@@ -29,8 +29,8 @@ BAROSTAT: Settings = {"pcoupl": "c-rescale", "tau_p": 5, "ref_p": 1, "compressib
 # These two draw no random numbers, so octomd and GROMACS follow the same path.
 DETERMINISTIC_NPT = THERMOSTAT | BAROSTAT | {"tcoupl": "nose-hoover", "pcoupl": "parrinello-rahman"}
 
-WATER_TOPOLOGY = """#include "oplsaa.ff/forcefield.itp"
-#include "oplsaa.ff/spce.itp"
+WATER_TOPOLOGY = """#include "amber99sb-ildn.ff/forcefield.itp"
+#include "amber99sb-ildn.ff/spce.itp"
 [ system ]
 Water
 [ molecules ]

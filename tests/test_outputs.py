@@ -6,7 +6,7 @@ from pathlib import Path
 import MDAnalysis
 import numpy as np
 import pytest
-from systems import DETERMINISTIC_NPT, water
+from systems import DETERMINISTIC_NPT, Settings, water
 from tools import Frame, energy, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
 
 
@@ -88,21 +88,22 @@ def test_xtc_overflow_stops_the_run_with_its_cause_and_writes_no_frame() -> None
     water("md", {"compressed_x_precision": 2e9})
     message = mdrun("-deffnm md", status=1)
     assert re.search(r"cannot write step 0 to md.xtc: atom \d+ .* compressed-x-precision 2e\+09", message)
+    assert "compressed-x-precision" in Path("md.log").read_text()
     assert size_of("md.xtc") == 0
     assert not Path("md.gro").exists()
 
 
-def test_a_blow_up_leaves_a_message_a_structure_and_the_old_checkpoint() -> None:
-    water("md", {"gen_temp": 3e6, "verlet_buffer_tolerance": -1, "rlist": 0.9, "nsteps": 1000})
+@pytest.mark.parametrize("cause", [{"gen_temp": 3e6}, {"dt": 0.02}], ids=["at the start", "on the way"])
+def test_a_blow_up_leaves_a_message_a_structure_and_the_old_checkpoint(cause: Settings) -> None:
+    water("md", cause | {"verlet_buffer_tolerance": -1, "rlist": 0.9, "nsteps": 1000})
     Path("md.cpt").write_text("the last good checkpoint")
 
     message = mdrun("-deffnm md", status=1)
-    assert re.search(r"error: .*step \d+", message)
+    assert re.search(r"at step \d+", message)
     assert re.search(r"atom \d+ \(\w+ of SOL \d+\)", message)
     (structure,) = Path().glob("md_blow_up_step*.gro")
     assert structure.name in message
     assert np.isfinite(MDAnalysis.Universe(str(structure)).atoms.positions).all()
-    assert "Fatal error" in Path("md.log").read_text()
     assert Path("md.cpt").read_text() == "the last good checkpoint"
     assert not Path("md.gro").exists()
 

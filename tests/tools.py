@@ -118,7 +118,7 @@ class EnergyTerm:
 def energy(name: str, term: str) -> EnergyTerm:
     """Reads one term of an .edr file with `gmx energy`."""
     printed = gmx(f"energy -f {name} -o term.xvg", answer=f"{term}\n\n")
-    row = re.search(r"^-{20,}\n.{24}\s*(\S+)\s+\S+\s+(\S+)", printed, re.MULTILINE)
+    row = re.search(r"^Energy +Average.*\n-+\n.{24}\s*(\S+)\s+\S+\s+(\S+)", printed, re.MULTILINE)
     assert row, printed
     table = np.loadtxt("term.xvg", comments=("#", "@"), ndmin=2)
     return EnergyTerm(table[:, 0], table[:, 1], float(row[1]), float(row[2]))

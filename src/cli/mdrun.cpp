@@ -59,20 +59,25 @@ void choose_run_kind(MdrunOptions& options, const RunParams& params) {
   if (outputs.kind != RunKind::dynamics) outputs.checkpoints = false;
 }
 
+Error with_structure_file(const Error& trouble, const State& state, RunOutputs& outputs) {
+  std::string structure;
+  try {
+    structure = text("the atoms at step {} are in {}", state.step, outputs.write_blow_up_structure(state).string());
+  } catch (const Error& error) {
+    structure = error.what();
+  }
+  return {trouble.kind(), text("{}\n  {}", trouble.what(), structure), trouble.hint()};
+}
+
 bool run(const Job& job) {
   try {
     if (job.options.outputs.kind == RunKind::rerun) return run_rerun(job);
     return job.options.outputs.kind == RunKind::minimisation ? run_minimisation(job) : run_dynamics(job);
   } catch (const BlowUp& blow_up) {
-    const State& state = blow_up.last_sound_state();
-    std::string structure;
-    try {
-      structure =
-          text("the atoms at step {} are in {}", state.step, job.outputs.write_blow_up_structure(state).string());
-    } catch (const Error& error) {
-      structure = error.what();
-    }
-    throw Error(blow_up.kind(), text("{}\n  {}", blow_up.what(), structure), blow_up.hint());
+    throw with_structure_file(blow_up, blow_up.last_sound_state(), job.outputs);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unstable) throw;
+    throw with_structure_file(error, job.input.state, job.outputs);  // It did not get past the start.
   }
 }
 
