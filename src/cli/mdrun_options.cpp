@@ -32,6 +32,7 @@ std::vector<Flag> working_flags() {
       {"e", file, "FILE", "Energies (ener.edr)"},
       {"g", file, "FILE", "Log (md.log)"},
       {"cpo", file, "FILE", "Checkpoint (state.cpt)"},
+      {"dhdl", file, "FILE", "Derivatives and differences of the energy with lambda (dhdl.xvg)"},
       {"px", file, "FILE", "Pull coordinates (pullx.xvg; NAME_pullx.xvg with -deffnm)"},
       {"pf", file, "FILE", "Pull forces (pullf.xvg; NAME_pullf.xvg with -deffnm)"},
       {"xvg", choice, "xmgrace|xmgr|none", "With none, .xvg files have no title and no legend"},
@@ -74,8 +75,6 @@ void add_accepted_flags(std::vector<Flag>& flags) {
                                                  {"ddcheck", toggle},
                                                  {"ddbondcomm", toggle},
                                                  {"gcom", integer}});
-  // An input that would write this file is refused for its settings.
-  accept("this input has no free energy", {{"dhdl", file}});
   accept("there is no copyright notice to print", {{"copyright", toggle}});
   accept("a rerun always places the virtual sites anew", {{"rerunvsite", toggle}});
 }
@@ -166,7 +165,8 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
                            .structure = name("c", "confout", is_pdb ? ".pdb" : ".gro"),
                            .checkpoint = name("cpo", "state", ".cpt"),
                            .pull_positions = pull_name("px", "pullx"),
-                           .pull_forces = pull_name("pf", "pullf")};
+                           .pull_forces = pull_name("pf", "pullf"),
+                           .dhdl = name("dhdl", "dhdl", ".xvg")};
   refuse_other_formats(flags, options.unsupported);
 }
 

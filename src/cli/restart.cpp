@@ -73,7 +73,7 @@ void refuse_if_still_running(const Checkpoint& checkpoint, const fs::path& path,
 void number_parts(OutputOptions& outputs) {
   OutputNames& names = outputs.names;
   for (fs::path* name : {&names.log, &names.energies, &names.trr, &names.xtc, &names.structure, &names.pull_positions,
-                         &names.pull_forces}) {
+                         &names.pull_forces, &names.dhdl}) {
     name->replace_extension(text(".part{:04}{}", outputs.simulation_part, name->extension().string()));
   }
 }

@@ -34,8 +34,8 @@ void EnergyReporter::continue_file(EnergyHistory history) {
 
 FrameFields EnergyReporter::needs(StepPlace place) const {
   // The first step names the terms, so that every checkpoint finds the file with its header.
-  return {.energies =
-              schedule_.energy_sample(place) || schedule_.energy_frame(place) || (place.is_first && !continues_file_)};
+  return {.energies = schedule_.energy_sample(place) || schedule_.energy_frame(place) || has_sample(place) ||
+                      (place.is_first && !continues_file_)};
 }
 
 void EnergyReporter::match_terms(const Frame& frame) {
@@ -69,10 +69,14 @@ void EnergyReporter::report(const Frame& frame) {
     history_.since_frame.add_sample(values);
     history_.whole_run.add_sample(values);
   }
-  if (schedule_.energy_frame(frame.place)) {
-    file_.append(encode_edr_frame(step, frame.time, time_step_, values, history_.since_frame));
+  const std::vector<EdrBlock> blocks = has_sample(frame.place) ? samples_->edr_blocks(frame) : std::vector<EdrBlock>{};
+  const bool opens_file = !blocks.empty() && history_.whole_run.steps == history_.since_frame.steps;
+  if (schedule_.energy_frame(frame.place) || opens_file) {
+    file_.append(encode_edr_frame(step, frame.time, time_step_, values, history_.since_frame, blocks));
     history_.since_frame = {};
     last_frame_step_ = step;
+  } else if (!blocks.empty()) {
+    file_.append(encode_edr_frame(step, frame.time, time_step_, {}, {}, blocks));
   }
 }
 

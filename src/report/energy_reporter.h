@@ -7,6 +7,7 @@
 #include "formats/energy_sums.h"
 #include "formats/output_file.h"
 #include "model/frame.h"
+#include "report/dhdl_samples.h"
 #include "report/output_schedule.h"
 
 namespace octomd {
@@ -21,6 +22,9 @@ class EnergyReporter : public Reporter {
   /// Goes on where a checkpoint left the file. Its terms, and their order, stay as they are.
   void continue_file(EnergyHistory history);
 
+  /// Adds free-energy samples to the file. Each is written at once, so that a checkpoint has none to carry.
+  void include_samples(const RunParams& params) { samples_.emplace(params); }
+
   FrameFields needs(StepPlace place) const override;
   void report(const Frame& frame) override;
 
@@ -32,6 +36,7 @@ class EnergyReporter : public Reporter {
   std::vector<Observable> averages() const;
 
  private:
+  bool has_sample(StepPlace place) const { return samples_ && samples_->is_due_at(place.step); }
   void match_terms(const Frame& frame);
 
   OutputFile& file_;
@@ -40,6 +45,7 @@ class EnergyReporter : public Reporter {
   bool continues_file_ = false;
   std::vector<Observable> terms_;
   std::vector<std::size_t> index_in_frame_;  ///< For each term.
+  std::optional<DhdlSamples> samples_;
   EnergyHistory history_;
   std::int64_t uncounted_step_;
   std::optional<std::int64_t> last_frame_step_;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "formats/gro.h"
 #include "formats/pdb.h"
+#include "report/dhdl_reporter.h"
 #include "report/pull_reporter.h"
 #include "report/whole_molecules.h"
 
@@ -59,6 +60,14 @@ RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkp
   };
   add_pull(pull.position_interval, names.pull_positions, PullReporter::Kind::positions);
   add_pull(pull.force_interval, names.pull_forces, PullReporter::Kind::forces);
+  const auto& free_energy = input.params.free_energy;
+  if (free_energy && free_energy->output_interval > 0 && options_.kind != RunKind::minimisation) {
+    if (free_energy->separate_file) {
+      add<DhdlReporter>(reporters_, claim(names.dhdl, append_to).file, input.params, options_.xvg_legends);
+    } else {
+      energies_->include_samples(input.params);
+    }
+  }
 
   // What would fail at the end of a long run fails now.
   if (options_.checkpoints) require_replaceable(names.checkpoint);

@@ -18,7 +18,7 @@
 namespace octomd {
 
 struct OutputNames {
-  std::filesystem::path log, energies, trr, xtc, structure, checkpoint, pull_positions, pull_forces;
+  std::filesystem::path log, energies, trr, xtc, structure, checkpoint, pull_positions, pull_forces, dhdl;
 };
 
 struct OutputOptions {

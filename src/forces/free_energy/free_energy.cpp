@@ -193,7 +193,7 @@ std::vector<std::string> unsupported_free_energy(const System& system, const Run
   refuse_if(params.multiple_time_stepping.factor > 1, "mts with free energy");
   refuse_if(settings.lambda_per_step != 0 && settings.lambdas[0].size() > 2,
             "delta-lambda through more than two lambda states");
-  refuse_if(!settings.separate_file && settings.output_interval > 0, "separate-dhdl-file = no");
+  refuse_if(!settings.separate_file && settings.histogram_size > 0, "dh-hist-size");
   refuse_if(has_perturbed_restricted_forms(system),
             "perturbed restricted angles, restricted dihedrals or combined bending-torsion dihedrals");
   return names;
