@@ -30,13 +30,11 @@ def test_a_wrong_command_line_says_what_is_wrong(words: str, message: str) -> No
 
 
 def test_all_that_is_unsupported_is_refused_at_once_and_no_output_is_touched() -> None:
-    water(
-        "md", {"cos_acceleration": 0.1, "integrator": "bd", "bd_fric": 1, "tc_grps": "System", "ref_t": 1, "tau_t": 1}
-    )
+    water("md", {"cos_acceleration": 0.1, "coulombtype": "ewald"})
     Path("md.log").write_text("an earlier run")
     before = all_files()
     message = mdrun("-deffnm md -plumed -c out.g96", status=1)
-    for name in ("cos-acceleration", "integrator", "-plumed", "out.g96"):
+    for name in ("cos-acceleration", "coulombtype", "-plumed", "out.g96"):
         assert name in message
     assert all_files() == before
 
@@ -115,7 +113,7 @@ def test_devices_lists_one_that_can_be_used() -> None:
 
 def test_the_manual_has_every_flag_of_the_help() -> None:
     def flags(text: str) -> set[str]:
-        return set(re.findall(r"(?<![\w-])-(?:\[no\])?([a-z]\w*)", text))
+        return set(re.findall(r"(?<![\w-])-(?:\[no\]|no)?([a-z]\w*)", text))
 
     manual = (Path(__file__).parent.parent / "docs" / "mdrun.md").read_text()
     assert flags(run([OCTOMD, "mdrun", "-h"])) - flags(manual) == set()

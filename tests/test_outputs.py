@@ -36,7 +36,7 @@ def test_gromacs_tools_and_mdanalysis_read_every_file() -> None:
     water("md", DETERMINISTIC_NPT)
     mdrun("-deffnm md")
 
-    for words in ("-f md.xtc", "-f md.trr", "-f md.cpt", "-e md.edr", "-c md.gro"):
+    for words in ("-f md.xtc", "-f md.trr", "-f md.cpt", "-e md.edr", "-f md.gro"):
         assert not re.search("warning|error|corrupt", gmx(f"check {words}"), re.IGNORECASE)
     gmx("trjconv -f md.xtc -o from_xtc.trr")
     gmx("trjconv -f md.cpt -o from_cpt.trr")
@@ -58,7 +58,7 @@ def test_a_pdb_structure_has_the_columns_that_gromacs_writes() -> None:
             line[:66].rstrip() for line in Path(name).read_text().splitlines() if line.startswith(("ATOM", "CRYST"))
         ]
 
-    water("md", {"nsteps": 0, "continuation": "yes"})
+    water("md", {"nsteps": 0, "continuation": "yes", "gen_vel": "no"})
     mdrun("-deffnm md -c ours.pdb")
     gmx("trjconv -s md.tpr -f md.trr -pbc whole -o theirs.pdb", answer="System\n")
     assert atom_lines("ours.pdb") == atom_lines("theirs.pdb")

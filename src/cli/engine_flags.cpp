@@ -48,21 +48,22 @@ ThreadChoice thread_choice(const Flags& flags, std::vector<std::string>& notes) 
   return choice;
 }
 
-DeviceChoice prefer_cpu(DeviceChoice choice, std::vector<std::string>& notes) {
+DeviceChoice on_cpu(const DeviceChoice& choice) {
+  if (choice.backend == "auto" || choice.backend == "cpu") return {.backend = "cpu", .threads = choice.threads};
   for (const DeviceListing& device : list_devices()) {
-    if (!device.is_gpu && device.problem.empty() && (choice.backend == "auto" || choice.backend == device.backend)) {
-      return {.backend = device.backend, .index = device.index, .threads = choice.threads};
+    if (device.backend == choice.backend && !device.is_gpu && device.problem.empty()) {
+      return {.backend = device.backend, .index = device.index};
     }
   }
-  notes.emplace_back("-nb cpu: no CPU device is usable, so the run is on a GPU");
-  return choice;
+  throw Error(ErrorKind::device, text("-nb cpu asks for a CPU, but -backend {} has none", choice.backend),
+              "drop one of the two flags");
 }
 
 DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes) {
   DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
   choice.threads = thread_choice(flags, notes);
   choice.index = first_gpu(flags, flags.word("gpu_id") ? "gpu_id" : "gputasks", notes);
-  return flags.word("nb") == "cpu" ? prefer_cpu(choice, notes) : choice;
+  return flags.word("nb") == "cpu" ? on_cpu(choice) : choice;
 }
 
 }  // namespace
@@ -92,7 +93,9 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
 bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }
 
 std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes) {
-  std::unique_ptr<Device> device = open_device(device_choice(flags, notes), &notes);
+  std::vector<std::string> passed_over;
+  std::unique_ptr<Device> device = open_device(device_choice(flags, notes), &passed_over);
+  notes.insert(notes.end(), passed_over.begin(), passed_over.end());
   if (const std::string& backend = device->properties().backend; backend != "cpu") {
     for (const char* flag : {"nt", "ntomp", "pin", "pinoffset", "pinstride"}) {
       if (const auto value = flags.word(flag)) {

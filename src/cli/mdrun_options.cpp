@@ -55,8 +55,9 @@ std::vector<Flag> working_flags() {
 void add_accepted_flags(std::vector<Flag>& flags) {
   using enum Flag::Type;
   const auto accept = [&](std::string_view instead, std::initializer_list<Flag> group) {
-    for (const Flag& flag : group)
+    for (const Flag& flag : group) {
       flags.push_back({flag.name, flag.type, flag.value, instead, Flag::Support::accepted});
+    }
   };
   constexpr std::string_view places = "auto|cpu|gpu";
   accept("the whole step runs on one device", {{"pme", choice, places},

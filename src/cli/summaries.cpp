@@ -13,7 +13,7 @@ std::string input_summary(const TprFile& input, const std::filesystem::path& nam
 }
 
 std::string device_summary(const DeviceProperties& device) {
-  if (device.backend == "cpu") return text("Device: {} (cpu, {} threads)\n", device.name, device.compute_units);
+  if (device.backend == "cpu") return text("Device: {} (cpu)\n", device.name);
   return text("Device: {} ({}, {}, {} compute units, sub-groups of {})\n", device.name, device.backend,
               device.is_gpu ? "GPU" : "CPU", device.compute_units, device.subgroup_width);
 }

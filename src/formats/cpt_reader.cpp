@@ -61,7 +61,7 @@ class CheckpointReader {
   }
 
   [[noreturn]] void refuse_other_features() const {
-    refuse_other_settings(text("it holds the state of a feature that {} does not use, such as AWH", run_name_));
+    refuse_other_settings("it holds state that octomd does not read, such as AWH biases or unwritten dH samples");
   }
 
   void read_origin() {

@@ -79,6 +79,11 @@ RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkp
 }
 
 RunOutputs::Stream& RunOutputs::claim(const fs::path& path, const Checkpoint* append_to) {
+  for (const auto& other : streams_) {
+    if (std::error_code ignored; fs::equivalent(path, other->file.path(), ignored)) {
+      throw Error(ErrorKind::usage, text("two outputs have the same name, {}", path.string()));
+    }
+  }
   Stream& stream = *streams_.emplace_back(std::make_unique<Stream>(path));
   const auto place =
       std::ranges::count(streams_, path.extension(), [](const auto& other) { return other->file.path().extension(); });
