@@ -163,8 +163,7 @@ class LeapFrogScheme final : public Scheme {
 
     if (step.energy) {
       kinetic_.record_tensors(plan, step);
-      thermostat_.record_energy(plan, step);
-      thermostat_.record_variables(plan, step, has(step, Duty::couple));
+      thermostat_.record(plan, step, has(step, Duty::couple));
       barostat_.record(plan);
     }
   }
@@ -215,12 +214,11 @@ class VerletScheme final : public Scheme {
     if (step.energy) {
       kinetic_.record_box(plan, step);
       kinetic_.record_tensors(plan, step);
-      thermostat_.record_energy(plan, step);
+      thermostat_.record(plan, step, false);
       barostat_.record(plan);
     }
 
     if (has(step, Duty::couple)) thermostat_.couple(plan, step.offset);
-    if (step.energy) thermostat_.record_variables(plan, step, has(step, Duty::couple));
     update_.advance(plan, step, {.is_coupled = has(step, Duty::couple)});
     if (has(step, Duty::take_pressure)) {
       barostat_.respond(plan, step);

@@ -80,13 +80,12 @@ void Thermostat::scale_velocities(Plan& plan, const Buffer<int>& tags) const {
                     reads(factors_), writes(domain_->velocities));
 }
 
-void Thermostat::record(Plan& plan, Step step, bool with_energy, bool with_variables, bool has_acted) const {
+void Thermostat::record(Plan& plan, Step step, bool has_acted) const {
   if (params_->thermostat.kind == ThermostatKind::none) return;
   plan.launch_items(kernel("record_thermostat"), baths_->count(), reads(baths_->baths), reads(baths_->points),
                     baths_->count(), links_, coupling_clock(*params_, params_->thermostat.interval),
-                    reads(domain_->batch_start), step.offset, writes(state_), static_cast<int>(with_energy),
-                    static_cast<int>(with_variables), static_cast<int>(has_acted), adds_to(domain_->ledger.sums()),
-                    first_entry_);
+                    reads(domain_->batch_start), step.offset, writes(state_), static_cast<int>(has_acted),
+                    adds_to(domain_->ledger.sums()), first_entry_);
 }
 
 double Thermostat::energy(Record record) const {

@@ -23,9 +23,8 @@ class Thermostat {
   /// Applies the factors at once, rather than in an update.
   void scale_velocities(Plan& plan, const Buffer<int>& tags) const;
 
-  /// These give the ledger what energy() and observe() need.
-  void record_energy(Plan& plan, Step step) const { record(plan, step, true, false, false); }
-  void record_variables(Plan& plan, Step step, bool has_acted) const { record(plan, step, false, true, has_acted); }
+  /// Gives the ledger what energy() and observe() need. The scale factor is 1 unless it has acted in this step.
+  void record(Plan& plan, Step step, bool has_acted) const;
 
   /// Its part of the conserved energy.
   double energy(Record record) const;
@@ -34,7 +33,6 @@ class Thermostat {
   const Buffer<VelocityFactors>& factors() const { return factors_; }
 
  private:
-  void record(Plan& plan, Step step, bool with_energy, bool with_variables, bool has_acted) const;
   Kernel& kernel(const char* name) const;
   int stride() const { return thermostat_chain + 2 * links_; }
 
