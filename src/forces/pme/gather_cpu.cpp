@@ -21,7 +21,7 @@ INLINE void gather_atom(const NativeGrid& grid, const Block& block, int atom, co
                         Gradients& gradients) {
   const int order = block.order();
   const int* planes = grid.plane_starts.data() + block.cells[0][atom];
-  std::ptrdiff_t rows[Block::room];
+  std::ptrdiff_t rows[Block::room] = {};
   Quad weights[Block::room];
   Quad slopes[Block::room];
   UNROLL

@@ -41,7 +41,7 @@ template <typename Block>
 INLINE void spread_atom(const NativeGrid& grid, const Block& block, int atom, float* points) {
   const int order = block.order();
   const int* planes = grid.plane_starts.data() + block.cells[0][atom];
-  std::ptrdiff_t rows[Block::room];
+  std::ptrdiff_t rows[Block::room] = {};
   UNROLL
   for (int j = 0; j < order; ++j) rows[j] = grid.row_starts[block.cells[1][atom] + j];
   for (int quad = 0; quad < block.quads(); ++quad) {
