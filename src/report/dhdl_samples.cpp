@@ -130,10 +130,11 @@ std::vector<EdrBlock> DhdlSamples::edr_blocks(const Frame& frame) const {
   }
   std::vector<EdrBlock> blocks{heading};
   for (const Column& column : columns_) {
-    blocks.push_back({samples_id,
-                      {{Type::int32, {1.0 * static_cast<int>(column.content), 1.0 * column.derivative}},
-                       {Type::float64, column.lambda},
-                       {Type::float32, {value_or_zero(frame, column.observable)}}}});
+    blocks.push_back(
+        {samples_id,
+         {{Type::int32, {1.0 * static_cast<int>(column.content), 1.0 * column.derivative}},
+          {Type::float64, column.lambda},
+          {Type::float32, std::vector(is_due_at(frame.place.step) ? 1 : 0, value_or_zero(frame, column.observable))}}});
   }
   return blocks;
 }

@@ -20,6 +20,7 @@ class DhdlSamples {
 
   std::string xvg_header() const;
   std::string xvg_row(const Frame& frame) const;
+  /// They are empty of values at a step without a sample, since `gmx bar` wants them in every frame.
   std::vector<EdrBlock> edr_blocks(const Frame& frame) const;
 
  private:

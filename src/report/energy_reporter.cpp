@@ -69,13 +69,13 @@ void EnergyReporter::report(const Frame& frame) {
     history_.since_frame.add_sample(values);
     history_.whole_run.add_sample(values);
   }
-  const std::vector<EdrBlock> blocks = has_sample(frame.place) ? samples_->edr_blocks(frame) : std::vector<EdrBlock>{};
-  const bool opens_file = !blocks.empty() && history_.whole_run.steps == history_.since_frame.steps;
+  const std::vector<EdrBlock> blocks = samples_ ? samples_->edr_blocks(frame) : std::vector<EdrBlock>{};
+  const bool opens_file = has_sample(frame.place) && history_.whole_run.steps == history_.since_frame.steps;
   if (schedule_.energy_frame(frame.place) || opens_file) {
     file_.append(encode_edr_frame(step, frame.time, time_step_, values, history_.since_frame, blocks));
     history_.since_frame = {};
     last_frame_step_ = step;
-  } else if (!blocks.empty()) {
+  } else if (has_sample(frame.place)) {
     file_.append(encode_edr_frame(step, frame.time, time_step_, {}, {}, blocks));
   }
 }
