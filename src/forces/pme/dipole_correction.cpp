@@ -11,8 +11,8 @@
 namespace octomd {
 
 DipoleCorrection::DipoleCorrection(Domain& domain, const System& system, const RunParams& params,
-                                   const std::vector<float>& charges, Pass pass)
-    : domain_(&domain), pass_(std::move(pass)) {
+                                   const std::vector<float>& charges, Pass pass, int dipole_entry)
+    : domain_(&domain), pass_(std::move(pass)), dipole_entry_(dipole_entry) {
   std::vector<std::vector<Link>> links_of_type;
   links_of_type.reserve(system.molecule_types.size());
   for (const MoleculeType& type : system.molecule_types) links_of_type.push_back(links_in_order(type));
@@ -57,7 +57,8 @@ void DipoleCorrection::add_tasks(Plan& plan, Step step, const Buffer<Float4>& fo
   plan.launch_items(kernel("sum_dipole"), atoms, reads(domain.positions), reads(domain.slot_of_atom), atoms,
                     reads(anchors_), reads(branch_charges_), reads(charges_), reads(domain.box), adds_to(moments_));
   plan.launch(kernel("find_dipole_field"), 1, writes(moments_), reads(domain.box), coefficient_, net_charge_,
-              pass_.share_at(step), reads(domain.batch_start), writes(field_), adds_to(domain.ledger.sums()));
+              pass_.share_at(step), reads(domain.batch_start), dipole_entry_, writes(field_),
+              adds_to(domain.ledger.sums()));
   plan.launch_items(kernel("apply_dipole_field"), atoms, reads(domain.positions), reads(domain.slot_of_atom), atoms,
                     reads(charges_), reads(field_), adds_to(forces));
 }

@@ -16,15 +16,17 @@ inline bool has_dipole_correction(const RunParams& params) {
 /// That term, for the dipole of whole molecules. As in GROMACS, it adds nothing to the virial.
 class DipoleCorrection {
  public:
-  /// `charges` are by AtomId. The pass gives their weight and the ledger's entries.
+  /// `charges` are by AtomId. The pass gives their weight and the ledger's entries. On steps with energies, the
+  /// weighted dipole is added to three entries from `dipole_entry`.
   DipoleCorrection(Domain& domain, const System& system, const RunParams& params, const std::vector<float>& charges,
-                   Pass pass);
+                   Pass pass, int dipole_entry);
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const;
 
  private:
   Domain* domain_;
   Pass pass_;
+  int dipole_entry_;
   KernelOptions options_;
   double coefficient_ = 0, net_charge_ = 0;
   Buffer<int> anchors_;

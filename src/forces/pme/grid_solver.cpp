@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "forces/pme/radices.h"
-#include "forces/pme/trial.h"
 
 namespace octomd {
 namespace {
@@ -70,11 +69,6 @@ int group_size_for(const DeviceProperties& device, int butterflies, int most) {
   return device.group_size(round_up(groups_for(butterflies, rounds), device.subgroup_width));
 }
 
-int resident_groups(int group_size) {
-  const int registers = trial("FFT_REGISTERS", 0);
-  return registers > 0 ? std::min(32, 65536 / (registers * group_size)) : 0;
-}
-
 void set_radices(KernelOptions& options, const std::string& axis, Radices radices) {
   options.set("OPT_" + axis + "_FIRST", radices.first)
       .set("OPT_" + axis + "_MIDDLE", radices.middle)
@@ -99,11 +93,10 @@ GridSolver::GridSolver(Domain& domain, const MeshSpec& spec) : domain_(&domain),
   const DeviceProperties& properties = device.properties();
   const auto [nx, ny, nz] = spec.grid;
   // Whole planes save two launches. But a few large ones leave most of the device idle.
-  const bool whole_planes =
-      plane_sizes(spec, column_count(spec), true).fits(properties) &&
-      trial("PLANES", static_cast<int>(ny * nz <= 2048 || 4 * nx >= properties.compute_units)) != 0;
-  solve_lines_ = lines_that_fit(properties, spec, 0, trial("SOLVE_LINES", nx <= 96 ? 16 : 8),
-                                [&](int lines) { return solve_sizes(spec, lines); });
+  const bool whole_planes = plane_sizes(spec, column_count(spec), true).fits(properties) &&
+                            (ny * nz <= 2048 || 4 * nx >= properties.compute_units);
+  solve_lines_ =
+      lines_that_fit(properties, spec, 0, nx <= 96 ? 16 : 8, [&](int lines) { return solve_sizes(spec, lines); });
   mode_row_ = whole_planes ? kept_ky(spec) : round_up(kept_ky(spec), 4);
   mode_plane_ = round_up(nz * mode_row_, solve_lines_);
 
@@ -119,9 +112,9 @@ void GridSolver::plan_planes(const MeshSpec& spec) {
   Device& device = domain_->device();
   const DeviceProperties& properties = device.properties();
   const bool whole = !lines_;
-  const int columns = whole ? column_count(spec)
-                            : lines_that_fit(properties, spec, 1, trial("COLUMNS", 8),
-                                             [&](int count) { return plane_sizes(spec, count, false); });
+  const int columns =
+      whole ? column_count(spec)
+            : lines_that_fit(properties, spec, 1, 8, [&](int count) { return plane_sizes(spec, count, false); });
   const Radices y = choose_radices(spec.grid[1]);
   const Radices z = choose_radices(spec.grid[2]);
   const LocalSizes sizes = plane_sizes(spec, columns, whole);
@@ -129,8 +122,7 @@ void GridSolver::plan_planes(const MeshSpec& spec) {
 
   KernelSpec kernel{.file = "forces/pme/fft_planes.kernel",
                     .name = "planes_forward",
-                    .group_size = group_size_for(properties, butterflies, trial("PLANE_GROUP", 512))};
-  kernel.min_resident_groups = resident_groups(kernel.group_size);
+                    .group_size = group_size_for(properties, butterflies, 512)};
   set_radices(kernel.options, "Y", y);
   set_radices(kernel.options, "Z", z);
   kernel.options.set("OPT_WHOLE_PLANES", whole)
@@ -151,14 +143,13 @@ void GridSolver::plan_planes(const MeshSpec& spec) {
 
 void GridSolver::plan_lines(const MeshSpec& spec) {
   Device& device = domain_->device();
-  const int lines = lines_that_fit(device.properties(), spec, 2, trial("Z_LINES", 16),
-                                   [&](int count) { return line_sizes(spec, count); });
+  const int lines =
+      lines_that_fit(device.properties(), spec, 2, 16, [&](int count) { return line_sizes(spec, count); });
   const Radices z = choose_radices(spec.grid[2]);
   const int line_count = spec.grid[0] * mode_row_;
   KernelSpec kernel{.file = "forces/pme/fft_lines.kernel",
                     .name = "transform_lines",
                     .group_size = group_size_for(device.properties(), z.most_butterflies() * lines, 256)};
-  kernel.min_resident_groups = resident_groups(kernel.group_size);
   set_radices(kernel.options, "Z", z);
   kernel.options.set("OPT_LINES", lines)
       .set("OPT_LINE_COUNT", line_count)
@@ -180,7 +171,6 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
                     .name = "solve",
                     .options = cell_options(spec),
                     .group_size = group_size_for(properties, std::max(x.most_butterflies() * solve_lines_, 128), 256)};
-  kernel.min_resident_groups = resident_groups(kernel.group_size);
   set_radices(kernel.options, "X", x);
   kernel.options.set("OPT_COULOMB", spec.green.is_coulomb)
       .set("OPT_PERTURBED", spec.perturbed)
@@ -212,7 +202,7 @@ void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit)
   const auto transform_lines = [&] {
     if (lines_) plan.launch(*lines_->kernel, lines_->groups, writes(spectrum_), reads(z_modes_));
   };
-  plan.launch(*planes_forward_.kernel, planes_forward_.groups, writes(charges), reads(plane_modes_), writes(spectrum_));
+  plan.launch(*planes_forward_.kernel, planes_forward_.groups, reads(charges), reads(plane_modes_), writes(spectrum_));
   transform_lines();
   const auto solve = [&](Launch launch, const auto&... sums) {
     plan.launch(*launch.kernel, launch.groups, writes(spectrum_), reads(solve_tables_), reads(line_table_),
@@ -224,7 +214,8 @@ void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit)
     solve(solve_);
   }
   transform_lines();
-  plan.launch(*planes_back_.kernel, planes_back_.groups, reads(spectrum_), reads(plane_modes_), writes(potential));
+  plan.launch(*planes_back_.kernel, planes_back_.groups, reads(spectrum_), reads(plane_modes_), writes(potential),
+              writes(charges));
 }
 
 }  // namespace octomd

@@ -8,16 +8,17 @@
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pme.h"
 #include "forces/pme/radices.h"
-#include "forces/pme/trial.h"
 
 namespace octomd {
 namespace {
 
 using Grid = std::array<int, 3>;
 
-/// The shares of the input's error that the estimate may reach at first, and that the measurement may reach.
+/// The shares of the input's error that may be reached: by the estimate at first, by the estimate once a measurement
+/// has calibrated it, and by the measurement.
 constexpr double estimate_margin = 0.92;
-constexpr double measured_margin = 0.98;
+constexpr double calibrated_margin = 0.98;
+constexpr double measured_margin = 0.99;
 constexpr int most_attempts = 3;
 
 /// Two passes of small radices wherever such sizes are close together. Along z, whole quads of floats too.
@@ -53,7 +54,7 @@ class MeshSearch {
   /// Empty if nothing that is so accurate costs less than the input's settings.
   std::optional<MeshSettings> cheapest(double allowed_error) const {
     MeshSettings best = input_;
-    for (int order = trial("ORDER", 4); order <= trial("ORDER", 6); ++order) {
+    for (int order = 4; order <= 6; ++order) {
       const std::vector<Grid> grids = ladder(order);
       const auto first = std::partition_point(grids.begin(), grids.end(), [&](Grid grid) {
         return model_.best_polynomials(grid, order).back().error > allowed_error;
@@ -70,11 +71,11 @@ class MeshSearch {
   }
 
  private:
-  /// Roughly the instructions for each atom and step, of which a pair takes one for each coefficient.
+  /// The time for an atom and a step on an H100, in instructions, of which a pair takes one for each coefficient.
   double cost(const MeshSettings& settings) const {
     const double terms =
         settings.splitting.is_gaussian() ? 10 : static_cast<double>(settings.splitting.polynomial.size());
-    return terms * listed_pairs_ + 12 * std::pow(settings.order, 3) + 300 * point_count(settings.grid) / atom_count_;
+    return terms * listed_pairs_ + 25 * std::pow(settings.order, 3) + 500 * point_count(settings.grid) / atom_count_;
   }
 
   /// Ever finer grids of nearly even spacing, from far too coarse to about the input's.
@@ -181,7 +182,7 @@ MeshChoice choose_mesh(Device& device, const System& system, const RunParams& pa
     const double error = error_of(0);
     if (error <= measured_margin * input_error) return {*proposal, error, input_error};
     if (!std::isfinite(error / input_error)) break;
-    allowed_estimate = estimate_margin * model.force_error(*proposal) * input_error / error;
+    allowed_estimate = calibrated_margin * model.force_error(*proposal) * input_error / error;
   }
   return {input};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -13,6 +14,7 @@
 namespace octomd {
 namespace {
 
+constexpr double debye_per_e_nm = 48.03204712570263;
 constexpr int min_order = 3;
 constexpr int max_order = 12;
 /// The kernels index with 32 bits.
@@ -53,6 +55,12 @@ class Pme : public ForceTerm {
     plan.set_priority(Priority::normal);
   }
 
+  void observe(Record record, std::vector<Observable>& observables) const override {
+    for (int axis = 0; axis < 3 && dipole_entry_ >= 0; ++axis) {
+      observables.push_back({text("Mu-{}", "XYZ"[axis]), "D", record[dipole_entry_ + axis] * debye_per_e_nm});
+    }
+  }
+
  private:
   std::shared_ptr<const Mesh> make_mesh(const MeshSpec& spec) const {
     return cpu::is_cpu(domain_->device()) ? make_native_mesh(*domain_, spec) : make_tiled_mesh(*domain_, spec, box_);
@@ -66,15 +74,22 @@ class Pme : public ForceTerm {
     spec.own_strengths = params.free_energy && has_perturbed_atoms(system);
     spec.perturbed = spec.own_strengths && a != b;
 
+    if (has_dipole_correction(params)) dipole_entry_ = domain_->ledger.reserve(3);
+
     const auto add_state = [&](const std::vector<float>& charges, Pass pass) {
       const double epsilon_r = params.nonbonded.epsilon_r;
       if (spec.own_strengths) pass.strengths = domain_->device().upload(charges);
       pass.largest = largest_size(charges);
       pass.coupling = epsilon_r == 0 ? 0 : units::coulomb / epsilon_r;
+      if (splitting.is_gaussian()) {
+        const double net_charge = std::accumulate(charges.begin(), charges.end(), 0.0);
+        pass.background = pass.coupling * spec.green.zero_mode * net_charge * net_charge / 2;
+      }
       pass.energy_entry = domain_->ledger.entry(EnergyTerm::coulomb_mesh);
       // With a mesh each, the two states overlap.
       passes_.push_back({make_mesh(spec), pass});
-      if (has_dipole_correction(params)) dipole_corrections_.emplace_back(*domain_, system, params, charges, pass);
+      if (has_dipole_correction(params))
+        dipole_corrections_.emplace_back(*domain_, system, params, charges, pass, dipole_entry_);
     };
     if (!spec.perturbed) {
       add_state(a, {});
@@ -111,6 +126,7 @@ class Pme : public ForceTerm {
   Box box_;
   std::vector<MeshPass> passes_;
   std::vector<DipoleCorrection> dipole_corrections_;
+  int dipole_entry_ = -1;
 };
 
 }  // namespace

@@ -174,8 +174,11 @@ TEST_P(EveryDevice, MeshCancelsANetChargeWithAUniformBackground) {
   const Sample sample = clumps(brick, 0.1);
   RunParams params;
   params.nonbonded.epsilon_r = 2;
-  Harness harness(device(), sample, params, soft_mesh({36, 32, 40}, 6));
-  expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5, 2), 2e-5);
+  Result expected = gaussian_ewald(sample, 1.5, 2);
+  // GROMACS gives the background's energy E the virial -E/V in place of -E/2.
+  const double background = -units::coulomb / 2 * pi * 30 * 30 / (2 * volume(brick) * 1.5 * 1.5);
+  for (int axis = 0; axis < 3; ++axis) expected.virial[axis][axis] += background / 2 - background / volume(brick);
+  expect_close(Harness(device(), sample, params, soft_mesh({36, 32, 40}, 6)).evaluate(sample), expected, 2e-5);
 }
 
 TEST_P(EveryDevice, MeshRecoversFromPositionsThatAreNotFinite) {
@@ -252,7 +255,9 @@ TEST_P(EveryDevice, DispersionMeshMatchesEwaldSumWithLorentzBerthelotRule) {
 TEST_P(EveryDevice, MeshBlendsTheEndStatesOfPerturbedChargesAtTheStepsLambda) {
   Sample sample = clumps(brick);
   Sample end = sample;
-  for (const int id : {4, 100, 299}) end.atom(id).a.charge = sample.atom(id).b.charge = 0.7;
+  for (const auto& [id, change] : {std::pair{4, 0.9}, {100, -0.5}, {299, -0.4}}) {
+    end.atom(id).a.charge = sample.atom(id).b.charge += change;
+  }
   RunParams params;
   params.free_energy = {.initial_lambda = 0.2, .lambda_per_step = 0.01};
   const Result a = gaussian_ewald(sample, 1.5);

@@ -19,3 +19,5 @@ INLINE Reciprocal reciprocal_of(DeviceBox box, int periodic_z, float z_stretch) 
   cell.az = -(box.zx * cell.ax + box.zy * cell.ay) * inverse_zz;
   return cell;
 }
+
+INLINE float inverse_volume(Reciprocal cell) { return cell.ax * cell.by * cell.cz; }

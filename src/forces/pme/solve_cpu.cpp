@@ -47,8 +47,7 @@ INLINE void multiply_line(const NativeGrid& grid, const Reciprocal& cell, const 
   const Lanes frequency = load(&grid.ky_frequencies[first_ky]);
   const Lanes line_ky = frequency * cell.by;
   const Lanes line_kz = frequency * cell.bz + z_mode.z * cell.cz;
-  const Lanes scale =
-      load(&grid.ky_factors[first_ky]) * (z_mode.w * scales.potential_scale * cell.ax * cell.by * cell.cz);
+  const Lanes scale = load(&grid.ky_factors[first_ky]) * (z_mode.w * scales.potential_scale * inverse_volume(cell));
   const Lanes copies = load(&grid.ky_copies[first_ky]) * scales.energy_scale;
   Lanes energy = 0.0F;
   Lanes stress[3][3] = {};
@@ -97,8 +96,12 @@ void solve(const NativeGrid& grid, const cpu::Work& work, float* spectrum, float
     };
     add(share.energy_entry, weight * totals.energy);
     add(share.slope_entry, share.weight_slope * totals.energy);
-    for (int i = 0; i < 9; ++i)
-      add(ledger_virial + i, 0.5 * weight * (totals.stress[i / 3][i % 3] - (i % 4 == 0 ? totals.energy : 0)));
+    const double shift = work.first_group == 0 && work.end_group > 0
+                             ? gromacs_background_shift(share.background, inverse_volume(cell))
+                             : 0;
+    for (int i = 0; i < 9; ++i) {
+      add(ledger_virial + i, weight * (totals.stress[i / 3][i % 3] / 2 + (i % 4 == 0 ? shift - totals.energy / 2 : 0)));
+    }
   }
 }
 

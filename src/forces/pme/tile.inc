@@ -1,7 +1,7 @@
 // What spreading and gathering share. A work-group takes one super-cluster, and keeps the part of the grid that its
 // atoms touch in a *tile* in local memory. An atom that does not fit the tile works on the grid itself.
 //
-// The grid is [x][y][z], with rows of OPT_ROW floats, a multiple of 4. SIZE_LANES work-items share an atom's z indices.
+// The grid is [x][y][z], with rows of OPT_ROW floats, a multiple of 4.
 #pragma once
 
 #include "domain/domain.inc"
@@ -9,9 +9,6 @@
 #include "physics/b_spline.inc"
 
 FLOAT_OPTIONS(OPT_Z_STRETCH)
-
-#define GROUP_ITEMS (super_cluster_size * SIZE_LANES)
-#define ITEM_ROUNDS ((GROUP_ITEMS + GROUP_SIZE - 1) / GROUP_SIZE)
 
 // The atom's charge, or with OPT_OWN_STRENGTHS its entry of `strengths`, in place of w.
 INLINE float4 load_source(GLOBAL const float4* positions, GLOBAL const int* atom_of_slot, GLOBAL const float* strengths,
@@ -60,14 +57,6 @@ INLINE int wrapped_near(int index, int count, int reach) {
 }
 
 INLINE int grid_row(int x, int y) { return (x * OPT_NY + y) * OPT_ROW; }
-
-// Element `index` of an array that must stay in registers.
-INLINE float pick(const float* values, int index) {
-  float value = 0.0f;
-  UNROLL
-  for (int i = 0; i < OPT_ORDER; ++i) value = i == index ? values[i] : value;
-  return value;
-}
 
 // A tile is an int4: its first grid point, not wrapped, and in w a byte for each axis with the number of points in use.
 // Along z, it starts and ends at whole quads of floats.

@@ -31,13 +31,19 @@ TileShape tile_around(Vec3 edges, const MeshSpec& spec, const Box& box) {
   return {points(u, 0), points(v, 1), 4 * ((points(w / spec.z_stretch, 2) + 6) / 4 | 1)};
 }
 
+/// If not, a launch takes as long as its slowest group, which more work-items and a roomier tile shorten.
+bool fills_device(const Domain& domain) {
+  return domain.local_count() >= 4 * super_cluster_size * domain.device().properties().compute_units;
+}
+
 TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box) {
-  // tile.inc counts up to 2048 quads.
-  const int most_quads =
-      std::min(2047, (domain.device().properties().local_bytes - 1024) / static_cast<int>(sizeof(Float4)));
+  // tile.inc counts up to 2048 quads, and the spreading keeps a kilobyte of weights for each order.
+  const int spare_bytes = domain.device().properties().local_bytes - 1024 * (spec.order + 2);
+  const int most_quads = std::min(2047, spare_bytes / static_cast<int>(sizeof(Float4)));
   // A super-cluster's height varies with the density, and its atoms drift between searches.
   const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.local_count(), 1));
-  for (Vec3 edges = Vec3{1.25, 1.25, 1.5} * (edge * trial("TILE_PERCENT", 100) / 100);; edges *= 0.95) {
+  for (Vec3 edges = Vec3{1.25, 1.25, 1.5} * (edge * trial("TILE_PERCENT", fills_device(domain) ? 92 : 100) / 100);;
+       edges *= 0.95) {
     const TileShape tile = tile_around(edges, spec, box);
     if (tile.quads() <= most_quads) return tile;
   }
@@ -79,23 +85,18 @@ class TiledMesh : public Mesh {
 TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
     : domain_(&domain), spec_(spec), solver_(domain, spec) {
   const DeviceProperties& device = domain.device().properties();
-  // Several lanes to an atom cost more instructions, but shorten a launch that does not fill the device.
-  const bool is_small = domain.local_count() < 4 * super_cluster_size * device.compute_units;
-  const bool has_lanes = device.max_group_size >= 256;
-  const int spread_lanes = !has_lanes ? 1 : trial("SPREAD_LANES", is_small && spec.order <= 6 ? spec.order : 2);
-  const int gather_lanes = !has_lanes || !device.independent_subgroups ? 1 : trial("GATHER_LANES", is_small ? 4 : 2);
-
+  const bool is_small = !fills_device(domain);
+  const int gather_lanes =
+      device.max_group_size >= 256 && device.independent_subgroups ? trial("GATHER_LANES", is_small ? 4 : 1) : 1;
   KernelOptions options = tile_options(domain, spec, box);
   spread_ = &domain.device().kernel({.file = "forces/pme/spread.kernel",
                                      .name = "spread",
-                                     .options = options.set("SIZE_LANES", spread_lanes),
-                                     .group_size = device.group_size(super_cluster_size * spread_lanes),
-                                     .min_resident_groups = trial("SPREAD_RESIDENT", 0)});
+                                     .options = options,
+                                     .group_size = device.group_size(trial("SPREAD_GROUP", is_small ? 256 : 128))});
   gather_ = &domain.device().kernel({.file = "forces/pme/gather.kernel",
                                      .name = "gather",
                                      .options = options.set("SIZE_LANES", gather_lanes),
-                                     .group_size = device.group_size(super_cluster_size * gather_lanes),
-                                     .min_resident_groups = trial("GATHER_RESIDENT", 0)});
+                                     .group_size = device.group_size(super_cluster_size * gather_lanes)});
 }
 
 void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const {
