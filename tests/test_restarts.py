@@ -12,6 +12,7 @@ from tools import (
     all_files,
     checkpoint_step,
     energy,
+    energy_names,
     frames,
     gmx,
     gmx_mdrun,
@@ -57,11 +58,13 @@ def test_stops_between_outputs_change_nothing(coupling: Settings) -> None:
 
 @pytest.mark.parametrize(("first", "second"), [(mdrun, gmx_mdrun), (gmx_mdrun, mdrun)], ids=["to", "from"])
 def test_a_run_is_handed_over_to_and_from_gromacs(first: Engine, second: Engine) -> None:
-    water("md", DETERMINISTIC_NPT)
+    Path("index.ndx").write_text(f"[ System ]\n{' '.join(map(str, range(1, 649)))}\n[ One ]\n1 2 3\n[ Two ]\n4 5 6\n")
+    water("md", DETERMINISTIC_NPT | {"DispCorr": "EnerPres", "energygrps": "One Two"}, "-n index.ndx")
     gmx_mdrun("-s md -deffnm whole")
     first("-deffnm md -nsteps 26")
     second("-deffnm md -cpi md.cpt -append")
     assert_same_run("md", "whole")
+    assert energy_names("md.edr") == energy_names("whole.edr")
 
 
 def test_grompp_takes_the_state_from_a_checkpoint() -> None:

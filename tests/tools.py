@@ -124,6 +124,12 @@ def energy(name: str, term: str) -> EnergyTerm:
     return EnergyTerm(table[:, 0], table[:, 1], float(row[1]), float(row[2]))
 
 
+def energy_names(name: str) -> list[str]:
+    names = re.findall(r"^ +\d+  (.+?) +\(.*\)$", gmx(f"dump -e {name}"), re.MULTILINE)
+    assert "Potential" in names
+    return names
+
+
 def checkpoint_step(name: str) -> int:
     found = re.search(r"^step = (\d+)$", gmx(f"dump -cp {name}"), re.MULTILINE)
     assert found

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/edr.h"
+#include "report/energy_terms.h"
 
 namespace octomd {
 namespace {
@@ -40,7 +41,7 @@ FrameFields EnergyReporter::needs(StepPlace place) const {
 
 void EnergyReporter::match_terms(const Frame& frame) {
   if (!continues_file_) {
-    terms_ = frame.energies;
+    terms_ = energy_file_terms(frame.energies);
     file_.append(encode_edr_header(terms_));
   }
   for (const Observable& term : terms_) {

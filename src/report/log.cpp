@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "base/text.h"
+#include "report/energy_terms.h"
 
 namespace octomd {
 
@@ -18,12 +19,9 @@ void LogReporter::report(const Frame& frame) {
 std::string energy_table(std::span<const Observable> energies) {
   constexpr std::size_t columns = 5;
   constexpr std::size_t column_width = 15;
-  // The box, the tensors and the groups follow the main terms, and are only in the energy file.
-  const auto end = std::ranges::find_if(energies, [](const Observable& term) {
-    return term.name.starts_with("Box-") || term.name.starts_with("Vir-") || term.name.find(':') != std::string::npos;
-  });
+  const std::vector<Observable> terms = energy_file_terms(energies);
   std::string table = "   Energies (kJ/mol)\n";
-  for (std::span<const Observable> rest(energies.begin(), end); !rest.empty();) {
+  for (std::span<const Observable> rest = main_terms(terms); !rest.empty();) {
     const auto row = rest.first(std::min(columns, rest.size()));
     std::string names;
     std::string values;
