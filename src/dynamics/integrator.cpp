@@ -205,8 +205,7 @@ class VerletScheme final : public Scheme {
     if (has(step, Duty::remove_com)) remove_com(plan);
     if (has(step, Duty::complete_chain)) {
       thermostat_.couple(plan, step.offset);
-      thermostat_.scale_velocities(plan, constraints_.tags());
-      kinetic_.measure(plan, step.offset);
+      thermostat_.scale_velocities(plan, step.offset, constraints_.tags());
     }
 
     // Here all is at the time of the forces.

@@ -223,11 +223,11 @@ TEST_P(EveryDevice, StochasticDynamicsGivesEachDegreeOfFreedomItsShare) {
   rig.params.thermostat.groups = {
       {static_cast<double>(3 * rig.state.positions.size() - rig.distances.size()), 400, 0.01}};
   rig.start(device());
-  rig.run(50, 0);
+  rig.run(50);
   double sum = 0;
-  for (const Frame& frame : rig.run(400, 10)) sum += entry(frame, "Temperature");
-  // 40 samples of 1,300 degrees of freedom have a standard error of 2.5 K.
-  EXPECT_NEAR(sum / 40, 400, 10);
+  for (const Frame& frame : rig.run(400)) sum += entry(frame, "Temperature");
+  // The run has over 40 independent samples of 1,300 degrees of freedom, so at most a standard error of 2.5 K.
+  EXPECT_NEAR(sum / 400, 400, 10);
   EXPECT_LT(worst_length_error(rig), 1e-5);
 }
 

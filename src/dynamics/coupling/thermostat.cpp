@@ -75,9 +75,10 @@ void Thermostat::couple(Plan& plan, int offset) const {
                     reads(kinetic_->chunks().first_chunks), params_->seed, writes(factors_));
 }
 
-void Thermostat::scale_velocities(Plan& plan, const Buffer<int>& tags) const {
+void Thermostat::scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const {
   plan.launch_items(kernel("scale_velocities"), domain_->owned_count(), domain_->owned_count(), reads(tags),
-                    reads(factors_), writes(domain_->velocities));
+                    reads(factors_), writes(domain_->velocities), reads(kinetic_->chunks().chunks),
+                    kinetic_->chunks().count(), reads(domain_->batch_start), offset, writes(kinetic_->rows()));
 }
 
 void Thermostat::record(Plan& plan, Step step, bool has_acted) const {

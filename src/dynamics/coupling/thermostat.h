@@ -20,8 +20,8 @@ class Thermostat {
 
   /// Advances its variables and sets the factors. A Nose-Hoover chain advances by half of the coupling period.
   void couple(Plan& plan, int offset) const;
-  /// Applies the factors at once, rather than in an update.
-  void scale_velocities(Plan& plan, const Buffer<int>& tags) const;
+  /// Applies the factors at once, rather than in an update, and to the kinetic tensors too.
+  void scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const;
 
   /// Gives the ledger what energy() and observe() need. The scale factor is 1 unless it has acted in this step.
   void record(Plan& plan, Step step, bool has_acted) const;
