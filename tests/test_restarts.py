@@ -1,6 +1,7 @@
 """A run that is stopped, killed or handed to GROMACS goes on as if nothing had happened."""
 
 import random
+import re
 import signal
 import time
 from collections.abc import Callable
@@ -85,6 +86,24 @@ def test_cpi_without_a_checkpoint_starts_afresh_unless_it_must_append() -> None:
     assert all_files() == before
     mdrun("-deffnm md -cpi")
     assert_evenly_spaced(40)
+
+
+def test_a_checkpoint_under_another_extension_is_not_taken_for_missing() -> None:
+    water()
+    mdrun("-deffnm md -nsteps 10")
+    Path("md.cpt").rename("md.cpt.bak")
+    assert "Checkpoint: md.cpt.bak, step 10" in mdrun("-deffnm md -cpi md.cpt.bak")
+
+
+def test_a_vanished_folder_ends_the_run_with_its_cause() -> None:
+    water()
+    Path("out").mkdir()
+    with mdrun_in_background("-s md -deffnm out/md -nsteps -1 -cpt 0") as process:
+        wait_until(Path("out/md.cpt").exists, process)
+        Path("out").rename("elsewhere")
+        assert re.search(r"cannot write out/md\w*.cpt: No such file or directory", process.communicate()[1])
+        assert process.returncode == 1
+    assert checkpoint_step("elsewhere/md.cpt") > 0
 
 
 def test_a_finished_run_continues_without_effect_and_an_extended_one_goes_on() -> None:

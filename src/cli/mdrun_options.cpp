@@ -155,8 +155,16 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
     const bool is_shared = flags.word(flag).value_or("").empty() && flags.word("deffnm");
     return with_extension(base_name(flags, flag, default_name) + (is_shared ? text("_{}", default_name) : ""), ".xvg");
   };
-  options.input = name("s", "topol", ".tpr");
-  if (flags.word("cpi")) options.restart = name("cpi", "state", ".cpt");
+  // A checkpoint saved as state.cpt.bak must not pass for a missing one, which would start the run afresh.
+  const auto input_name = [&](std::string_view flag, const char* default_name, std::string_view extension) {
+    const fs::path given = flags.word(flag).value_or("");
+    const fs::path completed = name(flag, default_name, extension);
+    std::error_code ignored;
+    return given.has_extension() && fs::is_regular_file(given, ignored) && !fs::exists(completed, ignored) ? given
+                                                                                                           : completed;
+  };
+  options.input = input_name("s", "topol", ".tpr");
+  if (flags.word("cpi")) options.restart = input_name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, "rerun", "rerun"));
   const bool is_pdb = flags.word("c").value_or("").ends_with(".pdb");
   options.outputs.names = {.log = name("g", "md", ".log"),
@@ -209,6 +217,9 @@ MdrunOptions read_mdrun_options(const Flags& flags) {
   if (const auto steps = integer_in_range(flags, "nsteps", steps_from_input, endless_steps);
       steps != steps_from_input) {
     options.steps = steps;
+  }
+  if (options.steps && options.rerun) {
+    options.notes.push_back(text("-nsteps {}: a rerun takes every frame", *options.steps));
   }
   if (const double hours = flags.real("maxh").value_or(-1); hours > 0) {
     options.max_seconds = usable_share_of_time * 3600 * hours;
