@@ -3,15 +3,16 @@
 
 #include "domain/domain.inc"
 
-// Whether nearest_image finds every image that is shorter than `radius`.
-INLINE int brick_holds(DeviceBox box, float radius) {
-  return radius * fmax(fmax(box.inverse_xx, box.inverse_yy), box.inverse_zz) <= 0.5f;
+// Whether nearest_image finds every image whose square is below `radius2`.
+INLINE int brick_holds(DeviceBox box, float radius2) {
+  const float inverse_width = fmax(fmax(box.inverse_xx, box.inverse_yy), box.inverse_zz);
+  return radius2 * inverse_width * inverse_width <= 0.25f;
 }
 
 INLINE float3 shortest_image(DeviceBox box, float3 d) {
   const float3 in_brick = nearest_image(box, d);
   float3 best = in_brick;
-  if (brick_holds(box, length(in_brick))) return best;
+  if (brick_holds(box, dot(in_brick, in_brick))) return best;
   NO_UNROLL
   for (int image = 0; image < 27; ++image) {
     const float c = box.inverse_zz > 0.0f ? (float)(image / 9 - 1) : 0.0f;
