@@ -127,7 +127,7 @@ std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
   const double radial_power = in.number();
   core.sigma = in.number();
   core.coulomb = in.flag();
-  params.output_interval = in.int32();
+  params.output_interval = in.interval();
   params.separate_file = in.choice("separate-dhdl-file", {"yes", "no"}) == "yes";
   params.print_derivatives = in.choice("dhdl-derivatives", {"yes", "no"}) == "yes";
   params.histogram_size = in.int32();
@@ -143,7 +143,7 @@ std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
   }
   params.neighbours = in.int32();
 
-  if (mode != "no") in.refuse("free-energy", mode == "expanded" ? mode : "yes");
+  if (mode == "expanded") in.refuse("free-energy", mode);
   if (mode != "no" && radial_power != 6) in.refuse("sc-r-power", text("{}", radial_power));
   refuse_expanded_ensemble(in, static_cast<int>(params.lambdas[0].size()));
   return mode == "no" ? std::nullopt : std::optional(params);
