@@ -27,11 +27,29 @@ struct Kept {
   std::uint32_t* others;
 };
 
+/// For each byte, the places of its set bits.
+constexpr auto places_of_bits = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> places{};
+  for (int bits = 0; bits < 256; ++bits) {
+    for (int place = 0, count = 0; place < 8; ++place) {
+      if ((bits >> place & 1) != 0) places[bits][count++] = place;
+    }
+  }
+  return places;
+}();
+
+/// Appends `first` plus the place of each set bit. It writes a whole vector.
+HWY_INLINE std::uint32_t* append(std::uint32_t* end, std::uint32_t first, unsigned bits) {
+  const EntryTag d;
+  const auto places = hn::LoadU(hn::Rebind<std::uint8_t, EntryTag>(), places_of_bits[bits].data());
+  hn::StoreU(hn::Set(d, first) + hn::PromoteTo(d, places), d, end);
+  return end + hwy::PopCount(bits);
+}
+
 /// Appends the atoms of the listed clusters that are within the radius of an i-atom. Returns the lists' new ends.
 Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float4* shifts, const Int2* list, int count,
                      float radius, Kept kept) {
   const ClusterTag d;
-  const EntryTag du;
   // Near the origin, |i - j|^2 = |j|^2 + (|i|^2 - 2 i.j) is accurate enough, and takes three operations a pair.
   const Float4 origin = i_atoms[0];
   Columns<ClusterTag> planes[cluster_size];
@@ -40,30 +58,27 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
     planes[i] = {hn::Set(d, -2 * r.x), hn::Set(d, -2 * r.y), hn::Set(d, -2 * r.z),
                  hn::Set(d, r.x * r.x + r.y * r.y + r.z * r.z)};
   }
-  std::uint32_t places[cluster_lanes];
-  for (int lane = 0; lane < cluster_lanes; ++lane) places[lane] = place_of_lane(d, lane);
-  const auto place = hn::LoadU(du, places);
-  const auto lj_bit = hn::Set(du, 1) << place;
-  const auto other_bit = hn::ShiftLeft<cluster_size>(lj_bit);
 
   for (const Int2* pair = list; pair != list + count; ++pair) {
     const auto entry = static_cast<std::uint32_t>(pair->x);
-    const Float4 shift = shifts[entry >> entry_slot_bits];
+    const Quad offset = load_quad(shifts + (entry >> entry_slot_bits)) - load_quad(i_atoms);
+    Float4 shift;
+    store_quad(offset, &shift);
     for (int first = 0; first < cluster_size; first += cluster_lanes) {
-      const Columns<ClusterTag> j = load_columns(d, positions + (entry & entry_slot_mask) + first);
-      const auto x = j.x + hn::Set(d, shift.x - origin.x);
-      const auto y = j.y + hn::Set(d, shift.y - origin.y);
-      const auto z = j.z + hn::Set(d, shift.z - origin.z);
+      const Float4* atoms = positions + (entry & entry_slot_mask) + first;
+      const Columns<ClusterTag> j = gather_columns(d, [atoms](int lane) HWY_ATTR { return load_quad(atoms + lane); });
+      const auto x = j.x + hn::Set(d, shift.x);
+      const auto y = j.y + hn::Set(d, shift.y);
+      const auto z = j.z + hn::Set(d, shift.z);
       auto nearest = hn::Zero(d);
 #pragma GCC unroll 8
       for (int i = 1; i < cluster_size; ++i) {
         nearest = hn::Min(nearest, planes[i].w + planes[i].x * x + planes[i].y * y + planes[i].z * z);
       }
-      const auto near = hn::RebindMask(du, nearest < hn::Set(d, radius * radius) - x * x - y * y - z * z);
-      const auto flags = hn::IfThenElseZero(near, hn::Set(du, pair->y >> first));
-      const auto entries = hn::Set(du, entry + first) + place;
-      kept.with_lj += hn::CompressStore(entries, hn::TestBit(flags, lj_bit), du, kept.with_lj);
-      kept.others += hn::CompressStore(entries, hn::TestBit(flags, other_bit), du, kept.others);
+      std::uint8_t near[8];
+      hn::StoreMaskBits(d, nearest < hn::Set(d, radius * radius) - x * x - y * y - z * z, near);
+      kept.with_lj = append(kept.with_lj, entry + first, near[0] & pair->y >> first);
+      kept.others = append(kept.others, entry + first, near[0] & pair->y >> (first + cluster_size));
     }
   }
   return kept;

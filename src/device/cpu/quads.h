@@ -59,18 +59,10 @@ HWY_INLINE Columns<Tag> gather_columns(Tag d, const Source& quad_of) {
       d, {join_quads(d, quad_of, 0), join_quads(d, quad_of, 1), join_quads(d, quad_of, 2), join_quads(d, quad_of, 3)});
 }
 
-/// Which of a run of Float4 a lane stands for in load_columns and store_columns, whose order saves shuffles.
+/// Which of a run of Float4 a lane stands for in store_columns, whose order saves shuffles.
 template <typename Tag>
 constexpr int place_of_lane(Tag /*unused*/, int lane) {
   return lane % 4 * static_cast<int>(hn::MaxLanes(Tag()) / 4) + lane / 4;
-}
-
-template <typename Tag>
-HWY_INLINE Columns<Tag> load_columns(Tag d, const Float4* from) {
-  const float* first = &from->x;
-  constexpr int count = hn::MaxLanes(Tag());
-  return transpose(d, {hn::LoadU(d, first), hn::LoadU(d, first + count), hn::LoadU(d, first + 2 * count),
-                       hn::LoadU(d, first + 3 * count)});
 }
 
 template <typename Tag>

@@ -154,7 +154,7 @@ class RowWalker {
         Round round = start_round(row + start, k);
         compute<false>(potential, round, start + k < lj_end ? lj_pairs : 0, k);
       }
-      scatter(row + start, count);
+      scatter(count);
     }
     finish_cluster();
   }
@@ -180,21 +180,42 @@ class RowWalker {
   }
 
   INLINE void gather(const std::uint32_t* entries, int count, int lj_count) {
+    for (int k = 0; k < count; k += lanes) {
+      const auto slots = hn::LoadU(words, entries + k) & hn::Set(words, entry_slot_mask);
+      hn::StoreU(hn::ShiftLeft<2>(slots), words, offsets_ + k);
+      __builtin_prefetch(entries + k + in_.room.row);  // The next cluster's row.
+    }
     const Float4* positions = in_.positions;
     for (int k = 0; k < count; k += lanes) {
-      j_atoms_[k / lanes] = gather_columns(floats, [&](int lane) HWY_ATTR {
-        const std::uint32_t entry = entries[k + lane];
-        return load_quad(positions + (entry & entry_slot_mask)) + load_quad(&shifts_[entry >> entry_slot_bits]);
-      });
+      const auto at =
+          gather_columns(floats, [&](int lane) HWY_ATTR { return load_quad(element(positions, k + lane)); });
+      const Columns<FloatTag> shift = gather_shifts(entries + k);
+      j_atoms_[k / lanes] = {at.x + shift.x, at.y + shift.y, at.z + shift.z, at.w};
     }
     const int* kinds = in_.kinds;
     for (int k = 0; k < lj_count; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
-        table_rows_[k + lane] =
-            (kinds[entries[k + lane] & entry_slot_mask] & kind_type_mask) * i_pairs * sizeof(Float4);
+        table_rows_[k + lane] = (*element(kinds, k + lane) & kind_type_mask) * i_pairs * sizeof(Float4);
       }
     }
+  }
+
+  INLINE Columns<FloatTag> gather_shifts(const std::uint32_t* entries) const {
+    const std::uint32_t code = entries[0] >> entry_slot_bits;
+    if (hn::AllTrue(words, hn::ShiftRight<entry_slot_bits>(hn::LoadU(words, entries)) == hn::Set(words, code))) {
+      const Float4& shift = shifts_[code];
+      return {hn::Set(floats, shift.x), hn::Set(floats, shift.y), hn::Set(floats, shift.z), hn::Zero(floats)};
+    }
+    return gather_columns(floats,
+                          [&](int lane) HWY_ATTR { return load_quad(&shifts_[entries[lane] >> entry_slot_bits]); });
+  }
+
+  /// What a by-slot array has for entry k of the stretch.
+  template <typename T>
+  INLINE T* element(T* by_slot, int k) const {
+    using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+    return reinterpret_cast<T*>(reinterpret_cast<Byte*>(by_slot) + offsets_[k] * (sizeof(T) / 4));
   }
 
   INLINE Round start_round(const std::uint32_t* entries, int k) const {
@@ -289,16 +310,19 @@ class RowWalker {
     }
   }
 
-  INLINE void scatter(const std::uint32_t* entries, int count) {
+  INLINE void scatter(int count) {
     const cpu::Sums<Float4> sums = forces_;
     for (int k = 0; k < count; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
-        const std::uint32_t slot = entries[k + lane] & entry_slot_mask;
-        Float4* force = sums.data() + slot;
+        Float4* force = element(sums.data(), k + lane);
         store_quad(load_quad(force) + load_quad(j_forces_ + k + place_of_lane(floats, lane)), force);
-        sums.touch(slot);
       }
+    }
+    // The first thread adds to the buffer itself.
+    for (int k = 0; work_.thread > 0 && k < count; k += lanes) {
+      UNROLL
+      for (int lane = 0; lane < lanes; ++lane) sums.touch(offsets_[k + lane] / 4);
     }
   }
 
@@ -369,6 +393,7 @@ class RowWalker {
 
   Columns<FloatTag> j_atoms_[stretch_length / lanes];
   Float4 j_forces_[stretch_length];
+  std::uint32_t offsets_[stretch_length];     ///< Four times the slots, which an address can scale for free.
   std::uint32_t table_rows_[stretch_length];  ///< In bytes.
 };
 
