@@ -29,18 +29,18 @@ void set_float_mode(std::uint64_t mode) { asm volatile("msr fpcr, %0" ::"r"(mode
 void relax() { asm volatile("yield"); }
 #endif
 
-/// Most waits are shorter than waking a thread, so this polls first, offering the core to any thread that needs it.
-template <typename Condition>
-void wait_until(const std::atomic<int>& value, Condition condition) {
-  const auto bedtime = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+/// Most waits are shorter than waking a thread. Returns whether the condition came true in time.
+template <typename Condition, typename Pause>
+bool poll(Condition condition, Pause between_bursts) {
+  const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
   do {
-    for (int poll = 0; poll < 128; ++poll) {
-      if (condition(value.load())) return;
+    for (int attempt = 0; attempt < 128; ++attempt) {
+      if (condition()) return true;
       relax();
     }
-    std::this_thread::yield();
+    between_bursts();
   } while (std::chrono::steady_clock::now() < bedtime);
-  for (int seen = value; !condition(seen); seen = value) value.wait(seen);
+  return false;
 }
 
 }  // namespace
@@ -81,14 +81,19 @@ void ThreadTeam::run(int pieces, const Work& work) {
   ++round_;
   round_.notify_all();
   take_pieces(0);
-  wait_until(unfinished_, [](int count) { return count == 0; });
+
+  // Everything waits for this thread, and on a busy machine yielding would lose it the core for a whole time slice.
+  const auto is_done = [this] { return unfinished_ == 0; };
+  if (poll(is_done, [] {})) return;
+  std::unique_lock lock(mutex_);
+  finished_.wait(lock, is_done);
 }
 
 void ThreadTeam::serve(int member) {
   const Membership membership(*this, member);
   for (int round = round_; !stopping_; round = round_) {
     take_pieces(member);
-    wait_until(round_, [round](int now) { return now != round; });
+    if (!poll([&] { return round_ != round; }, std::this_thread::yield)) round_.wait(round);
   }
 }
 
@@ -104,7 +109,9 @@ void ThreadTeam::take_pieces(int member) {
       ++done;
     }
   }
-  if (done > 0 && (unfinished_ -= done) == 0) unfinished_.notify_one();
+  if (done == 0 || (unfinished_ -= done) > 0 || member == 0) return;
+  const std::scoped_lock lock(mutex_);
+  finished_.notify_one();
 }
 
 }  // namespace octomd::cpu

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -59,6 +61,8 @@ class ThreadTeam {
   std::atomic<bool> stopping_ = false;
   alignas(cache_line_pair) std::atomic<int> round_ = 0;
   alignas(cache_line_pair) std::atomic<int> unfinished_ = 0;
+  alignas(cache_line_pair) std::mutex mutex_;
+  std::condition_variable finished_;
   std::vector<std::jthread> threads_;
 };
 

@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "base/text.h"
-#include "device/cuda/experiment.h"
 #include "device/cuda/nvrtc.h"
 #include "device/environment.h"
 #include "device/jit/binary_cache.h"
@@ -76,8 +75,7 @@ Compiler::Compiler(int architecture, int driver_major_version)
 }
 
 Cubin Compiler::compile(const KernelSpec& spec) const {
-  const std::string source =
-      text("#define EARLY_LAUNCH {:d}\n", experiment().early_launch) + kernel_source(spec, "cuda", warp_size);
+  const std::string source = kernel_source(spec, "cuda", warp_size);
   const std::vector<std::string> flags = {text("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--ftz=true",
                                           "--generate-line-info", "--ptxas-options=-v"};
   std::string recipe = text("NVRTC {}\n{}", nvrtc_->version, source);

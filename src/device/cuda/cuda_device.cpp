@@ -2,7 +2,6 @@
 
 #include <chrono>
 
-#include "device/cuda/experiment.h"
 #include "device/cuda/graph.h"
 #include "device/cuda/memory.h"
 #include "device/cuda/profile.h"
@@ -86,7 +85,7 @@ class CudaExecutable final : public Executable {
   void run() override {
     constexpr std::size_t fewest_tasks_for_a_graph = 3;
     queue_->enter();
-    if (has_run_ && !graph_ && plan_.tasks().size() >= fewest_tasks_for_a_graph && experiment().graphs) {
+    if (has_run_ && !graph_ && plan_.tasks().size() >= fewest_tasks_for_a_graph) {
       graph_ = build_graph(plan_, architecture_);
     }
     has_run_ = true;

@@ -1,10 +1,12 @@
 #include "device/cuda/program.h"
 
-#include "device/cuda/experiment.h"
 #include "device/cuda/memory.h"
 
 namespace octomd::cuda {
 namespace {
+
+/// Kernels share a multiprocessor only if they agree on how its cache is split. One that needs more still gets it.
+constexpr int shared_memory_percent = 50;
 
 struct CudaEntry final : Entry {
   void check(const Task& task) override { check_arguments(task, parameters); }
@@ -30,9 +32,8 @@ class CudaProgram final : public Program {
             text("give {} {} bytes of shared memory", spec.name, spec.large_local_bytes).c_str());
       limit = spec.large_local_bytes;
     }
-    if (const auto percent = experiment().carveout) {
-      check(driver().function_set(entry->function, FunctionAttribute::preferred_carveout, *percent), "set a carve-out");
-    }
+    check(driver().function_set(entry->function, FunctionAttribute::preferred_carveout, shared_memory_percent),
+          "set a carve-out");
     return entry;
   }
 

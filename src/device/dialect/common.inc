@@ -7,9 +7,6 @@
   KERNEL_PROLOGUE;   \
   WAIT_FOR_INPUTS
 
-// Options are integers, but for those that a file lists in this.
-#define FLOAT_OPTIONS(...)
-
 // Formulas in physics/ are written in these, so that the host can compile them in double precision.
 typedef float real;
 typedef float3 real3;

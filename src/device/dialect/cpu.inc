@@ -23,6 +23,9 @@
 #define LOCAL_ARRAY(type, name, count) type name[count] __attribute__((aligned(16)))
 #define LARGE_LOCAL_ARRAY LOCAL_ARRAY
 
+// The build reads these lists.
+#define FLOAT_OPTIONS(...)
+
 #define ITEM_PARAM int
 #define ITEM 0
 #define KERNEL_PROLOGUE

@@ -36,13 +36,8 @@ typedef unsigned long long uint64;
 // A kernel may be started before the ones that it depends on have ended. The compiler may lift a read-only load over
 // the wait, but not over a return, so there is one that is never taken.
 #if __CUDA_ARCH__ >= 900
-#if EARLY_LAUNCH
-#define WAIT_FOR_PARENTS asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
-#else
-#define WAIT_FOR_PARENTS asm volatile("griddepcontrol.wait;" ::: "memory")
-#endif
-#define WAIT_FOR_INPUTS \
-  WAIT_FOR_PARENTS;     \
+#define WAIT_FOR_INPUTS                              \
+  asm volatile("griddepcontrol.wait;" ::: "memory"); \
   if (gridDim.y != 1) return
 #else
 #define WAIT_FOR_INPUTS

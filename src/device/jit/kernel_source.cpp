@@ -37,6 +37,9 @@ class Expander {
       line.remove_prefix(include.size());
       append_file(line.substr(0, line.find('"')));
       *output_ += text("#line {} \"{}\"", number + 1, path);
+    } else if (in_option_list_ || line.starts_with("FLOAT_OPTIONS(")) {
+      // OpenCL C has no variadic macros that could drop the list.
+      in_option_list_ = line.find(')') == std::string_view::npos;
     } else if (line.starts_with("#pragma once")) {
       included_once_.insert(path);
     } else {
@@ -47,6 +50,7 @@ class Expander {
 
   std::string* output_;
   std::set<std::string_view> included_once_;
+  bool in_option_list_ = false;
 };
 
 }  // namespace
