@@ -11,6 +11,8 @@ endif()
 option(OCTOMD_TESTS "Build the tests" ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unknown-pragmas)
+# When it optimises hard, GCC doubts arrays that are filled to a run-time length.
+add_compile_options("$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Wno-maybe-uninitialized>")
 # A newer compiler's new warnings must not stop a user's build, so they are errors only where CI has seen them.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   add_compile_options(-Werror)

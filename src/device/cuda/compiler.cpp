@@ -102,7 +102,8 @@ Cubin Compiler::compile(const KernelSpec& spec) const {
   return cubin;
 }
 
-std::optional<Cubin> compile_as_check(const KernelSpec& spec) {
+std::optional<Cubin> compile_as_check(KernelSpec spec) {
+  spec.group_size = (spec.group_size + warp_size - 1) / warp_size * warp_size;
   std::optional<Cubin> cubin;
   for (const std::string& name : environment_list("OCTOMD_CHECK_CUDA")) {
     int architecture = 0;

@@ -36,7 +36,7 @@ class Compiler {
   std::shared_ptr<const Nvrtc> nvrtc_;
 };
 
-/// Compiles for each architecture in OCTOMD_CHECK_CUDA, and returns the last result.
-std::optional<Cubin> compile_as_check(const KernelSpec& spec);
+/// Compiles for each architecture in OCTOMD_CHECK_CUDA, with groups of whole warps, and returns the last result.
+std::optional<Cubin> compile_as_check(KernelSpec spec);
 
 }  // namespace octomd::cuda

@@ -29,7 +29,7 @@ bool has_extension(cl_device_id device, const std::string& name) {
 
 std::optional<int> forced_width() {
   const auto value = environment("OCTOMD_SUBGROUP_WIDTH");
-  if (!value) return environment("OCTOMD_CHECK_CUDA") ? std::optional(cuda::warp_size) : std::nullopt;
+  if (!value) return std::nullopt;
   for (int width = 1; width <= widest_subgroup; width *= 2) {
     if (*value == std::to_string(width)) return width;
   }
