@@ -30,7 +30,13 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
   const double margin = params.barostat.kind == BarostatKind::none ? 0.999 : 0.9;
   const ListProblem problem{system.atom_count(), effective_density(state, pair_cutoff(params.nonbonded)),
                             margin * longest_list_radius(state.box, params.periodic_z), device.compute_units};
-  return cheapest_list(BufferEstimator(system, params, state, splitting), problem, search_interval);
+  // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
+  // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
+  constexpr double inner_share = 0.04;
+  RunParams inner = params;
+  inner.pair_list.energy_tolerance *= inner_share;
+  return cheapest_list(BufferEstimator(system, params, state, splitting),
+                       BufferEstimator(system, inner, state, splitting), problem, search_interval);
 }
 
 std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& params) {

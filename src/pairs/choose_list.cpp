@@ -49,13 +49,14 @@ double longest_list_radius(const Box& box, bool periodic_z) {
   return std::min(box[0].x, periodic_z ? std::min(box[1].y - std::abs(box[2].y), box[2].z) : box[1].y);
 }
 
-ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& problem,
-                           std::optional<int> search_interval) {
+ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEstimator& inner_buffers,
+                           const ListProblem& problem, std::optional<int> search_interval) {
   // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
   const std::vector<int> intervals =
       search_interval ? std::vector{*search_interval} : std::vector{1, 2, 5, 10, 20, 25, 50, 100, 200};
   std::map<int, double> inner_radii;
-  for (const int lifetime : {2, 4, 5, 6, 8, 10, 12, 15, 20, 25}) inner_radii[lifetime] = buffers.radius(lifetime - 1);
+  for (const int lifetime : {2, 4, 5, 6, 8, 10, 12, 15, 20, 25})
+    inner_radii[lifetime] = inner_buffers.radius(lifetime - 1);
 
   ListSettings best;
   double best_cost = std::numeric_limits<double>::infinity();
@@ -68,8 +69,8 @@ ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& pr
     }
   };
   for (const int interval : intervals) {
-    const double outer = buffers.radius(interval - 1, {cluster_size, cluster_size});
-    const double unpruned = buffers.radius(interval - 1);
+    const double outer = outer_buffers.radius(interval - 1, {cluster_size, cluster_size});
+    const double unpruned = inner_buffers.radius(interval - 1);
     consider({std::max(outer, unpruned), unpruned, interval});
     for (const auto& [lifetime, inner] : inner_radii) {
       const int parts = parts_for(problem, lifetime);

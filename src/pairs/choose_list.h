@@ -18,8 +18,8 @@ struct ListProblem {
 /// The largest list radius that the periodic shifts can serve in this box.
 double longest_list_radius(const Box& box, bool periodic_z);
 
-/// The radii and lifetimes of least estimated cost among those that keep the estimator's tolerances.
-ListSettings cheapest_list(const BufferEstimator& buffers, const ListProblem& problem,
-                           std::optional<int> search_interval);
+/// The radii and lifetimes of least estimated cost among those that keep the estimators' tolerances.
+ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEstimator& inner_buffers,
+                           const ListProblem& problem, std::optional<int> search_interval);
 
 }  // namespace octomd
