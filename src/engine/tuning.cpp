@@ -32,7 +32,7 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
                             margin * longest_list_radius(state.box, params.periodic_z), device.compute_units};
   // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
   // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
-  constexpr double inner_share = 0.04;
+  constexpr double inner_share = 0.015;
   RunParams inner = params;
   inner.pair_list.energy_tolerance *= inner_share;
   return cheapest_list(BufferEstimator(system, params, state, splitting),
