@@ -28,6 +28,7 @@ class Update {
  private:
   Kernel& kernel(const char* name, bool virial, bool slow_forces) const;
   void launch(Plan& plan, const UpdateJob& job, bool slow_forces) const;
+  void launch_plain_on_cpu(Plan& plan, const UpdateJob& job) const;
   void finish_networks(Plan& plan, const UpdateJob& job) const;
 
   Domain* domain_;
@@ -36,6 +37,7 @@ class Update {
   bool is_stochastic_, is_verlet_;
   int slope_entry_;  ///< In the ledger, for the constraints' derivative by lambda; or -1.
   KernelOptions options_;
+  std::unique_ptr<Kernel> cpu_kernel_;  ///< Only on the CPU, and only if the run has plain steps.
   Buffer<Float4> slow_forces_, network_moves_, accelerations_;
   Buffer<VelocityFactors> factors_;
   Buffer<LowerTriangle> box_friction_;

@@ -104,6 +104,23 @@ TEST_P(EveryDevice, ShakeMatchesExactStep) {
   expect_exact_step(rig, device(), 2 * rounding_of_velocity);
 }
 
+TEST_P(EveryDevice, StepsWithAndWithoutVirialAgree) {
+  const auto velocities_after = [](int energy_interval) {
+    DynamicsRig rig = mixture();
+    Groups& groups = rig.system.group_sets[static_cast<int>(GroupKind::temperature)];
+    for (std::size_t atom = 0; atom < rig.state.positions.size(); ++atom) groups.of_atom.push_back(atom / 5 % 2);
+    rig.params.thermostat = {ThermostatKind::nose_hoover, 2, 1, false, {{600, 100, 0.05}, {600, 900, 0.05}}};
+    rig.start(device());
+    rig.run(3, energy_interval, rig.random_vectors(800));
+    return rig.domain().read_velocities();
+  };
+  const std::vector<Vec3f> with = velocities_after(1);
+  const std::vector<Vec3f> without = velocities_after(0);
+  for (std::size_t atom = 0; atom < with.size(); ++atom) {
+    ASSERT_LT(length(with[atom] - without[atom]), rounding_of_velocity) << "atom " << atom;
+  }
+}
+
 TEST_P(EveryDevice, StepClearsForcesAndKeepsCharges) {
   DynamicsRig rig = mixture();
   rig.start(device());

@@ -1,6 +1,5 @@
 // Rigid three-site water. Entries 0 and 1 of each array belong to the hydrogens, and are relative to the oxygen.
 // An impulse is a mass times a correction; the oxygen gets minus their sum. A weight is an inverse mass.
-#pragma once
 
 // SETTLE (Miyamoto and Kollman, J. Comput. Chem. 13, 952), for the middle of H-H and for half of H-H.
 // `bond` is the molecule before the step and `shift` what the step adds to it. The rigid triangle has `height` over

@@ -51,46 +51,6 @@ INLINE void shape_cluster(Cluster* cluster, int is_water, LincsEffort effort, fl
   }
 }
 
-INLINE float3 corrected_bond(const Cluster* cluster, int k, const float3* shift, const float3* impulse) {
-  const float3 recoil = (impulse[0] + impulse[1] + impulse[2]) * cluster->weight[0];
-  return cluster->bond[k] + (shift[k] + impulse[k] * cluster->weight[k + 1] + recoil);
-}
-
-INLINE void solve_star(const Cluster* cluster, const float3* shift, int project, float3* impulse) {
-  float3 direction[cluster_partners];
-  float excess[cluster_partners];
-  float mass[cluster_partners];
-  UNROLL
-  for (int k = 0; k < cluster_partners; ++k) {
-    const int present = cluster->target[k] > 0.0f;
-    const float length2 = dot(cluster->bond[k], cluster->bond[k]);
-    const float inverse_length = present ? fast_rsqrt(length2) : 0.0f;
-    direction[k] = cluster->bond[k] * inverse_length;
-    mass[k] = present ? fast_reciprocal(cluster->weight[0] + cluster->weight[k + 1]) : 0.0f;
-    excess[k] = dot(direction[k], shift[k]) + (project ? 0.0f : length2 * inverse_length - cluster->target[k]);
-    impulse[k] = zero3();
-  }
-  const float3 reduced_mass = make_float3(mass[0], mass[1], mass[2]);
-  const float3 overlap =
-      make_float3(dot(direction[1], direction[2]), dot(direction[0], direction[2]), dot(direction[0], direction[1])) *
-      cluster->weight[0];
-
-  NO_UNROLL
-  for (int iteration = 0;; ++iteration) {
-    const float3 multiplier =
-        star_multipliers(make_float3(excess[0], excess[1], excess[2]), reduced_mass, overlap, cluster->effort.order);
-    impulse[0] -= direction[0] * multiplier.x;
-    impulse[1] -= direction[1] * multiplier.y;
-    impulse[2] -= direction[2] * multiplier.z;
-    if (project || iteration == cluster->effort.iterations) break;
-    UNROLL
-    for (int k = 0; k < cluster_partners; ++k) {
-      const float turned = excess_after_turning(corrected_bond(cluster, k, shift, impulse), cluster->target[k]);
-      excess[k] = cluster->target[k] > 0.0f ? turned : 0.0f;
-    }
-  }
-}
-
 // Finds the correction to each member's vector: a move, or with `project` a rate.
 INLINE void solve_cluster(const Cluster* cluster, const float3* vector, int project, float3* correction,
                           ConstraintSums* sums) {
@@ -108,10 +68,12 @@ INLINE void solve_cluster(const Cluster* cluster, const float3* vector, int proj
     }
     impulse[2] = zero3();
   } else {
-    solve_star(cluster, shift, project, impulse);
+    solve_star(cluster->bond, cluster->target, cluster->weight, shift, cluster->effort.order,
+               cluster->effort.iterations, project, impulse);
     UNROLL
     for (int k = 0; k < cluster_partners; ++k) {
-      const float error2 = squared_relative_error(corrected_bond(cluster, k, shift, impulse), cluster->target[k]);
+      const float error2 =
+          squared_relative_error(corrected_bond(cluster->bond, cluster->weight, shift, impulse, k), cluster->target[k]);
       sums->deviation += cluster->target[k] > 0.0f ? error2 : 0.0f;
     }
   }
