@@ -25,6 +25,9 @@ class ForceField {
   /// Follows the integrator's tasks on a step with a frame.
   void add_site_velocities_to_frame(Plan& plan) const;
 
+  /// Zeroes the forces and waits. Steps that ran on after trouble may have left anything in the fillers' slots.
+  void clear() const;
+
   /// Places the virtual sites and waits, so that the positions can be read.
   void place_sites() const;
 

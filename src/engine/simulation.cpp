@@ -193,6 +193,7 @@ class Simulation::Impl {
     flight.undo();
     for (; !flying_.empty(); flying_.pop_front()) idle_.push_back(std::move(flying_.front()));
     domain_.set_step(step_);
+    forces_.clear();
     schedule_.restart_at(step_);
     forces_.pair_list().grow();
     if (status.trouble == trouble_list_full) return;
