@@ -224,7 +224,7 @@ std::vector<ErrorModel::Fit> ErrorModel::best_polynomials(std::array<int, 3> gri
   Trial best = admissible(0);
   std::vector<Trial> changes;
   std::vector<Fit> fits;
-  for (int terms = 3; terms <= max_terms; ++terms) {
+  for (int terms = min_terms; terms <= max_terms; ++terms) {
     Trial change = admissible(terms - 2);
     change.add(best, -1);
     for (const Trial& earlier : changes) change.reduce_by(earlier);

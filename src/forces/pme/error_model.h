@@ -13,7 +13,7 @@ namespace octomd {
 /// mean squares over the atoms in kJ/mol/nm, for charges that are arranged as in a polar liquid.
 class ErrorModel {
  public:
-  static constexpr int max_terms = 7;
+  static constexpr int min_terms = 3, max_terms = 7;
 
   /// `box` is the cell that the mesh is periodic in.
   ErrorModel(const System& system, const RunParams& params, const Box& box);
@@ -25,7 +25,7 @@ class ErrorModel {
     Splitting splitting;
     double error = 0;
   };
-  /// The polynomial splittings with the least error on this mesh, with 3 to max_terms coefficients.
+  /// The polynomial splittings with the least error on this mesh, with min_terms to max_terms coefficients.
   std::vector<Fit> best_polynomials(std::array<int, 3> grid, int order) const;
 
  private:

@@ -56,6 +56,8 @@ class MeshSearch {
     MeshSettings best = input_;
     for (int order = 4; order <= 6; ++order) {
       const std::vector<Grid> grids = ladder(order);
+      const Splitting shortest{.polynomial = std::vector<double>(ErrorModel::min_terms)};
+      if (grids.empty() || cost({shortest, grids.front(), order}) >= cost(best)) break;
       const auto first = std::partition_point(grids.begin(), grids.end(), [&](Grid grid) {
         return model_.best_polynomials(grid, order).back().error > allowed_error;
       });

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "device/cpu/quads.h"
 #include "forces/pme/lanes.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,18 +16,26 @@ namespace {
 
 #include "forces/pme/green_piece.inc"
 
+namespace quads = octomd::HWY_NAMESPACE;
+
+struct TableEntries {
+  const Float4* table;
+  const int* indices;
+
+  INLINE quads::Quad operator()(int lane) const { return quads::load_quad(table + indices[lane]); }
+};
+
 INLINE Wave green_function(const NativeGrid& grid, const GreenScales& scales, Lanes k2) {
   const Lanes inverse_k = Lanes(1).v / hn::Sqrt(k2.v);
   const Lanes unclamped = k2 * inverse_k * scales.pieces_per_wave_number;
   const Lanes last = static_cast<float>(green_pieces - 1);
   const Lanes position = hn::IfThenElse(unclamped.v < last.v, unclamped.v, last.v);
   const auto piece = hn::ConvertTo(int_tag, position.v);
-  const auto index = hn::ShiftLeft<2>(piece);
-  const Float4& table = grid.green.front();
-  const Wave green = green_of_piece(hn::GatherIndex(tag, &table.x, index), hn::GatherIndex(tag, &table.y, index),
-                                    hn::GatherIndex(tag, &table.z, index), hn::GatherIndex(tag, &table.w, index),
-                                    position - hn::ConvertTo(tag, piece), scales.pieces_per_wave_number, inverse_k,
-                                    grid.spec.green.is_coulomb);
+  int indices[lanes];
+  hn::StoreU(piece, int_tag, indices);
+  const auto c = quads::gather_columns(tag, TableEntries{grid.green.data(), indices});
+  const Wave green = green_of_piece(c.x, c.y, c.z, c.w, position - hn::ConvertTo(tag, piece),
+                                    scales.pieces_per_wave_number, inverse_k, grid.spec.green.is_coulomb);
   const auto is_wave = k2.v > hn::Zero(tag);
   return {hn::IfThenElse(is_wave, green.x.v, Lanes(scales.zero_mode).v), hn::IfThenElseZero(is_wave, green.y.v)};
 }

@@ -59,8 +59,8 @@ struct Stencils {
   int count = 0;
   float strengths[block_slots];
   int cells[3][block_slots];  ///< The first grid point along each axis.
-  /// The weights and then the slopes, along x and y.
-  float across[with_slopes ? 2 : 1][2][room][block_slots];
+  /// The weights and then the slopes, along x and y. The padding spreads them over the sets of the cache.
+  float across[with_slopes ? 2 : 1][2][room][block_slots + 2 * max_lanes];
   /// The same along z, with zeros to the end of the last quad.
   Float4 along[with_slopes ? 2 : 1][quad_room][block_slots];
 
