@@ -3,7 +3,6 @@
 
 #include "forces/pme/grid_solver.h"
 #include "forces/pme/mesh.h"
-#include "forces/pme/trial.h"
 
 namespace octomd {
 namespace {
@@ -42,15 +41,13 @@ TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box
   const int most_quads = std::min(2047, spare_bytes / static_cast<int>(sizeof(Float4)));
   // A super-cluster's height varies with the density, and its atoms drift between searches.
   const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.local_count(), 1));
-  for (Vec3 edges = Vec3{1.25, 1.25, 1.5} * (edge * trial("TILE_PERCENT", fills_device(domain) ? 92 : 100) / 100);;
-       edges *= 0.95) {
+  for (Vec3 edges = Vec3{1.25, 1.25, 1.5} * (edge * (fills_device(domain) ? 0.92 : 1));; edges *= 0.95) {
     const TileShape tile = tile_around(edges, spec, box);
     if (tile.quads() <= most_quads) return tile;
   }
 }
 
-KernelOptions tile_options(const Domain& domain, const MeshSpec& spec, const Box& box) {
-  const TileShape tile = choose_tile(domain, spec, box);
+KernelOptions tile_options(const MeshSpec& spec, TileShape tile) {
   KernelOptions options = cell_options(spec);
   options.set("OPT_OWN_STRENGTHS", spec.own_strengths)
       .set("OPT_ORDER", spec.order)
@@ -85,14 +82,17 @@ class TiledMesh : public Mesh {
 TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
     : domain_(&domain), spec_(spec), solver_(domain, spec) {
   const DeviceProperties& device = domain.device().properties();
-  const bool is_small = !fills_device(domain);
-  const int gather_lanes =
-      device.max_group_size >= 256 && device.independent_subgroups ? trial("GATHER_LANES", is_small ? 4 : 1) : 1;
-  KernelOptions options = tile_options(domain, spec, box);
+  const TileShape tile = choose_tile(domain, spec, box);
+  // Small groups take the fewest instructions. But with the large tiles of a skewed box, too few would be resident.
+  const int gather_size = !fills_device(domain) ? 256 : tile.quads() > 1024 ? 128 : 64;
+  const int spread_size = std::min(2 * gather_size, 256);
+  const bool has_lanes = device.max_group_size >= gather_size && device.independent_subgroups;
+  const int gather_lanes = has_lanes ? gather_size / super_cluster_size : 1;
+  KernelOptions options = tile_options(spec, tile);
   spread_ = &domain.device().kernel({.file = "forces/pme/spread.kernel",
                                      .name = "spread",
                                      .options = options,
-                                     .group_size = device.group_size(trial("SPREAD_GROUP", is_small ? 256 : 128))});
+                                     .group_size = device.group_size(spread_size)});
   gather_ = &domain.device().kernel({.file = "forces/pme/gather.kernel",
                                      .name = "gather",
                                      .options = options.set("SIZE_LANES", gather_lanes),
