@@ -11,8 +11,15 @@ endif()
 option(OCTOMD_TESTS "Build the tests" ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unknown-pragmas)
-# When it optimises hard, GCC doubts arrays that are filled to a run-time length.
-add_compile_options("$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Wno-maybe-uninitialized>")
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  # Only the CPU's loops repay -O3, and tests take longer to compile than to run.
+  add_compile_options(-O2)
+  set(cpu_flags -O3)
+  set(test_flags -O1)
+  # These come from GCC's optimiser, which raises them on sound code, the standard library's included.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-array-bounds>"
+                      "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-stringop-overread>")
+endif()
 # A newer compiler's new warnings must not stop a user's build, so they are errors only where CI has seen them.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   add_compile_options(-Werror)
@@ -49,10 +56,8 @@ target_include_directories(octomd_core PUBLIC src)
 target_link_libraries(octomd_core PUBLIC Threads::Threads Boost::program_options ${MD_LIBRARY} ${CMAKE_DL_LIBS})
 set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS OCTOMD_VERSION="${PROJECT_VERSION}")
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
-  add_executable(octomd src/cli/main.cpp)
-  target_link_libraries(octomd PRIVATE octomd_core)
-endif()
+add_executable(octomd src/cli/main.cpp)
+target_link_libraries(octomd PRIVATE octomd_core)
 
 if(OCTOMD_TESTS)
   enable_testing()
@@ -64,6 +69,7 @@ if(OCTOMD_TESTS)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE octomd_testing GTest::gmock_main)
+    target_compile_options(${name} PRIVATE ${test_flags})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
