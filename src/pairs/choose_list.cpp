@@ -51,17 +51,19 @@ double longest_list_radius(const Box& box, bool periodic_z) {
 
 ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEstimator& inner_buffers,
                            const ListProblem& problem, std::optional<int> search_interval) {
+  constexpr ClusterShape clusters{cluster_size, cluster_size};
   // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
-  const std::vector<int> intervals =
-      search_interval ? std::vector{*search_interval} : std::vector{1, 2, 5, 10, 20, 25, 50, 100, 200};
+  std::vector<int> intervals{1, 2, 5, 10, 20, 25, 50, 100, 200};
+  if (search_interval && outer_buffers.radius(*search_interval - 1, clusters) <= problem.longest_radius)
+    intervals = {*search_interval};
   std::map<int, double> inner_radii;
   for (const int lifetime : {2, 4, 5, 6, 8, 10, 12, 15, 20, 25})
     inner_radii[lifetime] = inner_buffers.radius(lifetime - 1);
 
-  ListSettings best;
+  ListSettings best{outer_buffers.radius(0), inner_buffers.radius(0)};
   double best_cost = std::numeric_limits<double>::infinity();
   const auto consider = [&](const ListSettings& settings) {
-    const bool fits = settings.outer_radius <= problem.longest_radius || settings.search_interval == intervals.front();
+    const bool fits = settings.outer_radius <= problem.longest_radius;
     const double cost = cost_per_step(problem, settings);
     if (fits && cost < best_cost) {
       best = settings;
@@ -69,7 +71,7 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
     }
   };
   for (const int interval : intervals) {
-    const double outer = outer_buffers.radius(interval - 1, {cluster_size, cluster_size});
+    const double outer = outer_buffers.radius(interval - 1, clusters);
     const double unpruned = inner_buffers.radius(interval - 1);
     consider({std::max(outer, unpruned), unpruned, interval});
     for (const auto& [lifetime, inner] : inner_radii) {

@@ -19,6 +19,7 @@ struct ListProblem {
 double longest_list_radius(const Box& box, bool periodic_z);
 
 /// The radii and lifetimes of least estimated cost among those that keep the estimators' tolerances.
+/// A `search_interval` is obeyed if the box has room for its radius.
 ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEstimator& inner_buffers,
                            const ListProblem& problem, std::optional<int> search_interval);
 

@@ -8,10 +8,8 @@
 namespace octomd::testing {
 namespace {
 
-constexpr int lj_types = 4;
-
 /// Each atom excludes the `reach` atoms on either side of it.
-MoleculeType chain(int length, int reach, Random& random) {
+MoleculeType chain(int length, int reach, int lj_types, Random& random) {
   MoleculeType type{.name = "chain", .residues = {{"CHN", 1}}};
   for (int i = 0; i < length; ++i) {
     const AtomState atom{12, random.uniform(-0.5, 0.5), i % 3 == 0 ? 1 + i / 3 % (lj_types - 1) : 0};
@@ -44,7 +42,7 @@ std::vector<Vec3f> shaken_lattice(const Box& box, double density, double filled,
 
 }  // namespace
 
-Configuration random_liquid(const Box& box, double density, double filled, unsigned seed) {
+Configuration random_liquid(const Box& box, double density, double filled, unsigned seed, int lj_types) {
   Random random(seed);
   Configuration liquid;
   liquid.state.box = box;
@@ -53,10 +51,10 @@ Configuration random_liquid(const Box& box, double density, double filled, unsig
 
   System& system = liquid.system;
   const int triples = atoms / 4;
-  system.molecule_types = {chain(atoms - 3 * triples, 40, random), chain(3, 2, random)};
+  system.molecule_types = {chain(atoms - 3 * triples, 40, lj_types, random), chain(3, 2, lj_types, random)};
   system.blocks = {{0, 1}, {1, triples}};
   system.lj_type_count = lj_types;
-  system.lj_table.resize(std::size_t{lj_types} * lj_types);
+  system.lj_table.resize(static_cast<std::size_t>(lj_types) * lj_types);
   for (int i = 1; i < lj_types; ++i) {
     for (int j = 1; j <= i; ++j) {
       const LennardJones lj{random.uniform(1e-3, 3e-3), random.uniform(1e-8, 3e-8)};

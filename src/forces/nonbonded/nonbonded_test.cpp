@@ -129,6 +129,13 @@ TEST_P(EveryDevice, EachFlavourMatchesTheSumOverAllPairs) {
     expect_reference(device(), skewed_liquid(), flavour, {.energy = true, .virial = true});
 }
 
+TEST_P(EveryDevice, TypesTooManyForLocalMemoryMatchTheSumOverAllPairs) {
+  const testing::Configuration liquid =
+      testing::random_liquid({{{2.4, 0, 0}, {0, 2.4, 0}, {0, 0, 2.4}}}, 90, 1, 6, 100);
+  ASSERT_GT(AtomKinds(liquid.system).type_count(), 64);
+  expect_reference(device(), liquid, flavours()[0], {.energy = true, .virial = true});
+}
+
 TEST_P(EveryDevice, EachKindOfStepMatchesTheSumOverAllPairs) {
   testing::Configuration liquid = skewed_liquid();
   liquid.system.group_sets = {};
