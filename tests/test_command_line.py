@@ -104,6 +104,9 @@ def test_bench_prints_the_speed_and_the_kernels_and_writes_no_file() -> None:
     printed = run([OCTOMD, "bench", "md", "-nsteps", "20", "-notunepme"])
     assert re.search(r"^Performance: +\d", printed, re.MULTILINE)
     assert re.search(r"^ \w+ +1\.000 +[\d.]+ +[\d.]+ +[\d.]+$", printed, re.MULTILINE)
+    per_pair = re.search(r"([\d.]+) ps per pair inside the cut-off \((\S+) pairs", printed)
+    assert per_pair and float(per_pair[1]) > 0
+    assert float(per_pair[2]) == pytest.approx(648 * 100 * 2 / 3 * 3.14 * 0.8**3, rel=0.1)  # 100 atoms per nm^3
     assert all_files() == before
 
 

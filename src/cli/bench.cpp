@@ -1,4 +1,6 @@
+#include <cmath>
 #include <cstdlib>
+#include <numbers>
 #include <variant>
 
 #include "base/error.h"
@@ -10,6 +12,8 @@
 #include "cli/stopwatch.h"
 #include "cli/summaries.h"
 #include "engine/simulation.h"
+#include "forces/nonbonded/nonbonded.h"
+#include "pairs/effective_density.h"
 
 namespace octomd {
 namespace {
@@ -34,6 +38,19 @@ void run_at_most(Simulation& simulation, std::int64_t steps, double seconds) {
   const Stopwatch clock(simulation.step());
   simulation.run_until(clock.first_step() + steps,
                        [&](std::int64_t step) { return step > clock.first_step() && clock.seconds() >= seconds; });
+}
+
+/// A measure of the pair kernel that compares across systems and cut-offs.
+std::string time_per_pair(const std::vector<KernelTime>& kernels, const TprFile& input) {
+  double seconds = 0;
+  for (const KernelTime& kernel : kernels) {
+    if (kernel.name == "pair_rows") seconds += kernel.launches_per_step * kernel.seconds_per_launch;
+  }
+  const double cutoff = pair_cutoff(input.params.nonbonded);
+  const double neighbours = 4 * std::numbers::pi / 3 * std::pow(cutoff, 3) * effective_density(input.state, cutoff);
+  const double pairs = input.system.atom_count() * neighbours / 2;
+  return text("Pair kernel: {:.2f} ps per pair inside the cut-off ({:.3g} pairs, estimated from the density)\n",
+              1e12 * seconds / pairs, pairs);
 }
 
 }  // namespace
@@ -71,8 +88,9 @@ int bench_command(Arguments arguments) {
   }
   const Timing timing = clock.timing(simulation.step(), input.params.time_step);
   print(as_lines(simulation.describe()) + '\n');
-  print(kernel_table(simulation.profile()));
-  print(text("\nDevice memory: {:.1f} MB\nTimed over {} steps\n\n{}",
+  const std::vector<KernelTime> kernels = simulation.profile();
+  print(kernel_table(kernels) + '\n' + time_per_pair(kernels, input));
+  print(text("Device memory: {:.1f} MB\nTimed over {} steps\n\n{}",
              static_cast<double>(device->peak_allocated_bytes()) / 1e6, timing.steps, performance_lines(timing)));
   return EXIT_SUCCESS;
 }

@@ -8,6 +8,7 @@
 #include "cli/job.h"
 #include "cli/progress.h"
 #include "engine/evaluator.h"
+#include "forces/nonbonded/nonbonded.h"
 #include "formats/trajectory_reader.h"
 #include "model/atom_labels.h"
 #include "model/check.h"
@@ -79,7 +80,7 @@ class Rerun {
       refuse("has no box");
     }
     if (box[0].y != 0 || box[0].z != 0 || box[1].z != 0) refuse("has a box whose first two vectors are rotated");
-    const double cutoff = std::max(params_.nonbonded.coulomb_cutoff, params_.nonbonded.lj_cutoff);
+    const double cutoff = pair_cutoff(params_.nonbonded);
     if (const double longest = longest_cutoff(box, params_.periodic_z); longest < cutoff) {
       refuse(text("has a box that allows a cut-off of {:.4g} nm at most, not {:g} nm", longest, cutoff));
     }

@@ -11,11 +11,7 @@
 namespace octomd {
 namespace {
 
-using cpt::ElementType;
-using cpt::EnergyEntry;
-using cpt::Entry;
-using cpt::EntrySet;
-using cpt::KineticEntry;
+using namespace cpt;
 
 constexpr std::int64_t max_count = std::int64_t{1} << 60;  // Leaves room to count on without overflow.
 constexpr int max_part = 1'000'000'000;
@@ -41,9 +37,9 @@ class CheckpointReader {
     in_.enter("the list of output files");
     read_files();
     in_.enter("the end of the file");
-    if (version_ >= cpt::first_with_module_tree && in_.int32() != 0) refuse_other_features();
-    if (version_ >= cpt::first_with_modular_tree && in_.int32() != 0) refuse_other_features();
-    if (in_.int32() != cpt::end_magic) in_.fail("the end marker is missing");
+    if (version_ >= first_with_module_tree && in_.int32() != 0) refuse_other_features();
+    if (version_ >= first_with_modular_tree && in_.int32() != 0) refuse_other_features();
+    if (in_.int32() != end_magic) in_.fail("the end marker is missing");
     return std::move(result_);
   }
 
@@ -65,13 +61,13 @@ class CheckpointReader {
   }
 
   void read_origin() {
-    if (in_.int32() != cpt::start_magic) in_.fail("this is not a GROMACS checkpoint");
-    is_from_gromacs_ = !in_.string().starts_with(cpt::own_name);
+    if (in_.int32() != start_magic) in_.fail("this is not a GROMACS checkpoint");
+    is_from_gromacs_ = !in_.string().starts_with(own_name);
     for (int field = 0; field < 5; ++field) in_.string();
     version_ = in_.int32();
-    if (version_ < cpt::oldest_version || version_ > cpt::newest_version) {
+    if (version_ < oldest_version || version_ > newest_version) {
       refuse(text("its format has version {}, and octomd reads {} to {} (GROMACS 2018 to 2026)", version_,
-                  cpt::oldest_version, cpt::newest_version),
+                  oldest_version, newest_version),
              "");
     }
     result_.is_double = in_.int32() != 0;
@@ -86,7 +82,7 @@ class CheckpointReader {
       refuse_other_settings(text("it has {} temperature groups, but {} has {}", groups, run_name_, groups_));
     }
     in_.skip(3, 4);  // The lengths of chains and of the lambda table, which their arrays repeat.
-    if (in_.int32() != cpt::integrator_code(params_.method)) {
+    if (in_.int32() != integrator_code(params_.method)) {
       refuse_other_settings(text("it was written with another integrator than that of {}", run_name_));
     }
     // GROMACS saves velocity Verlet in mid-step, after a half kick that a State has still to get.
@@ -102,14 +98,14 @@ class CheckpointReader {
     entries_.bits = in_.uint32();
     kinetic_.bits = in_.uint32();
     energy_.bits = in_.uint32();
-    const int feature_count = version_ >= cpt::first_with_pull_flags ? 5 : 4;
+    const int feature_count = version_ >= first_with_pull_flags ? 5 : 4;
     for (int feature = 0; feature < feature_count; ++feature) {
       if (in_.int32() != 0) refuse_other_features();
     }
-    if (version_ >= cpt::first_with_modular_tree && in_.int32() != 0) {
+    if (version_ >= first_with_modular_tree && in_.int32() != 0) {
       refuse_other_settings("it was written by GROMACS's modular simulator, whose state octomd does not read");
     }
-    if (entries_.bits != cpt::entries_of(params_).bits) {
+    if (entries_.bits != entries_of(params_).bits) {
       refuse_other_settings(text("its thermostat, barostat or other algorithms are not those of {}", run_name_));
     }
     if (kinetic_.bits >> static_cast<int>(KineticEntry::velocity_scale) > 1 ||

@@ -11,18 +11,14 @@
 namespace octomd {
 namespace {
 
-using cpt::ElementType;
-using cpt::EnergyEntry;
-using cpt::Entry;
-using cpt::EntrySet;
-using cpt::KineticEntry;
+using namespace cpt;
 
 int version_for(int release_year) {
-  if (release_year <= 2018) return cpt::oldest_version;
-  if (release_year == 2019) return cpt::version_of_2019;
-  if (release_year == 2020) return cpt::first_with_module_tree;
-  if (release_year <= 2024) return cpt::first_with_modular_tree;
-  return cpt::newest_version;
+  if (release_year <= 2018) return oldest_version;
+  if (release_year == 2019) return version_of_2019;
+  if (release_year == 2020) return first_with_module_tree;
+  if (release_year <= 2024) return first_with_modular_tree;
+  return newest_version;
 }
 
 class CheckpointWriter {
@@ -32,7 +28,7 @@ class CheckpointWriter {
         params_(run.params),
         version_(version_for(run.origin.release_year)),
         groups_(run.params.thermostat.groups.size()),
-        entries_(cpt::entries_of(run.params)) {
+        entries_(entries_of(run.params)) {
     using enum KineticEntry;
     if (!checkpoint.state.coupling.half_step_kinetic.empty()) {
       kinetic_.add({group_count, half_step, lambda_derivative, full_step_scale, half_step_scale, velocity_scale});
@@ -49,9 +45,9 @@ class CheckpointWriter {
     if (energy_.bits != 0) put_energy_history();
     put_files();
     // Two empty key-value trees.
-    if (version_ >= cpt::first_with_module_tree) out_.int32(0);
-    if (version_ >= cpt::first_with_modular_tree) out_.int32(0);
-    out_.int32(cpt::end_magic);
+    if (version_ >= first_with_module_tree) out_.int32(0);
+    if (version_ >= first_with_modular_tree) out_.int32(0);
+    out_.int32(end_magic);
     return out_.take();
   }
 
@@ -62,22 +58,22 @@ class CheckpointWriter {
 
   void put_header() {
     const State& state = checkpoint_.state;
-    out_.int32(cpt::start_magic);
-    out_.string(text("{} {}", cpt::own_name, version()));
+    out_.int32(start_magic);
+    out_.string(text("{} {}", own_name, version()));
     // Build time, user and host; program; time of writing. Without them, equal states give equal files.
-    for (const char* origin : {"", "", "", cpt::own_name, ""}) out_.string(origin);
+    for (const char* origin : {"", "", "", own_name, ""}) out_.string(origin);
     put_integers({version_, /*double precision*/ 0});
     out_.string(/*host*/ "");
     put_integers({std::ssize(state.positions), static_cast<int>(groups_), params_.thermostat.chain_length,
-                  /*barostat chains*/ 0, /*lambda states*/ 0, cpt::integrator_code(params_.method),
+                  /*barostat chains*/ 0, /*lambda states*/ 0, integrator_code(params_.method),
                   checkpoint_.simulation_part});
     out_.int64(state.step);
     out_.float64(params_.time_at(state.step));
     put_integers({/*ranks*/ 1, /*their grid*/ 1, 1, 1, /*PME ranks*/ 0});
     put_integers({entries_.bits, kinetic_.bits, energy_.bits});
     put_integers({/*expanded ensemble*/ 0, /*essential dynamics*/ 0, /*ion swapping*/ 0, /*AWH*/ 0});
-    if (version_ >= cpt::first_with_pull_flags) out_.int32(0);
-    if (version_ >= cpt::first_with_modular_tree) out_.int32(0);
+    if (version_ >= first_with_pull_flags) out_.int32(0);
+    if (version_ >= first_with_modular_tree) out_.int32(0);
   }
 
   void start_array(std::size_t size, ElementType type) {
