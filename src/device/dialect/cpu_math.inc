@@ -80,6 +80,18 @@ constexpr auto fmax(A a, B b) {
   return a > b || b != b ? a : b;
 }
 
+#if defined(__x86_64__)
+// Left to itself, GCC turns a comparison with a constant into a branch that cannot be predicted.
+inline float fmin(float a, float b) {
+  if (b == b) asm("minss %1, %0" : "+x"(a) : "xm"(b));
+  return a;
+}
+inline float fmax(float a, float b) {
+  if (b == b) asm("maxss %1, %0" : "+x"(a) : "xm"(b));
+  return a;
+}
+#endif
+
 // Without the instruction, a fused product would be a slow call.
 template <typename T>
 constexpr T fma(T a, T b, T c) {
