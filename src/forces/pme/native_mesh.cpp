@@ -54,16 +54,16 @@ class NativeMesh : public Mesh {
     const MeshSpec& spec = grid_.spec;
     const int slots = domain.slot_count();
     const int blocks = (slots + mesh::block_slots - 1) / mesh::block_slots;
-    const double unit = std::pow(spec.spline_factorial(), 3);
+    const auto spread_scale = static_cast<float>(std::pow(spec.spline_factorial(), -3));
     const auto on_atoms = [&](Kernel& kernel, const auto&... rest) {
       plan.launch(kernel, blocks, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths), slots,
                   reads(domain.box), rest...);
     };
-    on_atoms(*spread_, adds_to(charges_));
+    on_atoms(*spread_, spread_scale, adds_to(charges_));
     plan.launch(*forward_, spec.grid[0], writes(charges_), writes(scratch_), writes(spectrum_));
     const bool has_sums = step.virial || step.energy;
     plan.launch(has_sums ? *solve_with_sums_ : *solve_, grid_.chunks * spec.grid[2], writes(spectrum_),
-                writes(scratch_), reads(domain.box), spec.green.scales(pass.coupling, unit), pass.share_at(step),
+                writes(scratch_), reads(domain.box), spec.green.scales(pass.coupling, 1), pass.share_at(step),
                 reads(domain.batch_start), adds_to(has_sums ? domain.ledger.sums() : Buffer<double>()));
     plan.launch(*back_, spec.grid[0], reads(spectrum_), writes(scratch_), writes(potential_));
     on_atoms(*gather_, spec.gradient_scale(), reads(potential_), adds_to(forces));

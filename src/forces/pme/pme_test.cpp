@@ -192,15 +192,15 @@ TEST_P(EveryDevice, MeshRecoversFromPositionsThatAreNotFinite) {
   expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5), 2e-5);
 }
 
-TEST_P(EveryDevice, MeshTakesOddAndPrimeGridSizes) {
+TEST_P(EveryDevice, MeshTakesOddAndPrimeGridSizesAndTheHighestOrder) {
   const Sample sample = clumps(skewed);
-  Harness harness(device(), sample, {}, soft_mesh({37, 33, 35}, 7));
+  Harness harness(device(), sample, {}, soft_mesh({37, 33, 35}, 12));
   expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5), 2e-5);
 }
 
 TEST_P(EveryDevice, MeshTakesPlanesTooLargeForLocalMemory) {
   const Sample sample = clumps(skewed);
-  Harness harness(device(), sample, {}, soft_mesh({125, 144, 182}, 4));
+  Harness harness(device(), sample, {}, soft_mesh({125, 128, 182}, 4));
   expect_close(harness.evaluate(sample), gaussian_ewald(sample, 1.5), 1e-4);
 }
 
@@ -280,7 +280,7 @@ TEST_P(EveryDevice, SlabCorrectionMakesTheResultIndependentOfTheVacuum) {
   params.pme.slab_correction = true;
   const auto with_factor = [&](double factor) {
     params.walls.ewald_z_factor = factor;
-    return Harness(device(), sample, params, soft_mesh({20, 20, 80}, 8)).evaluate(sample);
+    return Harness(device(), sample, params, soft_mesh({26, 27, 75}, 8)).evaluate(sample);
   };
   const Result near = with_factor(3);
   const Result far = with_factor(4);

@@ -63,12 +63,13 @@ INLINE void spread_atom(const NativeGrid& grid, const Block& block, int atom, fl
 
 template <int order>
 void spread(const NativeGrid& grid, const cpu::Work& work, const Float4* positions, const int* atom_of_slot,
-            const float* strengths, int slot_count, const DeviceBox* box, float* points) {
+            const float* strengths, int slot_count, const DeviceBox* box, float scale, float* points) {
   const cpu::Sums<float> sums(work, points);
   const Atoms atoms{positions, atom_of_slot, strengths, slot_count, grid.reciprocal(*box)};
   Stencils<order, false> block(grid);
   for (int group = work.first_group; group < work.end_group; ++group) {
     block.fill(grid, atoms, group * block_slots);
+    for (int atom = 0; atom < block.count; ++atom) block.strengths[atom] *= scale;
     // The super-clusters take turns: a load that overlaps part of a recent store has to wait for it.
     for (int first = 0; first < super_cluster_size; ++first) {
       for (int atom = first; atom < block.count; atom += super_cluster_size) {
