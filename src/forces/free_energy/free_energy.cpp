@@ -121,8 +121,7 @@ class FreeEnergy final : public ForceTerm {
   /// More shares shorten the chain of pairs that one sub-group computes, until the launch is a few times what the
   /// device holds at once.
   int share_count() const {
-    const DeviceProperties& device = domain_->device().properties();
-    const int affordable = device.is_gpu ? device.compute_units * 4096 / domain_->slot_count() : 1;
+    const int affordable = domain_->device().properties().compute_units * 4096 / domain_->slot_count();
     return std::min(std::max(affordable, 1), static_cast<int>(perturbed_.size() + 1) / 2);
   }
 
