@@ -45,7 +45,10 @@ typedef ulong uint64;
 #define float_as_int(value) as_int((float)(value))
 #define int_as_float(value) as_float((int)(value))
 #define round_to_int(value) convert_int_sat_rte((float)(value))
-#define mul_hi(a, b) mul_hi((uint)(a), (uint)(b))
+// The built-in is overloaded, and on PoCL a macro.
+INLINE uint unsigned_mul_hi(uint a, uint b) { return mul_hi(a, b); }
+#undef mul_hi
+#define mul_hi(a, b) unsigned_mul_hi(a, b)
 #if ON_GPU
 #define fast_rsqrt(value) native_rsqrt(value)
 #define fast_reciprocal(value) native_recip(value)
