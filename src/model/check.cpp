@@ -157,32 +157,6 @@ void check_system(const System& system) {
   }
 }
 
-void check_state(const System& system, const RunParams& params, const State& state) {
-  const Box& box = state.box;
-  require(std::ranges::all_of(box, is_finite<double>) && box[0].x > 0 && box[1].y > 0 && box[2].z > 0,
-          "the box measures {:g} x {:g} x {:g} nm", box[0].x, box[1].y, box[2].z);
-  require(box[0].y == 0 && box[0].z == 0 && box[1].z == 0,
-          "the first box vector must lie along x, and the second in the xy plane");
-  constexpr double most_skew = 0.51;
-  require(std::abs(box[1].x) <= most_skew * box[0].x &&
-              (!params.periodic_z ||
-               (std::abs(box[2].x) <= most_skew * box[0].x && std::abs(box[2].y) <= most_skew * box[1].y)),
-          "the box is too skewed");
-  const double cutoff = std::max(params.nonbonded.coulomb_cutoff, params.nonbonded.lj_cutoff);
-  const double longest = longest_cutoff(box, params.periodic_z);
-  require(cutoff <= longest, "the cut-off is {:g} nm, but this box allows at most {:g} nm", cutoff, longest);
-
-  const auto check_vectors = [&](const std::vector<Vec3f>& vectors, std::string_view what) {
-    require(std::ssize(vectors) == system.atom_count(), "not every atom has a {}", what);
-    const auto bad = std::ranges::find_if_not(vectors, is_finite<float>);
-    if (bad == vectors.end()) return;
-    const std::string atom = AtomLabels(system).describe(static_cast<AtomId>(bad - vectors.begin()));
-    require(false, "the {} of {} is not finite", what, atom);
-  };
-  check_vectors(state.positions, "position");
-  if (!state.velocities.empty()) check_vectors(state.velocities, "velocity");
-}
-
 void check_forces(const System& system, const RunParams& params) {
   const NonbondedParams& pairs = params.nonbonded;
   require_within("rcoulomb", pairs.coulomb_cutoff, 1e-3, 1e3);
@@ -300,6 +274,32 @@ void check_motion(const System& system, const RunParams& params) {
 }
 
 }  // namespace
+
+void check_state(const System& system, const RunParams& params, const State& state) {
+  const Box& box = state.box;
+  require(std::ranges::all_of(box, is_finite<double>) && box[0].x > 0 && box[1].y > 0 && box[2].z > 0,
+          "the box measures {:g} x {:g} x {:g} nm", box[0].x, box[1].y, box[2].z);
+  require(box[0].y == 0 && box[0].z == 0 && box[1].z == 0,
+          "the first box vector must lie along x, and the second in the xy plane");
+  constexpr double most_skew = 0.51;
+  require(std::abs(box[1].x) <= most_skew * box[0].x &&
+              (!params.periodic_z ||
+               (std::abs(box[2].x) <= most_skew * box[0].x && std::abs(box[2].y) <= most_skew * box[1].y)),
+          "the box is too skewed");
+  const double cutoff = std::max(params.nonbonded.coulomb_cutoff, params.nonbonded.lj_cutoff);
+  const double longest = longest_cutoff(box, params.periodic_z);
+  require(cutoff <= longest, "the cut-off is {:g} nm, but this box allows at most {:g} nm", cutoff, longest);
+
+  const auto check_vectors = [&](const std::vector<Vec3f>& vectors, std::string_view what) {
+    require(std::ssize(vectors) == system.atom_count(), "not every atom has a {}", what);
+    const auto bad = std::ranges::find_if_not(vectors, is_finite<float>);
+    if (bad == vectors.end()) return;
+    const std::string atom = AtomLabels(system).describe(static_cast<AtomId>(bad - vectors.begin()));
+    require(false, "the {} of {} is not finite", what, atom);
+  };
+  check_vectors(state.positions, "position");
+  if (!state.velocities.empty()) check_vectors(state.velocities, "velocity");
+}
 
 void check_input(const System& system, const RunParams& params, const State& state) {
   check_system(system);

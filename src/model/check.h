@@ -10,6 +10,9 @@ namespace octomd {
 /// per-atom and per-group list has its size, and the numbers that a run uses are finite and of the right sign.
 void check_input(const System& system, const RunParams& params, const State& state);
 
+/// The part of check_input that is about the box, the positions and the velocities.
+void check_state(const System& system, const RunParams& params, const State& state);
+
 /// The longest cut-off for which an atom meets at most one image of another.
 double longest_cutoff(const Box& box, bool periodic_z);
 

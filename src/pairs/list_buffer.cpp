@@ -177,7 +177,7 @@ struct BufferEstimator::Model {
   /// In bar. It leaves Coulomb out, as the tolerance does: missed charges of both signs cancel.
   double pressure_error(const std::vector<Approach>& pairs, double radius) const {
     const auto lj = [&](double r) {
-      return Vec3{potentials.dispersion(r).force, potentials.repulsion(r).force, 0} * r;
+      return Vec3{potentials.dispersion(r).force, potentials.repulsion(r).force, 0} * (r * r);
     };
     const double virial = missed_per_atom(pairs, radius, [&](const Approach& approach) {
       return integrate_missed(approach, radius, potentials.lj_cutoff(), lj);

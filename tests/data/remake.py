@@ -57,7 +57,7 @@ class Workshop:
         self.gmx(f"grompp -f {name}.mdp -o {name}.tpr {inputs}")
 
     def mdrun(self, name: str, flags: str = "") -> None:
-        self.gmx(f"mdrun -nt 1 -notunepme -deffnm {name} {flags}")
+        self.gmx(f"mdrun -nt 1 -reprod -deffnm {name} {flags}")
 
     def first_energies(self, name: str) -> dict[str, str]:
         frame = self.gmx(f"dump -e {name}.edr").split("Component")[1]

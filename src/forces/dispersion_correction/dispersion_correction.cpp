@@ -57,6 +57,7 @@ struct Shortfall {
 Shortfall shortfall(const RunParams& params, LennardJones lj) {
   RunParams without_mesh{.nonbonded = params.nonbonded};
   without_mesh.nonbonded.lj_pme.reset();
+  without_mesh.nonbonded.coulomb = CoulombKind::cutoff;
   const CutPotentials potentials(without_mesh, {});
   const auto difference = [&](double r) {
     return lj.c12 * (std::pow(r, -12) - potentials.repulsion(r).energy) -

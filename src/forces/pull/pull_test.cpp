@@ -67,6 +67,7 @@ TEST_P(Pull, EnergyAndFilesAreThoseOfGromacs) {
 }
 
 TEST_P(Pull, ForcesAreTheGradientOfTheEnergy) {
+  pull.coordinates[0].direction = {0.3, 0.2, -1};
   for (const PullCoordinate& coordinate : std::vector(pull.coordinates)) {
     pull.coordinates = {coordinate};
     build();
