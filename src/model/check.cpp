@@ -230,6 +230,14 @@ void check_pull(const System& system, const PullParams& pull) {
   }
 }
 
+void check_free_energy(const FreeEnergyParams& params) {
+  const auto state_count = static_cast<double>(params.lambdas[0].size());
+  if (params.initial_state >= 0) require_within("init-lambda-state", params.initial_state, 0, state_count - 1);
+  if (params.initial_state < 0) require_not_negative("init-lambda", params.initial_lambda);
+  require_not_negative("sc-alpha", params.soft_core.alpha);
+  if (params.soft_core.alpha != 0) require_within("sc-power", params.soft_core.power, 1, 2);
+}
+
 void check_temperature_groups(const System& system, const ThermostatParams& thermostat) {
   require(std::ssize(thermostat.groups) == system.groups(GroupKind::temperature).count(),
           "ref-t and tau-t do not match tc-grps");
@@ -305,6 +313,7 @@ void check_input(const System& system, const RunParams& params, const State& sta
   check_system(system);
   check_forces(system, params);
   check_pull(system, params.pull);
+  if (params.free_energy) check_free_energy(*params.free_energy);
   check_motion(system, params);
   check_state(system, params, state);
 }
