@@ -29,7 +29,8 @@ def place(chain: tuple[Vector, Vector, Vector], length: float, angle: float, tor
     theta, phi = math.radians(angle), math.radians(torsion)
     x, y, z = (
         c[k]
-        + length * (math.sin(theta) * (math.cos(phi) * side[k] + math.sin(phi) * normal[k]) - math.cos(theta) * along[k])
+        + length
+        * (math.sin(theta) * (math.cos(phi) * side[k] + math.sin(phi) * normal[k]) - math.cos(theta) * along[k])
         for k in range(3)
     )
     return (x, y, z)

@@ -90,7 +90,14 @@ class Workshop:
         self.gmx("genion -s wet.tpr -p topol.top -np 1 -nn 1 -seed 1 -o salty.gro", "SOL\n")
         self.grompp("minimised", minimise, "-c salty.gro")
         self.mdrun("minimised")
-        start = {"continuation": "no", "gen-vel": "yes", "gen-seed": "1", "tau-t": "0.1", "tau-p": "1", "nsteps": "5000"}
+        start = {
+            "continuation": "no",
+            "gen-vel": "yes",
+            "gen-seed": "1",
+            "tau-t": "0.1",
+            "tau-p": "1",
+            "nsteps": "5000",
+        }
         self.grompp("warm", settings(EXAMPLES / "demo.mdp") | start, "-c minimised.gro")
         self.mdrun("warm")
         self.write_index("warm.gro")
@@ -110,7 +117,7 @@ def write_values(path: Path, values: dict[str, str]) -> None:
 
 
 def record_dispersion(shop: Workshop, peptide: str) -> None:
-    values = {}
+    values: dict[str, str] = {}
     for case, options in DISPERSION_CASES.items():
         shop.grompp("dispersion", settings(EXAMPLES / "demo.mdp") | options | {"nsteps": "0"}, peptide)
         shop.mdrun("dispersion")

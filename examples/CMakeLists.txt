@@ -1,0 +1,12 @@
+# Builds against an installed octomd: cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.22)
+project(octomd_examples LANGUAGES C CXX)
+
+find_package(octomd REQUIRED)
+
+add_executable(heat heat.cpp)
+target_compile_features(heat PRIVATE cxx_std_20)
+target_link_libraries(heat PRIVATE octomd::octomd)
+
+add_executable(madelung madelung.c)
+target_link_libraries(madelung PRIVATE octomd::octomd)

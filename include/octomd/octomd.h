@@ -1,0 +1,117 @@
+// The C interface of octomd, and its only binary one. Units are nm, ps, kJ/mol, K, bar and e.
+//
+// The library never exits, prints or installs a signal handler. Objects share no state; use each from one thread at
+// a time. A function that can fail returns a status, and leaves a message for octomd_last_error.
+// Vectors are three values for each atom, in input order. A box is its three vectors, one after the other.
+// `options` is null, or keys and values in turn and then a null: {"backend", "cpu", "nt", "4", NULL}.
+#ifndef OCTOMD_OCTOMD_H
+#define OCTOMD_OCTOMD_H
+
+// NOLINTBEGIN: this is C.
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum {
+  OCTOMD_OK = 0,
+  OCTOMD_ERROR_USAGE = 1,        ///< A wrong argument, key or order of calls.
+  OCTOMD_ERROR_INPUT = 2,        ///< A missing, damaged or inconsistent file or value.
+  OCTOMD_ERROR_UNSUPPORTED = 3,  ///< Valid input that asks for something octomd does not do.
+  OCTOMD_ERROR_IO = 4,           ///< An output could not be written.
+  OCTOMD_ERROR_DEVICE = 5,       ///< No usable device, or too little memory on it.
+  OCTOMD_ERROR_UNSTABLE = 6,     ///< The simulation blew up.
+  OCTOMD_ERROR_OTHER = 7,
+} octomd_status;
+
+/// The fields of a frame, to be joined with |.
+enum { OCTOMD_ENERGIES = 1, OCTOMD_POSITIONS = 2, OCTOMD_VELOCITIES = 4, OCTOMD_FORCES = 8 };
+
+typedef struct octomd_input octomd_input;
+typedef struct octomd_simulation octomd_simulation;
+typedef struct octomd_frame octomd_frame;
+typedef struct octomd_nonbonded octomd_nonbonded;
+
+const char* octomd_version(void);
+/// The message of this thread's latest failure.
+const char* octomd_last_error(void);
+
+// A run input from `gmx grompp`.
+
+octomd_status octomd_input_read(const char* path, octomd_input** input);
+/// Changes a setting, named and written as in an .mdp file. On failure the input stays as it was.
+octomd_status octomd_input_set(octomd_input* input, const char* key, const char* value);
+int64_t octomd_input_atom_count(const octomd_input* input);
+void octomd_input_free(octomd_input* input);
+
+// A simulation, which takes a copy of its input.
+
+/// The frame is valid during the call, which may come from another thread and may call no function of the simulation
+/// but octomd_simulation_request_stop.
+typedef void (*octomd_observer)(const octomd_frame* frame, void* user_data);
+
+octomd_status octomd_simulation_create(const octomd_input* input, const char* const* options,
+                                       octomd_simulation** simulation);
+/// Takes `steps` steps, and returns when the observers have seen them. A minimisation takes at most that many.
+octomd_status octomd_simulation_run(octomd_simulation* simulation, int64_t steps);
+/// Makes the present or the next run return early. It may be called from any thread, and from a signal handler.
+void octomd_simulation_request_stop(octomd_simulation* simulation);
+/// The next step to be taken.
+int64_t octomd_simulation_step(const octomd_simulation* simulation);
+/// Has `observer` called for each step that is a multiple of `interval`.
+octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t interval, int fields,
+                                      octomd_observer observer, void* user_data);
+/// The frame of the next step, which the caller frees.
+octomd_status octomd_simulation_frame(octomd_simulation* simulation, int fields, octomd_frame** frame);
+octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,
+                                              int64_t atom_count);
+octomd_status octomd_simulation_set_velocities(octomd_simulation* simulation, const float* velocities,
+                                               int64_t atom_count);
+/// The positions are not scaled.
+octomd_status octomd_simulation_set_box(octomd_simulation* simulation, const double* box);
+octomd_status octomd_simulation_save_checkpoint(octomd_simulation* simulation, const char* path);
+octomd_status octomd_simulation_load_checkpoint(octomd_simulation* simulation, const char* path);
+/// From now on, writes what `mdrun -deffnm name` writes.
+octomd_status octomd_simulation_write_files(octomd_simulation* simulation, const char* name);
+/// Ends those files with the next step's frame, and writes the checkpoint and the final structure.
+octomd_status octomd_simulation_finish_files(octomd_simulation* simulation);
+void octomd_simulation_free(octomd_simulation* simulation);
+
+// What is known of one step. Pointers stay valid as long as the frame.
+
+int64_t octomd_frame_step(const octomd_frame* frame);
+double octomd_frame_time(const octomd_frame* frame);
+const double* octomd_frame_box(const octomd_frame* frame);
+/// Zero if the frame has no vectors.
+int64_t octomd_frame_atom_count(const octomd_frame* frame);
+/// `field` is one of OCTOMD_POSITIONS, OCTOMD_VELOCITIES and OCTOMD_FORCES. Null if the frame lacks it.
+const float* octomd_frame_vectors(const octomd_frame* frame, int field);
+/// Energies are named as in an .edr file, and include temperature, virial and pressure. Null past the last.
+const char* octomd_frame_energy_name(const octomd_frame* frame, int index);
+/// NaN past the last.
+double octomd_frame_energy(const octomd_frame* frame, int index);
+void octomd_frame_free(octomd_frame* frame);
+
+// The non-bonded forces alone, for a program that has its own topology and integrator.
+
+/// `lj_types` index the square tables `c6` and `c12`. `exclusions` holds pairs of atoms, counted from 0, that do not
+/// interact. The box sizes the PME grid.
+octomd_status octomd_nonbonded_create(int64_t atom_count, const double* charges, const int32_t* lj_types,
+                                      int32_t lj_type_count, const double* c6, const double* c12,
+                                      int64_t exclusion_count, const int32_t* exclusions, const double* box,
+                                      const char* const* options, octomd_nonbonded** nonbonded);
+/// Gives a frame with forces and energies, which the caller frees. The energies include "Potential" and "Vir-XX" to
+/// "Vir-ZZ".
+octomd_status octomd_nonbonded_compute(octomd_nonbonded* nonbonded, const float* positions, int64_t atom_count,
+                                       const double* box, octomd_frame** frame);
+void octomd_nonbonded_free(octomd_nonbonded* nonbonded);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND
+
+#endif

@@ -1,0 +1,170 @@
+// The C++20 interface of octomd: owning wrappers that throw octomd::Error. octomd.h documents each call.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "octomd/octomd.h"
+
+namespace octomd {
+inline namespace v1 {
+
+using Vector = std::array<float, 3>;
+using Box = std::array<double, 9>;
+using Options = std::map<std::string, std::string>;
+
+inline constexpr int energies = OCTOMD_ENERGIES, positions = OCTOMD_POSITIONS, velocities = OCTOMD_VELOCITIES,
+                     forces = OCTOMD_FORCES;
+
+class Error : public std::runtime_error {
+ public:
+  Error(octomd_status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  octomd_status status() const { return status_; }
+
+ private:
+  octomd_status status_;
+};
+
+namespace detail {
+
+inline void check(octomd_status status) {
+  if (status != OCTOMD_OK) throw Error(status, octomd_last_error());
+}
+
+template <typename T>
+using Handle = std::unique_ptr<T, void (*)(T*)>;
+
+/// Calls a C function whose last parameter receives a new object.
+template <typename T, typename Create, typename... Args>
+Handle<T> make(void (*free)(T*), Create create, Args... arguments) {
+  T* made = nullptr;
+  check(create(arguments..., &made));
+  return {made, free};
+}
+
+inline std::vector<const char*> flatten(const Options& options) {
+  std::vector<const char*> words;
+  for (const auto& [key, value] : options) words.insert(words.end(), {key.c_str(), value.c_str()});
+  words.push_back(nullptr);
+  return words;
+}
+
+inline const float* floats(std::span<const Vector> vectors) { return reinterpret_cast<const float*>(vectors.data()); }
+
+}  // namespace detail
+
+/// A copy of a frame. A field that was not asked for may be empty.
+struct Frame {
+  explicit Frame(const octomd_frame* frame) : step(octomd_frame_step(frame)), time(octomd_frame_time(frame)) {
+    for (std::size_t k = 0; k < box.size(); ++k) box[k] = octomd_frame_box(frame)[k];
+    for (int k = 0; const char* name = octomd_frame_energy_name(frame, k); ++k) {
+      energies[name] = octomd_frame_energy(frame, k);
+    }
+    const auto vectors = [&](int field) {
+      const auto* first = reinterpret_cast<const Vector*>(octomd_frame_vectors(frame, field));
+      return std::vector<Vector>(first, first == nullptr ? first : first + octomd_frame_atom_count(frame));
+    };
+    positions = vectors(OCTOMD_POSITIONS);
+    velocities = vectors(OCTOMD_VELOCITIES);
+    forces = vectors(OCTOMD_FORCES);
+  }
+
+  std::int64_t step;
+  double time;
+  Box box{};
+  std::map<std::string, double> energies;
+  std::vector<Vector> positions, velocities, forces;
+};
+
+class Input {
+ public:
+  explicit Input(const std::string& path) : handle_(detail::make(octomd_input_free, octomd_input_read, path.c_str())) {}
+
+  void set(const std::string& key, const std::string& value) {
+    detail::check(octomd_input_set(handle_.get(), key.c_str(), value.c_str()));
+  }
+  std::int64_t atom_count() const { return octomd_input_atom_count(handle_.get()); }
+
+ private:
+  friend class Simulation;
+  detail::Handle<octomd_input> handle_;
+};
+
+class Simulation {
+ public:
+  explicit Simulation(const Input& input, const Options& options = {})
+      : handle_(detail::make(octomd_simulation_free, octomd_simulation_create, input.handle_.get(),
+                             detail::flatten(options).data())) {}
+
+  /// An observer's exception stops the run, and is thrown from here.
+  void run(std::int64_t steps) {
+    const octomd_status status = octomd_simulation_run(get(), steps);
+    std::exception_ptr failure;
+    for (const auto& observer : observers_) {
+      if (observer->failure) failure = std::exchange(observer->failure, nullptr);
+    }
+    if (failure) std::rethrow_exception(failure);
+    detail::check(status);
+  }
+  void request_stop() { octomd_simulation_request_stop(get()); }
+  std::int64_t step() const { return octomd_simulation_step(get()); }
+
+  void every(std::int64_t interval, int fields, std::function<void(const Frame&)> observe) {
+    observers_.push_back(std::make_unique<Observer>(Observer{get(), std::move(observe), nullptr}));
+    detail::check(octomd_simulation_every(get(), interval, fields, Observer::call, observers_.back().get()));
+  }
+  Frame frame(int fields = positions | velocities) {
+    return Frame(detail::make(octomd_frame_free, octomd_simulation_frame, get(), fields).get());
+  }
+
+  void set_positions(std::span<const Vector> values) {
+    detail::check(octomd_simulation_set_positions(get(), detail::floats(values), std::ssize(values)));
+  }
+  void set_velocities(std::span<const Vector> values) {
+    detail::check(octomd_simulation_set_velocities(get(), detail::floats(values), std::ssize(values)));
+  }
+  void set_box(const Box& box) { detail::check(octomd_simulation_set_box(get(), box.data())); }
+
+  void save_checkpoint(const std::string& path) {
+    detail::check(octomd_simulation_save_checkpoint(get(), path.c_str()));
+  }
+  void load_checkpoint(const std::string& path) {
+    detail::check(octomd_simulation_load_checkpoint(get(), path.c_str()));
+  }
+  void write_files(const std::string& name) { detail::check(octomd_simulation_write_files(get(), name.c_str())); }
+  void finish_files() { detail::check(octomd_simulation_finish_files(get())); }
+
+ private:
+  struct Observer {
+    static void call(const octomd_frame* frame, void* user_data) noexcept {
+      Observer& self = *static_cast<Observer*>(user_data);
+      try {
+        if (!self.failure) self.observe(Frame(frame));
+      } catch (...) {
+        self.failure = std::current_exception();
+        octomd_simulation_request_stop(self.simulation);
+      }
+    }
+
+    octomd_simulation* simulation;
+    std::function<void(const Frame&)> observe;
+    std::exception_ptr failure;
+  };
+
+  octomd_simulation* get() const { return handle_.get(); }
+
+  std::vector<std::unique_ptr<Observer>> observers_;
+  detail::Handle<octomd_simulation> handle_;
+};
+
+}  // namespace v1
+}  // namespace octomd

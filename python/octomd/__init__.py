@@ -1,0 +1,227 @@
+"""Molecular dynamics of GROMACS run inputs. Units are nm, ps, kJ/mol, K, bar and e."""
+
+import enum
+import itertools
+import os
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from ._library import Error, Observer, c, check, create, own, word, words
+
+__all__ = ["Error", "Fields", "Frame", "Input", "Nonbonded", "Simulation"]
+__version__: str = c.octomd_version().decode()
+
+_Path = str | os.PathLike[str]
+
+
+class Fields(enum.IntFlag):
+    """What a frame holds. Join them with |."""
+
+    ENERGIES = 1
+    POSITIONS = 2
+    VELOCITIES = 4
+    FORCES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A copy of what is known of one step. A field that was not asked for may be empty."""
+
+    step: int
+    time: float
+    box: NDArray[np.float64]
+    """A row for each box vector."""
+    energies: dict[str, float]
+    """Named as in an .edr file, with temperature, virial and pressure."""
+    positions: NDArray[np.float32]
+    velocities: NDArray[np.float32]
+    forces: NDArray[np.float32]
+
+
+def _copy_frame(handle: object) -> Frame:
+    def vectors(field: Fields) -> NDArray[np.float32]:
+        values = c.octomd_frame_vectors(handle, field)
+        shape = (c.octomd_frame_atom_count(handle), 3)
+        return np.ctypeslib.as_array(values, shape).copy() if values else np.empty((0, 3), np.float32)
+
+    names = itertools.takewhile(bool, (c.octomd_frame_energy_name(handle, k) for k in itertools.count()))
+    return Frame(
+        step=c.octomd_frame_step(handle),
+        time=c.octomd_frame_time(handle),
+        box=np.ctypeslib.as_array(c.octomd_frame_box(handle), (3, 3)).copy(),
+        energies={name.decode(errors="replace"): c.octomd_frame_energy(handle, k) for k, name in enumerate(names)},
+        positions=vectors(Fields.POSITIONS),
+        velocities=vectors(Fields.VELOCITIES),
+        forces=vectors(Fields.FORCES),
+    )
+
+
+def _take_frame(function: object, *arguments: object) -> Frame:
+    handle = create(function, *arguments)
+    try:
+        return _copy_frame(handle)
+    finally:
+        c.octomd_frame_free(handle)
+
+
+def _array(name: str, values: ArrayLike, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+    """A C array of the given shape, where -1 stands for any length."""
+    given = np.asarray(values)
+    if given.ndim != len(shape) or any(size not in (-1, found) for size, found in zip(shape, given.shape, strict=True)):
+        raise Error(f"{name} has the shape {given.shape}, but needs {shape}".replace("-1", "n"), "usage")
+    converted = np.ascontiguousarray(given, dtype)
+    if converted.dtype.kind == "i" and not np.array_equal(converted, given):
+        raise Error(f"{name} must hold indices", "usage")
+    return converted
+
+
+class Input:
+    """A run input from `gmx grompp`."""
+
+    def __init__(self, path: _Path) -> None:
+        self._handle = own(self, c.octomd_input_free, create(c.octomd_input_read, os.fsencode(path)))
+
+    def set(self, key: str, value: object) -> None:
+        """Changes a setting, named as in an .mdp file."""
+        check(c.octomd_input_set(self._handle, word(key), word(value)))
+
+    @property
+    def atom_count(self) -> int:
+        return int(c.octomd_input_atom_count(self._handle))
+
+
+class Simulation:
+    """A simulation of a copy of `input`. The options are backend, gpu_id, nt and tunepme, as for mdrun."""
+
+    def __init__(self, input: Input, **options: object) -> None:
+        handle = create(c.octomd_simulation_create, input._handle, words(options))
+        self._handle = own(self, c.octomd_simulation_free, handle)
+        self._observers: list[object] = []
+        self._failures: list[BaseException] = []
+        self._stop_lock, self._stop_requested = threading.RLock(), False
+
+    @property
+    def step(self) -> int:
+        """The next step to be taken."""
+        return int(c.octomd_simulation_step(self._handle))
+
+    def run(self, steps: int) -> None:
+        """Takes the steps without holding the GIL. An observer's exception stops the run, and is raised here."""
+        # Python sees Ctrl-C only between calls, so a run goes in pieces of up to about a second. They end on round
+        # steps, where the engine pauses for free.
+        end, piece = self.step + steps, 100
+        while True:
+            started, goal = time.monotonic(), min(end, (self.step // 100) * 100 + piece)
+            self._run_piece(goal - self.step)
+            if self._take_stop_request() or self.step < goal or self.step >= end:
+                return
+            if time.monotonic() - started < 0.5:
+                piece *= 2
+
+    def _run_piece(self, steps: int) -> None:
+        status = c.octomd_simulation_run(self._handle, steps)
+        if self._failures:
+            raise self._failures.pop()
+        check(status)
+
+    def _take_stop_request(self) -> bool:
+        """A piece may reach its end before it sees a request, or just before one is made."""
+        with self._stop_lock:
+            requested, self._stop_requested = self._stop_requested, False
+            if requested:
+                self._run_piece(0)  # Takes the library's own copy of the request, if that is still there.
+        return requested
+
+    def request_stop(self) -> None:
+        """Makes the present or the next run return early. It may be called from an observer or another thread."""
+        with self._stop_lock:
+            self._stop_requested = True
+            c.octomd_simulation_request_stop(self._handle)
+
+    def every(self, interval: int, fields: Fields, observe: Callable[[Frame], object]) -> None:
+        """Has `observe` called, maybe from another thread, for each step that is a multiple of `interval`."""
+        failures, simulation = self._failures, self._handle
+
+        def call(frame: int, _: object) -> None:
+            try:
+                if not failures:
+                    observe(_copy_frame(frame))
+            except BaseException as failure:
+                failures.append(failure)
+                c.octomd_simulation_request_stop(simulation)
+
+        self._observers.append(Observer(call))
+        check(c.octomd_simulation_every(self._handle, interval, fields, self._observers[-1], None))
+
+    def frame(self, fields: Fields = Fields.POSITIONS | Fields.VELOCITIES) -> Frame:
+        """The frame of the next step."""
+        return _take_frame(c.octomd_simulation_frame, self._handle, fields)
+
+    def set_positions(self, positions: ArrayLike) -> None:
+        values = _array("positions", positions, np.float32, -1, 3)
+        check(c.octomd_simulation_set_positions(self._handle, values.ctypes, len(values)))
+
+    def set_velocities(self, velocities: ArrayLike) -> None:
+        values = _array("velocities", velocities, np.float32, -1, 3)
+        check(c.octomd_simulation_set_velocities(self._handle, values.ctypes, len(values)))
+
+    def set_box(self, box: ArrayLike) -> None:
+        """The positions are not scaled."""
+        check(c.octomd_simulation_set_box(self._handle, _array("box", box, np.float64, 3, 3).ctypes))
+
+    def save_checkpoint(self, path: _Path) -> None:
+        check(c.octomd_simulation_save_checkpoint(self._handle, os.fsencode(path)))
+
+    def load_checkpoint(self, path: _Path) -> None:
+        check(c.octomd_simulation_load_checkpoint(self._handle, os.fsencode(path)))
+
+    def write_files(self, name: _Path) -> None:
+        """From now on, writes what `mdrun -deffnm name` writes."""
+        check(c.octomd_simulation_write_files(self._handle, os.fsencode(name)))
+
+    def finish_files(self) -> None:
+        """Ends those files with the next step's frame, and writes the checkpoint and the final structure."""
+        check(c.octomd_simulation_finish_files(self._handle))
+
+
+class Nonbonded:
+    """The non-bonded forces alone. `lj_types` index the square tables `c6` and `c12`; `exclusions` are atom pairs."""
+
+    def __init__(
+        self,
+        *,
+        charges: ArrayLike,
+        lj_types: ArrayLike,
+        c6: ArrayLike,
+        c12: ArrayLike,
+        box: ArrayLike,
+        exclusions: ArrayLike = (),
+        **options: object,
+    ) -> None:
+        atoms, types = np.size(charges), len(np.atleast_1d(c6))
+        pairs = _array("exclusions", exclusions if np.size(exclusions) else np.empty((0, 2)), np.int32, -1, 2)
+        handle = create(
+            c.octomd_nonbonded_create,
+            atoms,
+            _array("charges", charges, np.float64, atoms).ctypes,
+            _array("lj_types", lj_types, np.int32, atoms).ctypes,
+            types,
+            _array("c6", c6, np.float64, types, types).ctypes,
+            _array("c12", c12, np.float64, types, types).ctypes,
+            len(pairs),
+            pairs.ctypes,
+            _array("box", box, np.float64, 3, 3).ctypes,
+            words(options),
+        )
+        self._handle = own(self, c.octomd_nonbonded_free, handle)
+
+    def compute(self, positions: ArrayLike, box: ArrayLike) -> Frame:
+        """Forces and energies, which include Potential and Vir-XX to Vir-ZZ."""
+        values, cell = _array("positions", positions, np.float32, -1, 3), _array("box", box, np.float64, 3, 3)
+        return _take_frame(c.octomd_nonbonded_compute, self._handle, values.ctypes, len(values), cell.ctypes)

@@ -1,0 +1,91 @@
+"""Loads the C interface and declares its functions."""
+
+import ctypes
+import weakref
+from collections.abc import Mapping
+from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_int32, c_int64, c_void_p
+from pathlib import Path
+from typing import Any
+
+Observer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+_Words = POINTER(c_char_p)
+# The result and the parameters. Handles and the arrays that are passed in are plain addresses.
+_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "version": (c_char_p,),
+    "last_error": (c_char_p,),
+    "input_read": (c_int, c_char_p, c_void_p),
+    "input_set": (c_int, c_void_p, c_char_p, c_char_p),
+    "input_atom_count": (c_int64, c_void_p),
+    "input_free": (None, c_void_p),
+    "simulation_create": (c_int, c_void_p, _Words, c_void_p),
+    "simulation_run": (c_int, c_void_p, c_int64),
+    "simulation_request_stop": (None, c_void_p),
+    "simulation_step": (c_int64, c_void_p),
+    "simulation_every": (c_int, c_void_p, c_int64, c_int, Observer, c_void_p),
+    "simulation_frame": (c_int, c_void_p, c_int, c_void_p),
+    "simulation_set_positions": (c_int, c_void_p, c_void_p, c_int64),
+    "simulation_set_velocities": (c_int, c_void_p, c_void_p, c_int64),
+    "simulation_set_box": (c_int, c_void_p, c_void_p),
+    "simulation_save_checkpoint": (c_int, c_void_p, c_char_p),
+    "simulation_load_checkpoint": (c_int, c_void_p, c_char_p),
+    "simulation_write_files": (c_int, c_void_p, c_char_p),
+    "simulation_finish_files": (c_int, c_void_p),
+    "simulation_free": (None, c_void_p),
+    "frame_step": (c_int64, c_void_p),
+    "frame_time": (c_double, c_void_p),
+    "frame_box": (POINTER(c_double), c_void_p),
+    "frame_atom_count": (c_int64, c_void_p),
+    "frame_vectors": (POINTER(c_float), c_void_p, c_int),
+    "frame_energy_name": (c_char_p, c_void_p, c_int),
+    "frame_energy": (c_double, c_void_p, c_int),
+    "frame_free": (None, c_void_p),
+    "nonbonded_create": (
+        *(c_int, c_int64, c_void_p, c_void_p, c_int32, c_void_p, c_void_p),
+        *(c_int64, c_void_p, c_void_p, _Words, c_void_p),
+    ),
+    "nonbonded_compute": (c_int, c_void_p, c_void_p, c_int64, c_void_p, c_void_p),
+    "nonbonded_free": (None, c_void_p),
+}
+_KINDS = ("usage", "input", "unsupported", "io", "device", "unstable", "other")
+
+c = ctypes.CDLL(str(Path(__file__).with_name("liboctomd.so")))
+for _name, (_result, *_parameters) in _SIGNATURES.items():
+    _function = getattr(c, f"octomd_{_name}")
+    _function.restype, _function.argtypes = _result, _parameters
+
+
+class Error(RuntimeError):
+    """A failure. `kind` is usage, input, unsupported, io, device, unstable or other."""
+
+    def __init__(self, message: str, kind: str = "other") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def check(status: int) -> None:
+    if status != 0:
+        raise Error(c.octomd_last_error().decode(errors="replace"), _KINDS[status - 1])
+
+
+def create(function: Any, *arguments: object) -> c_void_p:
+    """Calls a function whose last parameter receives a new object."""
+    handle = c_void_p()
+    check(function(*arguments, ctypes.byref(handle)))
+    return handle
+
+
+def own(owner: object, free: Any, handle: c_void_p) -> c_void_p:
+    """Frees the handle with its owner, but not at exit, when a driver may be gone or a run going on."""
+    weakref.finalize(owner, free, handle).atexit = False
+    return handle
+
+
+def word(value: object) -> bytes:
+    """A value as an .mdp file has it."""
+    if isinstance(value, bool):
+        return b"yes" if value else b"no"
+    return b" ".join(map(word, value)) if isinstance(value, list | tuple) else str(value).encode()
+
+
+def words(options: Mapping[str, object]) -> "ctypes.Array[c_char_p]":
+    return (c_char_p * (2 * len(options) + 1))(*(word(part) for option in options.items() for part in option))

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "device/open_device.h"
+#include "engine/simulation.h"
+#include "model/run_params.h"
+
+// Settings are named and written as in .mdp files and mdrun's flags. A wrong key or value is a usage Error.
+namespace octomd {
+
+/// The keys of one call. Each is taken by whoever knows it, so that those left over can be refused.
+class Settings {
+ public:
+  void add(std::string_view key, std::string value);
+
+  std::optional<std::string> word(std::string_view key);
+  /// The index of the value among `words`.
+  std::optional<int> choice(std::string_view key, std::initializer_list<std::string_view> words);
+  /// Sets `target` if the key is given, and says whether it is.
+  bool take(std::string_view key, double& target);
+  bool take(std::string_view key, std::int64_t& target);
+  bool take(std::string_view key, int& target);
+  /// Empty if the key is not given. One value stands for all `count`.
+  std::vector<double> numbers(std::string_view key, std::size_t count);
+
+  /// Throws if a key has not been taken, and lists those that were asked for.
+  void refuse_the_rest() const;
+
+ private:
+  template <typename T>
+  bool take_number(std::string_view key, T& target);
+
+  std::map<std::string, std::string> values_;
+  std::string known_;
+};
+
+DeviceChoice take_device_choice(Settings& settings);
+EngineOptions take_engine_options(Settings& settings);
+
+/// What can change without grompp.
+void take_run_settings(Settings& settings, RunParams& params);
+
+/// PME and shifted Lennard-Jones to 1 nm, unless the settings say otherwise.
+RunParams take_nonbonded_settings(Settings& settings, const Box& box);
+
+}  // namespace octomd

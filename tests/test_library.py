@@ -1,0 +1,179 @@
+"""Installs the library outside the checkout, and uses it from C, C++ and Python."""
+
+import importlib
+import os
+import shutil
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pytest
+from systems import water
+
+from tools import OCTOMD, energy, frames, gmx, largest_gap, mdrun, run
+
+if TYPE_CHECKING:
+    import octomd
+
+ROOT = Path(__file__).resolve().parents[1]
+DEMO = ROOT / "examples/demo.tpr"
+WALLS = ROOT / "tests/data/walls.tpr"  # Small, and draws no random numbers.
+
+
+@pytest.fixture(scope="module", autouse=True)
+def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Holds what `cmake --install` gives, and the Python package as a wheel lays it out."""
+    folder, build = tmp_path_factory.mktemp("prefix"), str(Path(OCTOMD).parent)
+    run(["cmake", "--build", build, "--target", "octomd", "octomd_library"])
+    run(["cmake", "--install", build, "--prefix", str(folder)])
+    shutil.copytree(ROOT / "python", folder / "python")
+    shutil.copy(next(folder.rglob("liboctomd.so")), folder / "python/octomd")
+    sys.path.insert(0, str(folder / "python"))
+    globals()["octomd"] = importlib.import_module("octomd")
+    return folder
+
+
+def simulation(path: Path = WALLS) -> "octomd.Simulation":
+    return octomd.Simulation(octomd.Input(path), backend="cpu", nt=1, tunepme=False)
+
+
+def gap(a: "octomd.Frame", b: "octomd.Frame") -> float:
+    difference, sides = a.positions - b.positions, np.diag(a.box)
+    return float(np.abs(difference - sides * np.rint(difference / sides)).max())
+
+
+def test_the_examples_build_and_run_against_the_installation(prefix: Path) -> None:
+    run(["cmake", "-S", str(ROOT / "examples"), "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}"])
+    run(["cmake", "--build", "."])
+    assert float(run(["./madelung"])) == pytest.approx(1.747565, abs=5e-5)
+    assert float(run(["./heat", str(DEMO)]).split()[-2]) == pytest.approx(350, abs=25)
+    assert "Last frame" in gmx("check -f heat.xtc")
+    script = [sys.executable, str(ROOT / "examples/end_to_end.py"), str(DEMO)]
+    assert run(script, env={"PYTHONPATH": str(prefix / "python")}).count(" nm\n") == 5
+
+
+def test_the_library_exports_only_the_c_interface(prefix: Path) -> None:
+    symbols = run(["nm", "--dynamic", "--defined-only", str(prefix / "python/octomd/liboctomd.so")]).splitlines()
+    assert symbols
+    assert [line for line in symbols if " octomd_" not in line and " A " not in line] == []
+
+
+def test_its_files_are_those_of_mdrun() -> None:
+    mdrun(f"-s {DEMO} -deffnm command -nsteps 100")
+    sim = simulation(DEMO)
+    sim.write_files("library")
+    sim.run(30)
+    sim.run(70)
+    sim.finish_files()
+    assert largest_gap(frames("library.xtc")[-1], frames("command.xtc")[-1]) < 0.003
+    assert energy("library.edr", "Potential").values == pytest.approx(energy("command.edr", "Potential").values, 1e-4)
+    assert "100" in gmx("dump -cp library.cpt")
+    assert Path("library.gro").stat().st_size == Path("command.gro").stat().st_size
+
+
+def test_looking_at_a_frame_does_not_change_the_path() -> None:
+    plain, watched = simulation(), simulation()
+    seen: list[octomd.Frame] = []
+    plain.every(10, octomd.Fields.ENERGIES | octomd.Fields.FORCES, seen.append)
+    plain.run(20)
+    watched.run(10)
+    halfway = watched.frame(octomd.Fields.ENERGIES | octomd.Fields.FORCES)
+    watched.run(10)
+    assert [frame.step for frame in seen] == [0, 10]
+    assert halfway.energies["Total Energy"] == pytest.approx(seen[1].energies["Total Energy"], rel=1e-5)
+    assert np.abs(halfway.forces - seen[1].forces).max() < 1
+    assert gap(plain.frame(), watched.frame()) < 1e-4
+
+
+def test_a_checkpoint_or_the_arrays_carry_the_state() -> None:
+    first, by_file, by_arrays = simulation(), simulation(), simulation()
+    for sim in (first, by_arrays):
+        sim.run(10)
+    first.save_checkpoint("state.cpt")
+    by_file.load_checkpoint("state.cpt")
+    start = first.frame()
+    by_arrays.set_velocities(-start.velocities)
+    assert np.array_equal(by_arrays.frame().velocities, -start.velocities)
+    by_arrays.set_velocities(start.velocities)
+    by_arrays.set_positions(start.positions)
+    by_arrays.set_box(start.box)
+    for sim in (first, by_file, by_arrays):
+        sim.run(10)
+        assert sim.step == 20
+        assert gap(sim.frame(), first.frame()) < 1e-4
+
+
+def test_mistakes_are_errors_that_name_them_and_change_nothing() -> None:
+    source = octomd.Input(DEMO)
+    for key, value, words in [("rvdw", 1, "these can: .*ref-t"), ("ref-t", "hot", "a number"), ("ref_t", -1, "ref-t")]:
+        with pytest.raises(octomd.Error, match=words):
+            source.set(key, value)
+    with pytest.raises(octomd.Error, match="awh = yes") as refusal:
+        octomd.Input(ROOT / "tests/data/refused.tpr")
+    assert refusal.value.kind == "unsupported"
+
+    sim = simulation()
+    before = sim.frame()
+    for positions, words in [(np.zeros((5, 3)), "not every atom"), (before.positions * np.nan, "not finite")]:
+        with pytest.raises(octomd.Error, match=words):
+            sim.set_positions(positions)
+    assert np.array_equal(sim.frame().positions, before.positions)
+
+
+def test_a_blow_up_leaves_a_state_that_can_be_repaired() -> None:
+    sim = simulation()
+    start = sim.frame()
+    sim.set_velocities(np.random.default_rng(1).normal(0, 1e4, start.velocities.shape))
+    with pytest.raises(octomd.Error, match="blew up"):
+        sim.run(100)
+    sim.set_positions(start.positions)
+    sim.set_velocities(start.velocities)
+    sim.run(10)
+    assert sim.step == 10
+
+
+def test_an_observer_that_fails_stops_the_run() -> None:
+    sim = simulation()
+    sim.every(10, octomd.Fields.ENERGIES, lambda _: sim.run(1))
+    with pytest.raises(octomd.Error, match="busy"):
+        sim.run(10**9)
+
+
+def test_ctrl_c_and_a_request_both_end_a_long_run() -> None:
+    sim = simulation()
+    threading.Timer(0.3, sim.request_stop).start()
+    sim.run(10**5)
+    assert sim.step < 10**5
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        sim.run(10**5)
+
+
+def test_a_minimisation_goes_downhill() -> None:
+    water(settings={"integrator": "steep", "gen_vel": "no"})
+    sim = simulation(Path("md.tpr"))
+    before = sim.frame(octomd.Fields.ENERGIES).energies["Potential"]
+    sim.run(10)
+    assert sim.frame(octomd.Fields.ENERGIES).energies["Potential"] < before - 100
+
+
+def test_the_nonbonded_engine_gives_the_force_of_the_formula() -> None:
+    box = 3 * np.eye(3)
+    engine = octomd.Nonbonded(
+        charges=[0.5, -0.5, 0],
+        lj_types=[0, 0, 0],
+        c6=[[3e-3]],
+        c12=[[3e-6]],
+        exclusions=[(0, 2), (1, 2)],
+        box=box,
+        coulombtype="cut-off",
+        backend="cpu",
+    )
+    for r in (0.3, 0.5):
+        frame = engine.compute([[0.1, 1, 1], [3.1 - r, 1, 1], [0.1, 1.1, 1]], box)
+        force = -138.935458 * 0.25 / r**2 + 12 * 3e-6 / r**13 - 6 * 3e-3 / r**7
+        assert frame.forces == pytest.approx(np.array([[force, 0, 0], [-force, 0, 0], [0, 0, 0]]), rel=1e-4, abs=1e-4)
+        assert frame.energies["Vir-XX"] == pytest.approx(-r * force / 2, rel=1e-4)
