@@ -1,6 +1,6 @@
 #include "forces/pme/dipole_correction.h"
 
-#include <cmath>
+#include <algorithm>
 #include <numbers>
 #include <numeric>
 
@@ -15,15 +15,17 @@ DipoleCorrection::DipoleCorrection(Domain& domain, const System& system, const R
     : domain_(&domain), pass_(std::move(pass)), dipole_entry_(dipole_entry) {
   std::vector<std::vector<Link>> links_of_type;
   links_of_type.reserve(system.molecule_types.size());
-  for (const MoleculeType& type : system.molecule_types) links_of_type.push_back(links_in_order(type));
+  for (const MoleculeType& type : system.molecule_types) {
+    // From the leaves to the root, so that each branch is complete before it is added to its anchor's.
+    std::ranges::reverse(links_of_type.emplace_back(links_in_order(type)));
+  }
 
   std::vector<int> anchors(charges.size(), -1);
   std::vector<double> branches(charges.begin(), charges.end());
   system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
-    const std::vector<Link>& links = links_of_type[&type - system.molecule_types.data()];
-    for (auto link = links.rbegin(); link != links.rend(); ++link) {
-      anchors[first + link->atom] = first + link->anchor;
-      branches[first + link->anchor] += branches[first + link->atom];
+    for (const Link link : links_of_type[&type - system.molecule_types.data()]) {
+      anchors[first + link.atom] = first + link.anchor;
+      branches[first + link.anchor] += branches[first + link.atom];
     }
   });
 

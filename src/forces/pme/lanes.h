@@ -31,8 +31,10 @@ constexpr int lanes = hn::MaxLanes(tag);
 
 struct Lanes {
   Lanes() = default;
+  // NOLINTBEGIN(google-explicit-constructor): the formulas mix vectors with plain floats.
   INLINE Lanes(hn::Vec<Tag> vector) : v(vector) {}
   INLINE Lanes(float value) : v(hn::Set(tag, value)) {}
+  // NOLINTEND(google-explicit-constructor)
 
   hn::Vec<Tag> v;
 };
