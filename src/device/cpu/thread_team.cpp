@@ -109,7 +109,8 @@ void ThreadTeam::take_pieces(int member) {
       ++done;
     }
   }
-  if (done == 0 || (unfinished_ -= done) > 0 || member == 0) return;
+  const bool was_last = done > 0 && unfinished_.fetch_sub(done) == done;
+  if (!was_last || member == 0) return;
   const std::scoped_lock lock(mutex_);
   finished_.notify_one();
 }

@@ -16,6 +16,7 @@ namespace octomd::opencl {
 struct Api {
   SharedLibrary library{{"libOpenCL.so.1"}, "the OpenCL loader", "install the package ocl-icd-libopencl1"};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define OCTOMD_OPENCL_FUNCTION(name) decltype(&cl##name) name = library.require("cl" #name)
   OCTOMD_OPENCL_FUNCTION(GetPlatformIDs);
   OCTOMD_OPENCL_FUNCTION(GetPlatformInfo);
