@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+
 from tools import Array, gmx
 
 Settings = dict[str, object]
