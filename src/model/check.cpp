@@ -114,6 +114,7 @@ void check_molecule_type(const System& system, const MoleculeType& type) {
 
 void check_blocks(const System& system) {
   std::vector<bool> needs_references;
+  needs_references.reserve(system.molecule_types.size());
   for (const MoleculeType& type : system.molecule_types) {
     needs_references.push_back(std::ranges::any_of(type.interactions, is_restrained_in_place));
   }
