@@ -147,6 +147,8 @@ def test_ctrl_c_and_a_request_both_end_a_long_run() -> None:
     threading.Timer(0.3, sim.request_stop).start()
     sim.run(10**5)
     assert sim.step < 10**5
+    # A process that was started in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         sim.run(10**5)

@@ -64,7 +64,7 @@ std::string describe_forces(const RunParams& params) {
   return lines;
 }
 
-/// The constants are fitted to what `octomd bench` allocates.
+/// The device's share is within a fifth of what `octomd bench` allocates for proteins and membranes in water.
 std::string describe_memory(const TprFile& input) {
   const RunParams& params = input.params;
   const double atoms = input.system.atom_count();
