@@ -76,7 +76,7 @@ def create(function: Any, *arguments: object) -> c_void_p:
 
 def own(owner: object, free: Any, handle: c_void_p) -> c_void_p:
     """Frees the handle with its owner, but not at exit, when a driver may be gone or a run going on."""
-    weakref.finalize(owner, free, handle).atexit = False
+    weakref.finalize(owner, free, handle).atexit = False  # type: ignore[misc]  # The stub omits the property.
     return handle
 
 
