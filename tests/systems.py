@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-
 from tools import Array, gmx
 
 Settings = dict[str, object]

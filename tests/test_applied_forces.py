@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from systems import THERMOSTAT, Settings, water
-
 from tools import Array, energy, frames, gmx, gmx_mdrun, largest_gap, mdrun
 
 DATA = Path(__file__).parent / "data"

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from systems import water
-
 from tools import OCTOMD, all_files, checkpoint_step, mdrun, run, steps
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from systems import THERMOSTAT, Settings, grompp
-
 from tools import Array, energy, gmx, gmx_mdrun, mdrun
 
 TOPOLOGY = """#include "amber99sb-ildn.ff/forcefield.itp"

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pytest
 from systems import water
-
 from tools import OCTOMD, energy, frames, gmx, largest_gap, mdrun, run
 
 if TYPE_CHECKING:

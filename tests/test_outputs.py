@@ -7,7 +7,6 @@ import MDAnalysis
 import numpy as np
 import pytest
 from systems import DETERMINISTIC_NPT, Settings, water
-
 from tools import Frame, energy, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
 
 

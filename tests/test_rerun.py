@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 from systems import DETERMINISTIC_NPT, water
-
 from tools import all_files, energy, frames, gmx, gmx_mdrun, mdrun
 
 

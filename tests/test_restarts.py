@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from systems import BAROSTAT, DETERMINISTIC_NPT, THERMOSTAT, Settings, grompp, water
-
 from tools import (
     all_files,
     checkpoint_step,

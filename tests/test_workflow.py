@@ -7,7 +7,6 @@ import MDAnalysis
 import numpy as np
 import pytest
 from systems import BAROSTAT, THERMOSTAT, Settings, grompp, write_alanines
-
 from tools import Array, checkpoint_step, energy, gmx, mdrun, mdrun_in_background, size_of, steps, wait_until
 
 
