@@ -12,7 +12,7 @@
 #include "cli/stopwatch.h"
 #include "cli/summaries.h"
 #include "engine/simulation.h"
-#include "forces/nonbonded/nonbonded.h"
+#include "model/check.h"
 #include "pairs/effective_density.h"
 
 namespace octomd {

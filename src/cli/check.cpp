@@ -11,6 +11,7 @@
 #include "cli/engine_flags.h"
 #include "cli/run_input.h"
 #include "cli/summaries.h"
+#include "model/check.h"
 #include "pairs/effective_density.h"
 
 namespace octomd {
@@ -68,7 +69,7 @@ std::string describe_forces(const RunParams& params) {
 std::string describe_memory(const TprFile& input) {
   const RunParams& params = input.params;
   const double atoms = input.system.atom_count();
-  const double cutoff = std::max(params.nonbonded.coulomb_cutoff, params.nonbonded.lj_cutoff);
+  const double cutoff = pair_cutoff(params.nonbonded);
   const double neighbours = effective_density(input.state, cutoff) * std::pow(cutoff + 0.3, 3);
   const int meshes = (params.nonbonded.coulomb == CoulombKind::ewald ? 1 : 0) + (params.nonbonded.lj_pme ? 1 : 0);
   const auto [nx, ny, nz] = params.pme.grid;

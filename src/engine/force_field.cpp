@@ -8,6 +8,7 @@
 #include "forces/pme/pme.h"
 #include "forces/pull/pull.h"
 #include "forces/virtual_sites/virtual_sites.h"
+#include "model/check.h"
 #include "pairs/effective_density.h"
 
 namespace octomd {

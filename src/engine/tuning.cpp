@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "forces/nonbonded/nonbonded.h"
+#include "model/check.h"
 #include "pairs/choose_list.h"
 #include "pairs/effective_density.h"
 

@@ -295,7 +295,7 @@ void check_state(const System& system, const RunParams& params, const State& sta
               (!params.periodic_z ||
                (std::abs(box[2].x) <= most_skew * box[0].x && std::abs(box[2].y) <= most_skew * box[1].y)),
           "the box is too skewed");
-  const double cutoff = std::max(params.nonbonded.coulomb_cutoff, params.nonbonded.lj_cutoff);
+  const double cutoff = pair_cutoff(params.nonbonded);
   const double longest = longest_cutoff(box, params.periodic_z);
   require(cutoff <= longest, "the cut-off is {:g} nm, but this box allows at most {:g} nm", cutoff, longest);
 
@@ -318,6 +318,8 @@ void check_input(const System& system, const RunParams& params, const State& sta
   check_motion(system, params);
   check_state(system, params, state);
 }
+
+double pair_cutoff(const NonbondedParams& params) { return std::max(params.coulomb_cutoff, params.lj_cutoff); }
 
 double longest_cutoff(const Box& box, bool periodic_z) {
   const double in_plane = std::min({length(box[0]) / 2, length(box[1]) / 2, box[1].y});

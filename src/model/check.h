@@ -13,6 +13,9 @@ void check_input(const System& system, const RunParams& params, const State& sta
 /// The part of check_input that is about the box, the positions and the velocities.
 void check_state(const System& system, const RunParams& params, const State& state);
 
+/// The larger of the two cut-offs.
+double pair_cutoff(const NonbondedParams& params);
+
 /// The longest cut-off for which an atom meets at most one image of another.
 double longest_cutoff(const Box& box, bool periodic_z);
 

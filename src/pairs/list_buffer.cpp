@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "model/check.h"
 #include "pairs/cut_potentials.h"
 #include "pairs/effective_density.h"
 #include "pairs/mobility.h"
@@ -201,7 +202,7 @@ BufferEstimator::BufferEstimator(const System& system, const RunParams& params, 
           .classes = classify_atoms(system),
           .lj_table = system.lj_table,
           .lj_type_count = system.lj_type_count,
-          .density = effective_density(state, std::max(params.nonbonded.lj_cutoff, params.nonbonded.coulomb_cutoff)),
+          .density = effective_density(state, pair_cutoff(params.nonbonded)),
           .thermal_energy = units::boltzmann * highest_temperature(system, params, state),
           .time_step = params.time_step,
           .friction = friction_time(params),

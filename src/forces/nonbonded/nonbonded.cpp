@@ -6,6 +6,7 @@
 #include "device/cpu/native.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "forces/pme/dispersion_strengths.h"
+#include "model/check.h"
 #include "pairs/potential.h"
 
 namespace octomd {
@@ -119,8 +120,6 @@ class Nonbonded final : public ForceTerm {
 };
 
 }  // namespace
-
-double pair_cutoff(const NonbondedParams& params) { return std::max(params.coulomb_cutoff, params.lj_cutoff); }
 
 std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
                                           const Splitting& splitting, const AtomKinds& kinds, const PairList& list) {

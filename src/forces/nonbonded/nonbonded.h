@@ -9,9 +9,6 @@
 
 namespace octomd {
 
-/// The larger of the two cut-offs.
-double pair_cutoff(const NonbondedParams& params);
-
 /// Coulomb and Lennard-Jones interactions within the cut-off, over the rows of a pair list that must outlive the term.
 /// With an Ewald sum it also takes back what the mesh adds for excluded pairs and for each atom with itself.
 std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
