@@ -40,8 +40,6 @@ enum class EnergyTerm : std::uint8_t {
   cmap,
   lj_14,
   coulomb_14,
-  lj_14_with_charges,
-  lj_pairs_nonbonded,
   lj,
   dispersion_correction,
   coulomb,
