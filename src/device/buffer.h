@@ -40,6 +40,11 @@ class PinnedMemory {
  public:
   virtual ~PinnedMemory() = default;
   virtual std::byte* data() = 0;
+
+  template <typename T>
+  T* as() {
+    return static_cast<T*>(static_cast<void*>(data()));
+  }
 };
 
 /// An array on a device. Copies share it, and a plan keeps the arrays that it names alive.

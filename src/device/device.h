@@ -38,7 +38,7 @@ struct DeviceProperties {
 class Executable {
  public:
   virtual ~Executable() = default;
-  /// Queues the plan and returns at once.
+  /// Queues the plan and returns at once, unless one of its host calls waits.
   virtual void run() = 0;
 };
 
@@ -60,9 +60,9 @@ class Device {
   virtual Kernel& kernel(const KernelSpec& spec) = 0;
 
   /// Builds the plan's kernels, in parallel, or loads them from the disk cache.
-  virtual std::unique_ptr<Executable> prepare(Plan plan) = 0;
+  std::unique_ptr<Executable> prepare(Plan plan);
 
-  /// Runs the plan one task at a time, waits for it, and returns the seconds that each task took.
+  /// Runs the plan one task at a time and without its host calls, waits, and returns the seconds that each task took.
   virtual std::vector<double> profile(const Plan& plan) = 0;
 
   /// Zero-filled.
@@ -75,9 +75,10 @@ class Device {
   virtual void write_bytes(Memory& to, const void* from, std::size_t bytes) = 0;
   virtual void read_bytes(const Memory& from, void* to, std::size_t bytes) = 0;
 
-  /// These two are queued.
+  /// These three are queued.
   virtual void queue_copy(const Memory& from, Memory& to, std::size_t bytes) = 0;
   virtual void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) = 0;
+  virtual void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) = 0;
 
   /// Marks the end of what has been queued so far.
   virtual std::unique_ptr<Event> mark() = 0;
@@ -116,6 +117,10 @@ class Device {
     read_bytes(*buffer.memory(), values.data(), values.size() * sizeof(T));
     return values;
   }
+
+ private:
+  /// As prepare, for a plan without host calls.
+  virtual std::unique_ptr<Executable> prepare_tasks(Plan plan) = 0;
 };
 
 }  // namespace octomd

@@ -67,6 +67,23 @@ TEST_P(EveryDevice, AReplayedPlanKeepsItsOrder) {
   EXPECT_GT(std::accumulate(seconds.begin(), seconds.end(), 0.0), 0);
 }
 
+TEST_P(EveryDevice, AHostCallComesBetweenItsNeighbours) {
+  const auto a = device().allocate<float>(1);
+  const auto b = device().allocate<float>(1);
+  const auto staging = device().allocate_pinned(sizeof(float));
+  Kernel& kernel = test_kernel(device(), "scale_and_shift");
+  Plan plan;
+  plan.launch_items(kernel, 1, reads(a), writes(b), 1, 1.0F);
+  plan.call_host([&] {
+    *staging->as<float>() = 10 * device().read(b)[0];
+    device().queue_write(*staging, *b.memory(), sizeof(float));
+  });
+  plan.launch_items(kernel, 1, reads(b), writes(a), 1, 2.0F);
+  const auto executable = device().prepare(plan);
+  for (int run = 0; run < 2; ++run) executable->run();
+  EXPECT_EQ(device().read(a)[0], (((0 + 1) * 10 + 2) + 1) * 10 + 2);
+}
+
 TEST_P(EveryDevice, CollectivesSeeExactlyTheirOwnSubgroup) {
   Kernel& kernel = test_kernel(device(), "collectives");
   const int width = device().properties().subgroup_width;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <type_traits>
 #include <vector>
@@ -67,9 +68,20 @@ class Plan {
   /// Sets the priority of the launches that follow.
   void set_priority(Priority priority) { priority_ = priority; }
 
+  /// Adds a call on the host, which is made once the tasks before it are queued. What it queues comes before the tasks
+  /// after it. It ends a CUDA graph, so it is for work that has no kernel: a user's code, or a message.
+  void call_host(std::function<void()> call) { calls_.push_back({tasks_.size(), std::move(call)}); }
+
   const std::vector<Task>& tasks() const { return tasks_; }
 
  private:
+  friend class Device;
+
+  struct HostCall {
+    std::size_t tasks_before = 0;
+    std::function<void()> call;
+  };
+
   static Argument as_argument(const Argument& argument) { return argument; }
 
   template <typename T>
@@ -81,6 +93,7 @@ class Plan {
   }
 
   std::vector<Task> tasks_;
+  std::vector<HostCall> calls_;
   Priority priority_ = Priority::normal;
 };
 

@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace octomd {
-namespace {
-
-template <typename T>
-const T* contents(PinnedMemory& memory) {
-  return static_cast<const T*>(static_cast<const void*>(memory.data()));
-}
-
-}  // namespace
 
 Flight::Flight(const Domain& domain, BatchOutput output)
     : domain_(&domain), output_(std::move(output)), kept_(domain.kept()) {
@@ -45,7 +37,7 @@ void Flight::launch(Batch batch, Executable& executable) {
 
 Status Flight::land() {
   done_->wait();
-  return *contents<Status>(*status_);
+  return *status_->as<Status>();
 }
 
 void Flight::undo() {
@@ -60,8 +52,8 @@ int Flight::rows_before(std::int64_t step) const {
 
 Frame Flight::frame(const Batch::Report& report) const {
   const std::ptrdiff_t count = domain_->owned_count();
-  const Vec3f* atoms = contents<Vec3f>(*atoms_);
-  Frame frame{.place = report.place, .box = to_box(contents<DeviceBox>(*boxes_)[rows_before(report.place.step)])};
+  const Vec3f* atoms = atoms_->as<Vec3f>();
+  Frame frame{.place = report.place, .box = to_box(boxes_->as<DeviceBox>()[rows_before(report.place.step)])};
   if (report.fields.positions) frame.positions.assign(atoms, atoms + count);
   if (report.fields.velocities) frame.velocities.assign(atoms + count, atoms + 2 * count);
   if (report.fields.forces) frame.forces.assign(atoms + 2 * count, atoms + 3 * count);
@@ -70,7 +62,7 @@ Frame Flight::frame(const Batch::Report& report) const {
 
 Record Flight::record(const Batch::Report& report) const {
   const auto size = static_cast<std::size_t>(domain_->ledger.size());
-  return {contents<double>(*records_) + rows_before(report.place.step) * size, size};
+  return {records_->as<double>() + rows_before(report.place.step) * size, size};
 }
 
 }  // namespace octomd

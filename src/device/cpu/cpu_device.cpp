@@ -66,7 +66,7 @@ class CpuDevice final : public Device {
     return *kernel;
   }
 
-  std::unique_ptr<Executable> prepare(Plan plan) override {
+  std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     return std::make_unique<CpuExecutable>(std::move(plan), team_);
   }
 
@@ -116,6 +116,8 @@ class CpuDevice final : public Device {
   void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) override {
     read_bytes(from, to.data(), bytes);
   }
+
+  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) override { write_bytes(to, from.data(), bytes); }
 
   std::unique_ptr<Event> mark() override { return std::make_unique<PastEvent>(); }
 

@@ -7,13 +7,15 @@
 // shared C++ library, which the program cannot link.
 #define HWY_DISABLE_PCLMUL_AES
 
-#if defined(__x86_64__)
+// A build that defines HWY_COMPILE_ONLY_STATIC has only the set of its -march, and compiles three times as fast.
+#if defined(__x86_64__) && !defined(HWY_COMPILE_ONLY_STATIC)
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4))
 #define OCTOMD_BEST_TARGET(...)                                                                    \
   (::octomd::cpu::instruction_set() == ::octomd::cpu::InstructionSet::avx512 ? N_AVX3::__VA_ARGS__ \
    : ::octomd::cpu::instruction_set() == ::octomd::cpu::InstructionSet::avx2 ? N_AVX2::__VA_ARGS__ \
                                                                              : N_SSE4::__VA_ARGS__)
 #else
+#undef HWY_COMPILE_ONLY_STATIC
 #define HWY_COMPILE_ONLY_STATIC
 #define OCTOMD_BEST_TARGET(...) HWY_NAMESPACE::__VA_ARGS__
 #endif

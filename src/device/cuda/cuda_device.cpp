@@ -143,7 +143,7 @@ class CudaDevice final : public JitDevice {
 
   const DeviceProperties& properties() const override { return properties_; }
 
-  std::unique_ptr<Executable> prepare(Plan plan) override {
+  std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     queue_.enter();
     resolve(plan);
     return std::make_unique<CudaExecutable>(queue_, std::move(plan), architecture_);
@@ -177,11 +177,12 @@ class CudaDevice final : public JitDevice {
   std::size_t peak_allocated_bytes() const override { return meter_.peak(); }
 
   void write_bytes(Memory& to, const void* from, std::size_t bytes) override {
-    check_copy(to, bytes);
-    if (bytes == 0) return;
-    queue_.enter();
-    check(driver().copy_in(CudaMemory::address_of(to), from, bytes, queue_.stream()), "copy to the GPU");
+    enqueue_write(from, to, bytes);
     finish();
+  }
+
+  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) override {
+    enqueue_write(from.data(), to, bytes);
   }
 
   void read_bytes(const Memory& from, void* to, std::size_t bytes) override {
@@ -208,6 +209,13 @@ class CudaDevice final : public JitDevice {
  private:
   std::unique_ptr<Program> build(const KernelSpec& spec) const override {
     return load_program(queue_, compiler_.compile(spec));
+  }
+
+  void enqueue_write(const void* from, Memory& to, std::size_t bytes) {
+    check_copy(to, bytes);
+    if (bytes == 0) return;
+    queue_.enter();
+    check(driver().copy_in(CudaMemory::address_of(to), from, bytes, queue_.stream()), "copy to the GPU");
   }
 
   void enqueue_read(const Memory& from, void* to, std::size_t bytes) {

@@ -80,7 +80,7 @@ class OpenclDevice final : public JitDevice {
 
   const DeviceProperties& properties() const override { return target_.properties; }
 
-  std::unique_ptr<Executable> prepare(Plan plan) override {
+  std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     resolve(plan);
     return std::make_unique<OpenclExecutable>(queue_.get(), std::move(plan));
   }
@@ -123,11 +123,11 @@ class OpenclDevice final : public JitDevice {
   std::size_t peak_allocated_bytes() const override { return meter_.peak(); }
 
   void write_bytes(Memory& to, const void* from, std::size_t bytes) override {
-    check_copy(to, bytes);
-    if (bytes == 0) return;
-    check(cl().EnqueueWriteBuffer(queue_.get(), OpenclMemory::handle_of(to), CL_TRUE, 0, bytes, from, 0, nullptr,
-                                  nullptr),
-          "copy to the device");
+    enqueue_write(from, to, bytes, CL_TRUE);
+  }
+
+  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) override {
+    enqueue_write(from.data(), to, bytes, CL_FALSE);
   }
 
   void read_bytes(const Memory& from, void* to, std::size_t bytes) override { enqueue_read(from, to, bytes, CL_TRUE); }
@@ -160,6 +160,13 @@ class OpenclDevice final : public JitDevice {
 
   Owned<cl_command_queue> create_queue(cl_command_queue_properties flags) const {
     return create("create a queue", cl().CreateCommandQueue, context_.get(), target_.id, flags);
+  }
+
+  void enqueue_write(const void* from, Memory& to, std::size_t bytes, cl_bool wait) {
+    check_copy(to, bytes);
+    if (bytes == 0) return;
+    check(cl().EnqueueWriteBuffer(queue_.get(), OpenclMemory::handle_of(to), wait, 0, bytes, from, 0, nullptr, nullptr),
+          "copy to the device");
   }
 
   void enqueue_read(const Memory& from, void* to, std::size_t bytes, cl_bool wait) {
