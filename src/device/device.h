@@ -25,6 +25,8 @@ struct DeviceProperties {
   int local_bytes = 0;        ///< The most that a kernel's LOCAL_ARRAYs may take.
   int large_local_bytes = 0;  ///< The most with a LARGE_LOCAL_ARRAY.
   std::size_t memory_bytes = 0;
+  /// The driver, compiler and flags: with the name and the width, all that a kernel's binary depends on.
+  std::string toolchain;
 
   /// The group size for a kernel that is fastest with `preferred` work-items on a large GPU.
   int group_size(int preferred) const { return std::min(preferred, max_group_size); }

@@ -74,11 +74,13 @@ Compiler::Compiler(int architecture, int driver_major_version)
               "install a CUDA toolkit that knows this GPU, and name its library folder in OCTOMD_CUDA_LIBRARY_DIR");
 }
 
+std::string Compiler::name() const { return "NVRTC " + nvrtc_->version; }
+
 Cubin Compiler::compile(const KernelSpec& spec) const {
   const std::string source = kernel_source(spec, "cuda", warp_size);
   const std::vector<std::string> flags = {text("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--ftz=true",
                                           "--generate-line-info", "--ptxas-options=-v"};
-  std::string recipe = text("NVRTC {}\n{}", nvrtc_->version, source);
+  std::string recipe = text("{}\n{}", name(), source);
   for (const std::string& flag : flags) recipe += flag;
 
   const BinaryCache cache;

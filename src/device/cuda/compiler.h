@@ -28,6 +28,9 @@ class Compiler {
   /// `architecture` is such as 90. A driver runs the code of its own major CUDA version and of older ones.
   Compiler(int architecture, int driver_major_version);
 
+  /// With its version.
+  std::string name() const;
+
   /// Compiles the spec's file, or loads it from the disk cache. Several threads may call this at once.
   Cubin compile(const KernelSpec& spec) const;
 

@@ -24,15 +24,19 @@ int architecture_of(int device) {
          attribute(device, DeviceAttribute::capability_minor);
 }
 
+int driver_version() {
+  int version = 0;
+  check(driver().version(&version), "tell its version");
+  return version;
+}
+
 Compiler compiler_for(int device) {
   const int architecture = architecture_of(device);
   if (architecture < oldest_architecture) {
     throw Error(ErrorKind::device,
                 text("it is sm_{}, and octomd needs sm_{} or later", architecture, oldest_architecture));
   }
-  int version = 0;
-  check(driver().version(&version), "tell its version");
-  return {architecture, version / 1000};
+  return {architecture, driver_version() / 1000};
 }
 
 DeviceProperties properties_of(int device) {
@@ -135,7 +139,9 @@ class CudaDevice final : public JitDevice {
       : properties_(properties_of(device)),
         architecture_(architecture_of(device)),
         compiler_(compiler_for(device)),
-        queue_(device) {}
+        queue_(device) {
+    properties_.toolchain = text("CUDA {}, {}", driver_version(), compiler_.name());
+  }
   ~CudaDevice() override {
     queue_.drain();
     unload_programs();

@@ -111,7 +111,7 @@ void OpenclEntry::enqueue(cl_command_queue queue, const Task& task, cl_event* ev
 
 std::unique_ptr<Program> build_program(cl_context context, const Target& target, const KernelSpec& spec) {
   const std::string source = kernel_source(spec, "opencl", target.properties.subgroup_width);
-  const std::string recipe = text("{}\n{}\n{}", target.identity, target.build_flags, source);
+  const std::string recipe = text("{}\n{}\n{}", target.properties.name, target.properties.toolchain, source);
   const BinaryCache cache;
 
   Owned<cl_program> program;

@@ -107,9 +107,8 @@ Target describe(cl_platform_id platform, cl_device_id device) {
   properties.memory_bytes = info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   choose_shapes(target);
   // CPUs of one name may differ in their instructions, which the vector width gives away.
-  target.identity =
-      text("{} {} {} {}", properties.name, info_text(device, CL_DEVICE_VERSION), info_text(device, CL_DRIVER_VERSION),
-           info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
+  properties.toolchain = text("{} {} {} {}", info_text(device, CL_DEVICE_VERSION), info_text(device, CL_DRIVER_VERSION),
+                              info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), target.build_flags);
   return target;
 }
 

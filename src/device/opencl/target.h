@@ -13,8 +13,7 @@ struct Target {
   cl_device_id id = nullptr;
   DeviceProperties properties;
   std::string build_flags;
-  std::string identity;  ///< Differs wherever a binary might.
-  std::string problem;   ///< Why it cannot be used; empty if it can.
+  std::string problem;  ///< Why it cannot be used; empty if it can.
 };
 
 /// The devices of all platforms, GPUs first. Throws if there are none.

@@ -1,0 +1,32 @@
+#include "device/remembered.h"
+
+#include <span>
+
+#include "base/text.h"
+#include "device/jit/binary_cache.h"
+#include "device/source_file.h"
+
+namespace octomd {
+namespace {
+
+std::string digest_of_kernels() {
+  const auto [first, count] = kernel_sources();
+  std::string digests;
+  for (const SourceFile& file : std::span(first, count)) digests += digest(file.text);
+  return digest(digests);
+}
+
+}  // namespace
+
+std::string remembered(const Device& device, std::string_view question, const std::function<std::string()>& find_out) {
+  const DeviceProperties& properties = device.properties();
+  const std::string recipe = text("{}\n{} {} {} {}\n{}", question, properties.backend, properties.name,
+                                  properties.subgroup_width, properties.toolchain, digest_of_kernels());
+  const BinaryCache cache;
+  if (const auto answer = cache.load(recipe)) return *answer;
+  std::string answer = find_out();
+  cache.store(recipe, answer);
+  return answer;
+}
+
+}  // namespace octomd
