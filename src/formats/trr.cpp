@@ -11,8 +11,8 @@
 namespace octomd {
 namespace {
 
-constexpr int magic = 1993;
-constexpr std::string_view signature = "GMX_trn_file";
+constexpr int trr_magic = 1993;
+constexpr std::string_view trr_signature = "GMX_trn_file";
 constexpr std::size_t header_size = 76;  // Up to the time, which is the first value whose precision varies.
 
 /// The header gives the size of each in bytes. Only the box, positions, velocities and forces are still written.
@@ -32,9 +32,9 @@ std::string encode_trr_frame(const FrameView& frame) {
   sizes[f] = frame.forces.size_bytes();
 
   XdrWriter out;
-  out.int32(magic);
-  out.int32(signature.size() + 1);
-  out.string(signature);
+  out.int32(trr_magic);
+  out.int32(trr_signature.size() + 1);
+  out.string(trr_signature);
   for (const std::size_t size : sizes) out.int32(static_cast<std::int32_t>(size));
   out.int32(static_cast<std::int32_t>(atoms));
   out.int32(static_cast<std::int32_t>(frame.step));
@@ -49,9 +49,9 @@ std::string encode_trr_frame(const FrameView& frame) {
 std::optional<TrajectoryFrame> read_trr_frame(InputFile& file) {
   if (file.remaining() == 0) return std::nullopt;
   XdrReader header = file.next_bytes(header_size, "a frame's header");
-  if (header.int32() != magic) header.fail("this is not the start of a .trr frame");
+  if (header.int32() != trr_magic) header.fail("this is not the start of a .trr frame");
   header.int32();
-  if (header.string() != signature) header.fail("this is not the start of a .trr frame");
+  if (header.string() != trr_signature) header.fail("this is not the start of a .trr frame");
   std::array<std::int64_t, block_count> sizes{};
   for (std::int64_t& size : sizes) size = header.int32();
   const std::int64_t atoms = header.int32();

@@ -41,10 +41,10 @@ std::vector<std::vector<int>> spanning_forest(const MoleculeType& type) {
 
 }  // namespace
 
-std::vector<Link> links_in_order(const MoleculeType& type) {
+std::vector<MoleculeLink> links_in_order(const MoleculeType& type) {
   const std::vector<std::vector<int>> neighbours = spanning_forest(type);
   std::vector<bool> is_placed(neighbours.size());
-  std::vector<Link> links;
+  std::vector<MoleculeLink> links;
   const auto place = [&](int anchor) {
     is_placed[anchor] = true;
     for (const int atom : neighbours[anchor]) {

@@ -7,11 +7,11 @@
 namespace octomd {
 
 /// An atom of a molecule, and the atom placed earlier that it must be near to.
-struct Link {
+struct MoleculeLink {
   int atom, anchor;
 };
 
 /// The steps that make a molecule whole. An atom without a link, such as the first, stays where it is.
-std::vector<Link> links_in_order(const MoleculeType& type);
+std::vector<MoleculeLink> links_in_order(const MoleculeType& type);
 
 }  // namespace octomd

@@ -7,7 +7,7 @@
 namespace octomd {
 
 void make_molecules_whole(const System& system, const Box& box, bool periodic_z, std::span<Vec3f> positions) {
-  std::vector<std::vector<Link>> links_of_type;
+  std::vector<std::vector<MoleculeLink>> links_of_type;
   links_of_type.reserve(system.molecule_types.size());
   for (const MoleculeType& type : system.molecule_types) links_of_type.push_back(links_in_order(type));
 

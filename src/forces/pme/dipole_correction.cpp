@@ -13,7 +13,7 @@ namespace octomd {
 DipoleCorrection::DipoleCorrection(Domain& domain, const System& system, const RunParams& params,
                                    const std::vector<float>& charges, Pass pass, int dipole_entry)
     : domain_(&domain), pass_(std::move(pass)), dipole_entry_(dipole_entry) {
-  std::vector<std::vector<Link>> links_of_type;
+  std::vector<std::vector<MoleculeLink>> links_of_type;
   links_of_type.reserve(system.molecule_types.size());
   for (const MoleculeType& type : system.molecule_types) {
     // From the leaves to the root, so that each branch is complete before it is added to its anchor's.
@@ -23,7 +23,7 @@ DipoleCorrection::DipoleCorrection(Domain& domain, const System& system, const R
   std::vector<int> anchors(charges.size(), -1);
   std::vector<double> branches(charges.begin(), charges.end());
   system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
-    for (const Link link : links_of_type[&type - system.molecule_types.data()]) {
+    for (const MoleculeLink link : links_of_type[&type - system.molecule_types.data()]) {
       anchors[first + link.atom] = first + link.anchor;
       branches[first + link.anchor] += branches[first + link.atom];
     }
