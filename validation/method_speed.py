@@ -1,0 +1,131 @@
+#!/usr/bin/env python3
+"""Times a ligand decoupling and an umbrella window on a GPU, with octomd and with GROMACS at its best flags.
+
+GROMACS's flags are searched one at a time. Without FILE, the inputs are built around a capped peptide of 61 atoms.
+"""
+
+import dataclasses
+import runpy
+import shutil
+from pathlib import Path
+
+from programs import ROOT, Failure, Lab, make_parser, ns_per_day, open_lab
+
+# The first value of each is where the search starts. "auto" is the GPU wherever GROMACS can use it.
+CHOICES = {
+    "-nbfe": ["gpu", "cpu"],
+    "-update": ["auto", "cpu"],
+    "-bonded": ["gpu", "cpu"],
+    "-pme": ["gpu", "cpu"],
+    "-ntomp": ["8", "16", "4"],
+    "-nstlist": ["200", "100"],
+}
+
+FORCES = {"coulombtype": "pme", "rcoulomb": 1, "rvdw": 1, "DispCorr": "EnerPres", "constraints": "h-bonds"}
+DYNAMICS = {
+    "dt": 0.002,
+    "nsteps": 10**6,
+    "tcoupl": "v-rescale",
+    "tc-grps": "System",
+    "tau-t": 1,
+    "ref-t": 300,
+    "pcoupl": "c-rescale",
+    "tau-p": 5,
+    "ref-p": 1,
+    "compressibility": 4.5e-5,
+    "gen-vel": "yes",
+    "gen-temp": 300,
+    "gen-seed": 1,
+    "ld-seed": 1,
+}
+DECOUPLING = {
+    "free-energy": "yes",
+    "couple-moltype": "Protein_chain_A",
+    "couple-lambda0": "vdw-q",
+    "couple-lambda1": "none",
+    "couple-intramol": "yes",
+    "sc-alpha": 0.5,
+    "sc-coul": "yes",
+    "fep-lambdas": " ".join(f"{k / 10:g}" for k in range(11)),
+    "init-lambda-state": 3,
+    "calc-lambda-neighbors": -1,
+    "nstdhdl": 100,
+}
+UMBRELLA = {
+    "pull": "yes",
+    "pull-ngroups": 2,
+    "pull-ncoords": 1,
+    "pull-group1-name": "first",
+    "pull-group2-name": "second",
+    "pull-coord1-groups": "1 2",
+    "pull-coord1-geometry": "distance",
+    "pull-coord1-start": "yes",
+    "pull-coord1-k": 1000,
+    "pull-nstxout": 100,
+    "pull-nstfout": 100,
+}
+
+
+def solvate(lab: Lab, name: str, copies: int, side: float) -> str:
+    """Returns grompp's flags for the minimised system."""
+    topology = (lab.folder / "peptide.top").read_text()
+    lab.write(f"{name}.top", topology + "Protein_chain_A 1\n" * (copies - 1))
+    lab.gmx(f"genconf -f peptide.gro -nbox 1 1 {copies} -dist 0 0 0.5 -o dry.gro")
+    lab.gmx(f"editconf -f dry.gro -box {side} -o dry.gro")
+    lab.gmx(f"solvate -cp dry.gro -cs spc216.gro -p {name}.top -o wet.gro")
+    minimum = lab.grompp(f"{name}_minimum", FORCES | {"integrator": "steep", "nsteps": 60}, f"-c wet.gro -p {name}.top")
+    return f"-c {lab.octomd.run(minimum).stem}.gro -p {name}.top"
+
+
+def build_inputs(lab: Lab) -> list[Path]:
+    lab.write("peptide.pdb", runpy.run_path(str(ROOT / "tests/data/build_peptide.py"))["peptide_pdb"]())
+    lab.gmx("pdb2gmx -f peptide.pdb -ff amber99sb-ildn -water tip3p -o peptide.gro -p peptide.top")
+    ligand, pair = solvate(lab, "ligand", 1, 4), solvate(lab, "pair", 2, 5)
+    lab.gmx("select -s pair_minimum.tpr -on pair.ndx", '"System" all; "first" molindex 1; "second" molindex 2')
+    return [
+        lab.grompp("decoupling", FORCES | DYNAMICS | DECOUPLING | {"integrator": "sd", "tcoupl": "no"}, ligand),
+        lab.grompp("decoupling_md", FORCES | DYNAMICS | DECOUPLING, f"{ligand} -maxwarn 1"),
+        lab.grompp("umbrella", FORCES | DYNAMICS | UMBRELLA, f"{pair} -n pair.ndx"),
+    ]
+
+
+def best_of_gromacs(lab: Lab, tpr: Path, timing: str) -> tuple[float, str]:
+    engine = dataclasses.replace(lab.gromacs, env={"GMX_CUDA_GRAPH": "1"})
+
+    def measure(flags: dict[str, str]) -> tuple[float, str]:
+        words = " ".join(f"{flag} {value}" for flag, value in flags.items())
+        try:
+            speed = ns_per_day(engine.run(tpr, f"-nb gpu -notunepme -pin on {words} {timing}"))
+        except Failure:  # It refuses some combinations.
+            speed = 0
+        print(f"  {speed:8.1f}  {words}", flush=True)
+        return speed, words
+
+    best_flags = {flag: values[0] for flag, values in CHOICES.items()}
+    if "free-energy                    = no" in lab.gmx(f"dump -s {tpr.name}"):
+        del best_flags["-nbfe"]
+    best = measure(best_flags)
+    for flag in list(best_flags):
+        for value in CHOICES[flag][1:]:
+            if (tried := measure(best_flags | {flag: value})) > best:
+                best, best_flags[flag] = tried, value
+    if best[0] == 0:
+        raise Failure(f"GROMACS ran {tpr.name} with none of the flags; does it have a GPU?")
+    return best
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("inputs", nargs="*", metavar="FILE", help="other .tpr files to time")
+    parser.add_argument("--steps", type=int, default=6000, help="of each run; the second half is timed")
+    arguments = parser.parse_args()
+    timing = f"-nsteps {arguments.steps} -resethway -noconfout"
+    with open_lab(arguments) as lab:
+        for tpr in [Path(shutil.copy(name, lab.folder)) for name in arguments.inputs] or build_inputs(lab):
+            ours = ns_per_day(lab.octomd.run(tpr, timing))
+            theirs, flags = best_of_gromacs(lab, tpr, timing)
+            print(f"{tpr.stem}: octomd {ours:.0f} ns/day, GROMACS {theirs:.0f} with {flags}: {ours / theirs:.2f} times")
+
+
+if __name__ == "__main__":
+    main()
