@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "device/jit/binary_cache.h"
+#include "device/jit/kernel_source.h"
 #include "device/source_file.h"
 
 namespace octomd {
@@ -11,7 +12,7 @@ namespace {
 
 std::string digest_of_kernels() {
   const auto [first, count] = kernel_sources();
-  std::string digests;
+  std::string digests = extra_definitions();
   for (const SourceFile& file : std::span(first, count)) digests += digest(file.text);
   return digest(digests);
 }

@@ -1,13 +1,12 @@
 #include "device/cuda/compiler.h"
 
-#include <filesystem>
-#include <fstream>
 #include <sstream>
 
 #include "base/text.h"
 #include "device/cuda/nvrtc.h"
 #include "device/environment.h"
 #include "device/jit/binary_cache.h"
+#include "device/jit/kept_kernels.h"
 #include "device/jit/kernel_source.h"
 
 namespace octomd::cuda {
@@ -36,18 +35,6 @@ std::size_t parameter_bytes(const std::string& declaration) {
     return std::stoul(declaration.substr(bracket + 1));
   }
   return std::stoul(declaration.substr(declaration.find_first_of("123456789"))) / 8;
-}
-
-void keep_files(const std::filesystem::path& folder, const std::string& stem, const std::string& source,
-                const Nvrtc::Output& output) {
-  std::error_code reported_by_the_writes;
-  std::filesystem::create_directories(folder, reported_by_the_writes);
-  for (const auto& [suffix, bytes] : {std::pair{".cu", &source}, {".cubin", &output.cubin}, {".log", &output.log}}) {
-    const std::filesystem::path path = folder / (stem + suffix);
-    if (!(std::ofstream(path, std::ios::binary) << *bytes << std::flush)) {
-      throw Error(ErrorKind::io, text("cannot write {}", path.string()), "check OCTOMD_KEEP_KERNELS");
-    }
-  }
 }
 
 }  // namespace
@@ -84,17 +71,14 @@ Cubin Compiler::compile(const KernelSpec& spec) const {
   for (const std::string& flag : flags) recipe += flag;
 
   const BinaryCache cache;
-  const auto keep_folder = environment("OCTOMD_KEEP_KERNELS");
-  if (const auto entry = keep_folder ? std::nullopt : cache.load(recipe)) {
+  if (const auto entry = keeps_kernels() ? std::nullopt : cache.load(recipe)) {
     const std::size_t split = entry->find('\0');
     return {entry->substr(split + 1), entry->substr(0, split)};
   }
 
   Nvrtc::Output output = nvrtc_->compile(source, flags);
-  if (keep_folder) {
-    const std::string file = std::filesystem::path(spec.file).stem();
-    keep_files(*keep_folder, text("{}.{:.6}.sm_{}", file, digest(source), architecture_), source, output);
-  }
+  keep_kernel_files(spec, text("sm_{}", architecture_),
+                    {{".cu", source}, {".cubin", output.cubin}, {".log", output.log}});
   if (!output.succeeded) {
     throw Error(ErrorKind::device,
                 text("{} does not compile for CUDA sm_{}:\n{}", spec.file, architecture_, output.log));

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "base/error.h"
 #include "base/text.h"
+#include "device/environment.h"
 #include "device/source_file.h"
 
 namespace octomd {
@@ -55,10 +57,23 @@ class Expander {
 
 }  // namespace
 
+std::string extra_definitions() {
+  std::string lines;
+  for (const std::string& item : environment_list("OCTOMD_KERNEL_DEFINES")) {
+    const std::size_t equals = item.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw Error(ErrorKind::usage, text("OCTOMD_KERNEL_DEFINES holds '{}'", item), "list definitions, as in A=1,B=0");
+    }
+    lines += text("#define {} {}\n", item.substr(0, equals), item.substr(equals + 1));
+  }
+  return lines;
+}
+
 std::string kernel_source(const KernelSpec& spec, std::string_view dialect, int subgroup_width) {
   std::string source = text("#define GROUP_SIZE {}\n#define SUBGROUP_WIDTH {}\n#define MIN_RESIDENT_GROUPS {}\n",
                             spec.group_size, subgroup_width, spec.min_resident_groups);
   for (const auto& [name, value] : spec.options.values()) source += text("#define {} {}\n", name, literal(value));
+  source += extra_definitions();
 
   Expander expander(source);
   expander.append_file(text("device/dialect/{}.inc", dialect));

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "device/cuda/compiler.h"
 #include "device/jit/binary_cache.h"
+#include "device/jit/kept_kernels.h"
 #include "device/jit/kernel_source.h"
 #include "device/opencl/memory.h"
 
@@ -41,26 +42,40 @@ class OpenclProgram final : public Program {
   std::optional<cuda::Cubin> twin_;
 };
 
-bool link(cl_program program, const Target& target) {
-  return cl().BuildProgram(program, 1, &target.id, target.build_flags.c_str(), nullptr, nullptr) == CL_SUCCESS;
+std::string flags_for(const Target& target, const KernelSpec& spec) {
+  std::string flags = keeps_kernels() ? "" : "-w ";
+  if (target.nvidia_architecture != 0) {
+    if (keeps_kernels()) flags += "-cl-nv-verbose ";
+    // The same cap as CUDA's launch bounds make. Registers are handed out in eights.
+    constexpr int registers_of_a_unit = 65536, most_of_a_thread = 255;
+    if (const int threads = spec.min_resident_groups * spec.group_size; threads > 0) {
+      flags += text("-cl-nv-maxrregcount={} ", std::min(registers_of_a_unit / threads / 8 * 8, most_of_a_thread));
+    }
+  }
+  return flags + target.build_flags;
+}
+
+bool link(cl_program program, const Target& target, const std::string& flags) {
+  return cl().BuildProgram(program, 1, &target.id, flags.c_str(), nullptr, nullptr) == CL_SUCCESS;
 }
 
 /// Null if the driver refuses the binary.
-Owned<cl_program> load(cl_context context, const Target& target, const std::string& binary) {
+Owned<cl_program> load(cl_context context, const Target& target, const std::string& binary, const std::string& flags) {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   Owned<cl_program> program(cl().CreateProgramWithBinary(context, 1, &target.id, &size, &bytes, nullptr, nullptr));
-  return program && link(program.get(), target) ? std::move(program) : nullptr;
+  return program && link(program.get(), target, flags) ? std::move(program) : nullptr;
 }
 
-Owned<cl_program> compile(cl_context context, const Target& target, const std::string& source,
-                          const std::string& file) {
+Owned<cl_program> compile(cl_context context, const Target& target, const KernelSpec& spec, const std::string& source,
+                          const std::string& flags) {
   const char* characters = source.c_str();
   auto program = create("take a kernel's source", cl().CreateProgramWithSource, context, 1, &characters, nullptr);
-  if (link(program.get(), target)) return program;
-  throw Error(ErrorKind::device,
-              text("{} does not compile for {}:\n{}", file, target.properties.name,
-                   query_text(cl().GetProgramBuildInfo, program.get(), target.id, CL_PROGRAM_BUILD_LOG)));
+  const bool succeeded = link(program.get(), target, flags);
+  const std::string log = query_text(cl().GetProgramBuildInfo, program.get(), target.id, CL_PROGRAM_BUILD_LOG);
+  keep_kernel_files(spec, "opencl", {{".cl", source}, {".log", text("{}\n{}", flags, log)}});
+  if (succeeded) return program;
+  throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, target.properties.name, log));
 }
 
 std::string binary_of(cl_program program) {
@@ -111,13 +126,16 @@ void OpenclEntry::enqueue(cl_command_queue queue, const Task& task, cl_event* ev
 
 std::unique_ptr<Program> build_program(cl_context context, const Target& target, const KernelSpec& spec) {
   const std::string source = kernel_source(spec, "opencl", target.properties.subgroup_width);
-  const std::string recipe = text("{}\n{}\n{}", target.properties.name, target.properties.toolchain, source);
+  const std::string flags = flags_for(target, spec);
+  const std::string recipe = text("{}\n{}\n{}\n{}", target.properties.name, target.properties.toolchain, flags, source);
   const BinaryCache cache;
 
   Owned<cl_program> program;
-  if (const auto binary = cache.load(recipe)) program = load(context, target, *binary);
+  if (const auto binary = keeps_kernels() ? std::nullopt : cache.load(recipe)) {
+    program = load(context, target, *binary, flags);
+  }
   if (!program) {
-    program = compile(context, target, source, spec.file);
+    program = compile(context, target, spec, source, flags);
     cache.store(recipe, binary_of(program.get()));
   }
   return std::make_unique<OpenclProgram>(std::move(program), cuda::compile_as_check(spec));

@@ -1,0 +1,55 @@
+#include "device/jit/shapes.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "device/environment.h"
+
+namespace octomd {
+namespace {
+
+constexpr int widest_subgroup = 64;
+constexpr int portable_local_bytes = 48 * 1024;
+
+std::optional<int> forced_width() {
+  const auto value = environment("OCTOMD_SUBGROUP_WIDTH");
+  if (!value) return std::nullopt;
+  for (int width = 1; width <= widest_subgroup; width *= 2) {
+    if (*value == std::to_string(width)) return width;
+  }
+  throw Error(ErrorKind::usage, text("OCTOMD_SUBGROUP_WIDTH is '{}'", *value), "set it to a power of two from 1 to 64");
+}
+
+int best_width(bool is_gpu, const DeviceLimits& limits) {
+  // A CPU runtime compiles narrow sub-groups quickest, and with a width of one there is nothing to emulate.
+  if (!is_gpu) return limits.is_native(8) ? 8 : 1;
+  for (const int width : {16, 32, 64}) {
+    if (limits.is_native(width)) return width;
+  }
+  return 32;
+}
+
+}  // namespace
+
+bool DeviceLimits::is_native(int width) const {
+  return std::ranges::count(native_widths, static_cast<std::size_t>(width)) > 0;
+}
+
+void choose_shapes(DeviceProperties& properties, const DeviceLimits& limits) {
+  const std::optional<int> forced = forced_width();
+  const int width = forced.value_or(best_width(properties.is_gpu, limits));
+  properties.subgroup_width = width;
+  properties.independent_subgroups = limits.is_native(width) || width == 1;
+
+  const std::size_t useful_group_size = properties.is_gpu ? 256 : forced ? 1024 : 32;
+  properties.max_group_size = static_cast<int>(std::min(useful_group_size, limits.max_group_size));
+
+  // Emulated collectives keep a word for each work-item.
+  const int scratch_bytes = properties.independent_subgroups ? 0 : 4 * properties.max_group_size;
+  properties.large_local_bytes = static_cast<int>(std::min<std::size_t>(limits.local_bytes, 256 << 10)) - scratch_bytes;
+  properties.local_bytes = std::min(properties.large_local_bytes, portable_local_bytes);
+}
+
+}  // namespace octomd

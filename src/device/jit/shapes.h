@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "device/device.h"
+
+namespace octomd {
+
+/// What a driver says of its device.
+struct DeviceLimits {
+  std::vector<std::size_t> native_widths;  ///< At which it runs votes and shuffles itself.
+  std::size_t max_group_size = 1;
+  std::size_t local_bytes = 0;
+
+  bool is_native(int width) const;
+};
+
+/// Sets the sub-group width, which OCTOMD_SUBGROUP_WIDTH may force, and the limits on groups and local memory.
+/// `is_gpu` must be set already.
+void choose_shapes(DeviceProperties& properties, const DeviceLimits& limits);
+
+}  // namespace octomd
