@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(octomd VERSION 0.1.0 LANGUAGES CXX)
+project(octomd VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -59,6 +59,7 @@ set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS 
 
 add_executable(octomd src/cli/main.cpp)
 target_link_libraries(octomd PRIVATE octomd_core)
+include(cmake/plugins.cmake)
 
 if(OCTOMD_TESTS)
   enable_testing()

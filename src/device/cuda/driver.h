@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "device/shared_library.h"
+#include "base/shared_library.h"
 
 // The part of CUDA's driver interface that we use, so that building needs no toolkit.
 namespace octomd::cuda {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "device/shared_library.h"
+#include "base/shared_library.h"
 
 namespace octomd::cuda {
 

@@ -33,4 +33,7 @@ class SharedLibrary {
   std::string what_, remedy_;
 };
 
+/// Where one of octomd's own plug-ins may be: beside the file that holds this code, or where it is installed.
+std::vector<std::string> plugin_files(const std::string& name);
+
 }  // namespace octomd

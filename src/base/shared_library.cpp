@@ -1,4 +1,4 @@
-#include "device/shared_library.h"
+#include "base/shared_library.h"
 
 #include <dlfcn.h>
 
@@ -34,6 +34,11 @@ SharedLibrary::Symbol SharedLibrary::require(const char* name) const {
   if (symbol.address == nullptr)
     throw Error(ErrorKind::device, text("{} is too old: it lacks {}", what_, name), remedy_);
   return symbol;
+}
+
+std::vector<std::string> plugin_files(const std::string& name) {
+  // The loader puts the folder of the calling file in place of $ORIGIN.
+  return {text("$ORIGIN/lib{}.so", name), text("$ORIGIN/../lib/octomd/lib{}.so", name)};
 }
 
 }  // namespace octomd

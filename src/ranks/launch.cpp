@@ -1,0 +1,182 @@
+#include "ranks/launch.h"
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "base/error.h"
+#include "base/shared_library.h"
+#include "base/text.h"
+#include "ranks/mpi_plugin.h"
+#include "ranks/threads.h"
+
+namespace octomd {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+/// Set while this process is one of several ranks.
+const OctomdMpi* mpi = nullptr;
+/// The group through which a rank tells the higher ones that it has failed.
+int obituaries = 0;
+
+/// MPI's own waits spin unless it knows that ranks outnumber cores, which a CPU quota or another job hides from it.
+void wait_for(int request) {
+  const auto bedtime = Clock::now() + 2ms;
+  while (mpi->is_done(request) == 0) {
+    if (Clock::now() < bedtime) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(20us);
+    }
+  }
+}
+
+int as_count(std::size_t count) {
+  if (std::in_range<int>(count)) return static_cast<int>(count);
+  throw Error(ErrorKind::unsupported, text("a message of {} bytes is too long for MPI", count));
+}
+
+struct Parts {
+  explicit Parts(Communicator::Sizes bytes) {
+    for (const std::size_t size : bytes) {
+      sizes.push_back(as_count(size));
+      starts.push_back(as_count(starts.back() + size));
+    }
+  }
+  std::vector<int> sizes, starts = {0};
+};
+
+class MpiTransfer : public Transfer {
+ public:
+  explicit MpiTransfer(int request) : request_(request) {}
+  void wait() override {
+    if (request_) wait_for(*std::exchange(request_, std::nullopt));
+  }
+
+ private:
+  std::optional<int> request_;
+};
+
+class MpiCommunicator : public Communicator {
+ public:
+  explicit MpiCommunicator(int group) : Communicator(mpi->rank(group), mpi->size(group)), group_(group) {}
+  MpiCommunicator(const MpiCommunicator&) = delete;
+  MpiCommunicator& operator=(const MpiCommunicator&) = delete;
+  /// Freeing may wait for the others, which a rank that has failed must not.
+  ~MpiCommunicator() override {
+    if (std::uncaught_exceptions() == 0) mpi->free_group(group_);
+  }
+
+  bool takes_device_memory() const override { return mpi->takes_cuda_memory() != 0; }
+
+  // Splitting spins, so the ranks meet first.
+  std::unique_ptr<Communicator> split(int colour) override {
+    barrier();
+    return std::make_unique<MpiCommunicator>(mpi->split(group_, colour));
+  }
+  std::unique_ptr<Communicator> split_by_node() override {
+    barrier();
+    return std::make_unique<MpiCommunicator>(mpi->split_by_node(group_));
+  }
+
+  std::unique_ptr<Transfer> send(std::span<const std::byte> bytes, int to, int tag) override {
+    return std::make_unique<MpiTransfer>(mpi->send(group_, bytes.data(), as_count(bytes.size()), to, tag));
+  }
+  std::unique_ptr<Transfer> receive(std::span<std::byte> bytes, int from, int tag) override {
+    return std::make_unique<MpiTransfer>(mpi->receive(group_, bytes.data(), as_count(bytes.size()), from, tag));
+  }
+
+  void reduce(std::span<double> values, Reduction reduction) override {
+    wait_for(mpi->reduce(group_, values.data(), as_count(values.size()), 1, reduction == Reduction::sum));
+  }
+  void reduce(std::span<std::int64_t> values, Reduction reduction) override {
+    wait_for(mpi->reduce(group_, values.data(), as_count(values.size()), 0, reduction == Reduction::sum));
+  }
+
+  void broadcast_bytes(std::span<std::byte> bytes, int root) override {
+    wait_for(mpi->broadcast(group_, bytes.data(), as_count(bytes.size()), root));
+  }
+  void all_gather_bytes(const void* own, void* all, Sizes sizes) override {
+    const Parts parts(sizes);
+    wait_for(mpi->all_gather(group_, own, all, parts.sizes.data(), parts.starts.data()));
+  }
+  void all_to_all_bytes(const void* sent, Sizes sent_sizes, void* received, Sizes received_sizes) override {
+    const Parts out(sent_sizes);
+    const Parts in(received_sizes);
+    wait_for(mpi->all_to_all(group_, sent, out.sizes.data(), out.starts.data(), received, in.sizes.data(),
+                             in.starts.data()));
+  }
+
+ private:
+  int group_;
+};
+
+/// Locks alone would not do: copies on different nodes may not see each other's, and the first would be at work
+/// by the time the launcher ends it.
+Error refusal(const char* variable, long copies, const std::string& cause) {
+  return {ErrorKind::usage,
+          text("{} copies were started by mpirun or srun, and all would write the same files: {}", copies, cause),
+          text("start one, with -n 1, or build octomd with the launcher's MPI; if a script gives each copy its own "
+               "files, let it set {}=1",
+               variable)};
+}
+
+std::unique_ptr<Communicator> join(const char* variable, long copies) {
+  const OctomdMpi* plugin = nullptr;
+  try {
+    const SharedLibrary library(plugin_files("octomd_mpi"), "the plug-in for MPI", "");
+    plugin = static_cast<const OctomdMpi*>(library.require("octomd_mpi_1").address);
+  } catch (const Error& error) {
+    throw refusal(variable, copies, error.what());
+  }
+  const int world = plugin->start();
+  if (plugin->size(world) == 1) {
+    plugin->finish();
+    throw refusal(variable, copies, "octomd's MPI does not see the others");
+  }
+  mpi = plugin;
+  obituaries = mpi->split(world, 0);
+  return std::make_unique<MpiCommunicator>(mpi->split(world, 0));
+}
+
+/// Returns unless a lower rank fails too, in time to be heard. That one then ends all.
+void defer_to_lower_ranks() {
+  const int rank = mpi->rank(obituaries);
+  for (int higher = rank + 1; higher < mpi->size(obituaries); ++higher) mpi->send(obituaries, nullptr, 0, higher, 0);
+  const auto start = Clock::now();
+  while (rank > 0 && Clock::now() - start < (mpi->has_message(obituaries) != 0 ? 30s : 3s)) {
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Communicator> join_launched_ranks() {
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* value = std::getenv(variable);
+    if (value == nullptr) continue;
+    const long copies = std::strtol(value, nullptr, 10);
+    return copies > 1 ? join(variable, copies) : single_rank();
+  }
+  return single_rank();
+}
+
+void leave_launched_ranks() {
+  if (mpi == nullptr) return;
+  MpiCommunicator(obituaries).barrier();  // A rank that is still at work may yet fail, and abort cleanly.
+  std::exchange(mpi, nullptr)->finish();
+}
+
+void fail_launched_ranks(std::string_view message) {
+  if (mpi != nullptr) defer_to_lower_ranks();
+  static_cast<void>(std::fwrite(message.data(), 1, message.size(), stderr));
+  if (mpi != nullptr) mpi->abort(EXIT_FAILURE);
+}
+
+}  // namespace octomd

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "ranks/communicator.h"
+
+namespace octomd {
+
+/// A group of one.
+std::unique_ptr<Communicator> single_rank();
+
+/// Runs the body as each of `count` ranks, which are threads; the caller is rank 0. If one throws, so do the others
+/// when they next wait for a message, and the first exception is passed on once all have ended.
+void run_on_threads(int count, const std::function<void(Communicator&)>& body);
+
+}  // namespace octomd
