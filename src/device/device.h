@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,6 +37,13 @@ struct DeviceProperties {
   }
 };
 
+/// How a device adds up what many work-items contribute.
+enum class Summation : std::uint8_t {
+  fastest,      ///< In floating point and in any order, so the last bits vary from run to run.
+  fixed_order,  ///< In floating point, in an order that the plan alone decides.
+  exact,        ///< Without rounding, so in any order. Kernels see EXACT_SUMS.
+};
+
 /// A plan made ready for a device.
 class Executable {
  public:
@@ -57,6 +65,11 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceProperties& properties() const = 0;
+
+  /// From now on, equal plans on equal buffers give equal bits. It must come before any other use of the device.
+  virtual void make_reproducible();
+  Summation summation() const { return summation_; }
+  bool is_reproducible() const { return summation_ != Summation::fastest; }
 
   /// The same object for the same spec, so asking again is cheap.
   virtual Kernel& kernel(const KernelSpec& spec) = 0;
@@ -120,9 +133,14 @@ class Device {
     return values;
   }
 
+ protected:
+  void set_summation(Summation summation) { summation_ = summation; }
+
  private:
   /// As prepare, for a plan without host calls.
   virtual std::unique_ptr<Executable> prepare_tasks(Plan plan) = 0;
+
+  Summation summation_ = Summation::fastest;
 };
 
 }  // namespace octomd

@@ -1,6 +1,7 @@
 // What every kernel needs to work on a Domain's buffers.
 #pragma once
 
+#include "domain/exact_sums.inc"
 #include "domain/layout.inc"
 
 INLINE DeviceBox make_device_box(float xx, float yx, float yy, float zx, float zy, float zz, int periodic_z) {
@@ -22,12 +23,30 @@ INLINE float3 nearest_image(DeviceBox box, float3 d) {
   return d;
 }
 
-// Every sum of forces goes through here.
-INLINE void add_force(GLOBAL float4* forces, int slot, float3 force) { atomic_add_float3(forces + slot, force); }
+// Every sum of forces goes through here. `forces` is the target of a ForceSums, whose layout only these two know.
+INLINE void add_force(GLOBAL float4* forces, int slot, float3 force) {
+  if (EXACT_SUMS) {
+    add_exact_force(forces, slot, force);
+  } else {
+    atomic_add_float3(forces + slot, force);
+  }
+}
+
+// Leaves the slot's sum zero.
+INLINE float3 take_force(GLOBAL float4* forces, int slot) {
+  if (EXACT_SUMS) return take_exact_force(forces, slot);
+  const float3 force = xyz(forces[slot]);
+  forces[slot] = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+  return force;
+}
 
 // A table of sums holds sum_replicas doubles for each entry.
 INLINE void add_sum(ITEM_PARAM, GLOBAL double* sums, int entry, double value) {
-  if (value != 0.0) atomic_add_double(sums + entry * sum_replicas + (GROUP_ID & (sum_replicas - 1)), value);
+  if (EXACT_SUMS) {
+    add_exact_sum(sums + entry * sum_replicas, value);
+  } else if (value != 0.0) {
+    atomic_add_double(sums + entry * sum_replicas + (GROUP_ID & (sum_replicas - 1)), value);
+  }
 }
 
 // All lanes of the sub-group call this together.

@@ -7,6 +7,8 @@ enum {
   super_cluster_size = 64,
   // Each entry of a table of sums exists this many times, so that atomic adds seldom meet.
   sum_replicas = 16,
+  // The 64-bit words that a slot takes in exact sums of forces.
+  exact_force_words = 16,
   // The ledger starts with the virial, -1/2 sum of r (x) F, row by row.
   ledger_virial = 0,
 };

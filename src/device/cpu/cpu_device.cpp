@@ -27,7 +27,7 @@ DeviceProperties describe() {
 
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(Plan plan, ThreadTeam& team) : plan_(std::move(plan)), team_(&team), schedule_(plan_.tasks(), team) {}
+  CpuExecutable(Plan plan, ThreadTeam& team, bool fixed_order) : plan_(std::move(plan)), team_(&team), schedule_(plan_.tasks(), team, fixed_order) {}
 
   void run() override {
     const ThreadTeam::Membership membership(*team_, 0);
@@ -56,6 +56,11 @@ class CpuDevice final : public Device {
 
   const DeviceProperties& properties() const override { return properties_; }
 
+  void make_reproducible() override {
+    set_summation(Summation::fixed_order);
+    properties_.compute_units = Schedule::virtual_threads;
+  }
+
   Kernel& kernel(const KernelSpec& spec) override {
     if (spec.group_size != 1) {
       throw Error(ErrorKind::device,
@@ -67,12 +72,12 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
-    return std::make_unique<CpuExecutable>(std::move(plan), team_);
+    return std::make_unique<CpuExecutable>(std::move(plan), team_, is_reproducible());
   }
 
   std::vector<double> profile(const Plan& plan) override {
     std::vector<Schedule> schedules;
-    for (const Task& task : plan.tasks()) schedules.emplace_back(std::span(&task, 1), team_);
+    for (const Task& task : plan.tasks()) schedules.emplace_back(std::span(&task, 1), team_, is_reproducible());
 
     const ThreadTeam::Membership membership(team_, 0);
     std::vector<double> seconds;

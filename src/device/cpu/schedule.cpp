@@ -14,13 +14,14 @@ namespace {
 constexpr int most_pieces_per_lane = 16;
 constexpr int blocks_per_collecting_group = 64;
 
+/// With `keep_order`, no task overtakes another, so the order of sums does not depend on where the plan begins.
 std::vector<std::vector<const Task*>> split_into_levels(std::span<const Task> tasks, bool keep_order) {
   const std::vector<std::vector<int>> parents = find_parents(tasks);
   std::vector<std::size_t> level_of(tasks.size());
   std::vector<std::vector<const Task*>> levels;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     for (const int parent : parents[i]) level_of[i] = std::max(level_of[i], level_of[parent] + 1);
-    if (keep_order) level_of[i] = i;
+    if (keep_order && i > 0) level_of[i] = std::max(level_of[i], level_of[i - 1]);
     if (level_of[i] == levels.size()) levels.emplace_back();
     levels[level_of[i]].push_back(&tasks[i]);
   }
@@ -33,10 +34,11 @@ bool accumulates(const Task& task, const Argument& argument) {
 
 }  // namespace
 
-Schedule::Schedule(std::span<const Task> tasks, ThreadTeam& team) : team_(&team) {
-  const bool alone = team.size() == 1;
+Schedule::Schedule(std::span<const Task> tasks, ThreadTeam& team, bool fixed_order)
+    : team_(&team), fixed_order_(fixed_order) {
+  const bool alone = thread_count() == 1;
   std::set<Memory*> uncollected;
-  for (const std::vector<const Task*>& level : split_into_levels(tasks, alone)) {
+  for (const std::vector<const Task*>& level : split_into_levels(tasks, alone || fixed_order)) {
     std::vector<Job> collections;
     std::vector<Job> jobs;
     for (const Task* task : level) {
@@ -69,7 +71,7 @@ Schedule::Job Schedule::job_of(const Task& task) const {
     arguments.push_back(argument.memory ? CpuMemory::data_of(*argument.memory) : value);
   }
 
-  const int threads = team_->size();
+  const int threads = thread_count();
   std::vector<PartialSums> sums;
   for (int thread = 0; thread < threads; ++thread) {
     for (const Argument& argument : task.arguments) {
@@ -99,7 +101,7 @@ void Schedule::add_phase(std::vector<Job> jobs) {
   if (jobs.empty()) return;
   Phase phase{.jobs = std::move(jobs)};
   const bool is_worth_sharing =
-      team_->size() > 1 && std::ranges::any_of(phase.jobs, [](const Job& job) { return job.groups > 1; });
+      thread_count() > 1 && std::ranges::any_of(phase.jobs, [](const Job& job) { return job.groups > 1; });
   for (int job = 0; is_worth_sharing && job < std::ssize(phase.jobs); ++job) {
     const int parts = std::min((phase.jobs[job].groups - 1) / team_->size() + 1, most_pieces_per_lane);
     for (int part = 0; part < parts; ++part) phase.pieces.push_back({job, part, parts});
@@ -107,11 +109,30 @@ void Schedule::add_phase(std::vector<Job> jobs) {
   phases_.push_back(std::move(phase));
 }
 
+void Schedule::play_virtual_threads(const Phase& phase) const {
+  const int lanes = team_->size();
+  team_->run((virtual_threads + lanes - 1) / lanes, [&phase, lanes](int /*member*/, int lane, int index) {
+    const int thread = virtual_threads * lane / lanes + index;
+    if (thread >= virtual_threads * (lane + 1) / lanes) return;
+    for (const Job& job : phase.jobs) {
+      // Rounding up gives a job of one group to thread 0, as in a phase that is not shared.
+      const auto start = [&](std::int64_t t) {
+        return static_cast<int>((job.groups * t + virtual_threads - 1) / virtual_threads);
+      };
+      if (start(thread) < start(thread + 1)) job.body(thread, start(thread), start(thread + 1));
+    }
+  });
+}
+
 void Schedule::run() const {
   const std::int64_t lanes = team_->size();
   for (const Phase& phase : phases_) {
     if (phase.pieces.empty()) {
       for (const Job& job : phase.jobs) job.body(0, 0, job.groups);
+      continue;
+    }
+    if (fixed_order_) {
+      play_virtual_threads(phase);
       continue;
     }
     team_->run(static_cast<int>(phase.pieces.size()), [&phase, lanes](int thread, int lane, int index) {

@@ -13,7 +13,11 @@ namespace octomd::cpu {
 /// partial sums are collected just before they are needed. It points into the tasks.
 class Schedule {
  public:
-  Schedule(std::span<const Task> tasks, ThreadTeam& team);
+  /// With a fixed order, the tasks are cut up for so many threads, whatever the team's size. The team's members take
+  /// turns to play them, so each partial sum gets the same addends in the same order.
+  static constexpr int virtual_threads = 48;
+
+  Schedule(std::span<const Task> tasks, ThreadTeam& team, bool fixed_order);
 
   /// The caller must be a member of the team.
   void run() const;
@@ -35,8 +39,11 @@ class Schedule {
   Job job_of(const Task& task) const;
   static Job collection_of(Memory& memory);
   void add_phase(std::vector<Job> jobs);
+  void play_virtual_threads(const Phase& phase) const;
+  int thread_count() const { return fixed_order_ ? virtual_threads : team_->size(); }
 
   ThreadTeam* team_;
+  bool fixed_order_;
   std::vector<Phase> phases_;
 };
 

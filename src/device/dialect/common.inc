@@ -7,6 +7,11 @@
   KERNEL_PROLOGUE;   \
   WAIT_FOR_INPUTS
 
+// Whether the device's Summation is exact.
+#ifndef EXACT_SUMS
+#define EXACT_SUMS 0
+#endif
+
 // Formulas in physics/ are written in these, so that the host can compile them in double precision.
 typedef float real;
 typedef float3 real3;

@@ -99,6 +99,8 @@ INLINE T replace(T* pointer, T value) {
 INTEGER_ATOMICS(int)
 INTEGER_ATOMICS(uint)
 
+INLINE void atomic_add_int64(uint64* pointer, uint64 value) { __atomic_fetch_add(pointer, value, __ATOMIC_RELAXED); }
+
 // A sum goes to the thread's own copy of the buffer if there is one, which is when the task names it in adds_to().
 template <typename Number, int count>
 INLINE void add_to_sum(const Work& work, Number* pointer, const Number (&values)[count]) {

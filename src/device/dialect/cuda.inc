@@ -77,6 +77,7 @@ typedef uint LaneMask;
 #define atomic_or_local_int(pointer, value) atomicOr(pointer, value)
 #define atomic_compare_exchange_int(pointer, expected, value) atomicCAS(pointer, expected, value)
 
+INLINE void atomic_add_int64(uint64* pointer, uint64 value) { atomicAdd(pointer, value); }
 INLINE void atomic_add_float(float* pointer, float value) { atomicAdd(pointer, value); }
 INLINE void atomic_add_double(double* pointer, double value) { atomicAdd(pointer, value); }
 

@@ -12,6 +12,8 @@
 #define atomic_or_local_int(pointer, value) atomic_or(pointer, value)
 #define atomic_compare_exchange_int(pointer, expected, value) atomic_cmpxchg(pointer, expected, value)
 
+INLINE void atomic_add_int64(__global uint64* pointer, uint64 value) { atom_add(pointer, value); }
+
 // The compare-exchange loops compare bits, so they end on a NaN too.
 INLINE void atomic_add_float(__global float* pointer, float value) {
 #if NVIDIA_ARCHITECTURE

@@ -45,7 +45,9 @@ void JitDevice::build_programs(const Plan& plan) {
   const auto work = [&] {
     for (std::size_t i = next++; i < missing.size(); i = next++) {
       try {
-        missing[i]->second = build(missing[i]->first);
+        KernelSpec spec = missing[i]->first;
+        if (is_reproducible()) spec.options.set("EXACT_SUMS", 1);
+        missing[i]->second = build(spec);
       } catch (...) {
         failures[i] = std::current_exception();
       }

@@ -27,6 +27,7 @@ class Program {
 class JitDevice : public Device {
  public:
   Kernel& kernel(const KernelSpec& spec) final;
+  void make_reproducible() final { set_summation(Summation::exact); }
 
   /// Only for a task that has been through `resolve`.
   static Entry& entry_of(const Task& task) { return *static_cast<JitKernel*>(task.kernel)->entry; }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "domain/force_sums.h"
 #include "forces/pme/error_model.h"
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pme.h"
@@ -122,7 +123,9 @@ std::vector<double> measure_differences(Device& device, const System& system, co
     for (const MeshSettings& settings : pair) {
       terms.push_back(make_pme(domain, system, params, settings, state.box));
       forces.push_back(device.allocate<Float4>(domain.slot_count()));
-      terms.back()->add_tasks(plan, {}, forces.back());
+      const ForceSums sums(domain, forces.back());
+      terms.back()->add_tasks(plan, {}, sums.target());
+      sums.collect(plan);
     }
   }
   device.run(std::move(plan));

@@ -63,6 +63,17 @@ KernelOptions tile_options(const MeshSpec& spec, TileShape tile) {
   return options;
 }
 
+/// What the largest share of a charge counts on the grid. A point of exact sums holds only 2^31, which the atoms around
+/// it could reach on a very coarse grid.
+double largest_share(const Device& device, const MeshSpec& spec, const Box& box) {
+  constexpr double usual = 0.999 * (1 << 22);
+  if (device.summation() != Summation::exact) return usual;
+  constexpr double most_atoms_per_volume = 1000;
+  const double cell = volume(box) * spec.z_stretch / spec.grid[0] / spec.grid[1] / spec.grid[2];
+  const double peak = std::pow(spec.peak_spline_weight() / spec.spline_factorial(), 3);
+  return std::min(usual, 0x1p31 * peak / (most_atoms_per_volume * cell));
+}
+
 class TiledMesh : public Mesh {
  public:
   TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box);
@@ -72,6 +83,7 @@ class TiledMesh : public Mesh {
  private:
   Domain* domain_;
   MeshSpec spec_;
+  double largest_share_;
   GridSolver solver_;
   Kernel* spread_;
   Kernel* gather_;
@@ -80,7 +92,7 @@ class TiledMesh : public Mesh {
 };
 
 TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
-    : domain_(&domain), spec_(spec), solver_(domain, spec) {
+    : domain_(&domain), spec_(spec), largest_share_(largest_share(domain.device(), spec, box)), solver_(domain, spec) {
   const DeviceProperties& device = domain.device().properties();
   const TileShape tile = choose_tile(domain, spec, box);
   // Small groups take the fewest instructions. But with the large tiles of a skewed box, too few would be resident.
@@ -106,7 +118,7 @@ void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<
 
   const double factorial_cubed = std::pow(spec_.spline_factorial(), 3);
   const auto spread_scale =
-      static_cast<float>(0.999 * (1 << 22) / (pass.largest * std::pow(spec_.peak_spline_weight(), 3)));
+      static_cast<float>(largest_share_ / (pass.largest * std::pow(spec_.peak_spline_weight(), 3)));
   plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
               reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.charges));
   solver_.add_tasks(plan, step, pass, spread_scale * factorial_cubed);

@@ -56,24 +56,33 @@ SiteTable list_sites(const System& system) {
   return table;
 }
 
-/// For each site that is built on another, the indices of the two.
-std::vector<std::pair<int, int>> list_dependencies(const SiteTable& table, int atom_count) {
+/// Two sites that belong in one ring.
+struct Tie {
+  int site, other;
+  bool is_built_on_other;
+};
+
+std::vector<Tie> list_ties(const SiteTable& table, int atom_count, bool by_shared_atoms) {
   std::vector<int> site_of_atom(atom_count, -1);
+  std::vector<int> first_user(atom_count, -1);
   for (int index = 0; const Site& site : table.sites) site_of_atom[site.atom] = index++;
-  std::vector<std::pair<int, int>> dependencies;
+  std::vector<Tie> ties;
   for (const Site& site : table.sites) {
+    const int index = site_of_atom[site.atom];
     const auto note = [&](int atom) {
-      if (site_of_atom[atom] >= 0) dependencies.emplace_back(site_of_atom[site.atom], site_of_atom[atom]);
+      if (site_of_atom[atom] >= 0) ties.push_back({index, site_of_atom[atom], true});
+      if (first_user[atom] < 0) first_user[atom] = index;
+      if (by_shared_atoms && first_user[atom] != index) ties.push_back({index, first_user[atom], false});
     };
     for (const int atom : {site.i, site.j, site.k, site.l}) note(atom);
     for (int n = site.first_member; table.members[n].atom >= 0; ++n) note(table.members[n].atom);
   }
-  return dependencies;
+  return ties;
 }
 
 }  // namespace
 
-SiteTable make_site_table(const System& system) {
+SiteTable make_site_table(const System& system, bool disjoint_rings) {
   SiteTable table = list_sites(system);
   const int count = static_cast<int>(table.sites.size());
   if (count == 0) return table;
@@ -83,13 +92,14 @@ SiteTable make_site_table(const System& system) {
   std::vector<int> depth(count);
   std::vector<int> ring(count);
   std::iota(ring.begin(), ring.end(), 0);
-  const auto dependencies = list_dependencies(table, system.atom_count());
+  const std::vector<Tie> ties = list_ties(table, system.atom_count(), disjoint_rings);
   for (bool changed = true; changed;) {
     changed = false;
-    for (const auto& [site, base] : dependencies) {
-      changed = changed || depth[site] <= depth[base] || ring[site] != ring[base];
-      depth[site] = std::max(depth[site], depth[base] + 1);
-      ring[site] = ring[base] = std::min(ring[site], ring[base]);
+    for (const auto& [site, other, is_built_on_other] : ties) {
+      const int least_depth = is_built_on_other ? depth[other] + 1 : 0;
+      changed = changed || depth[site] < least_depth || ring[site] != ring[other];
+      depth[site] = std::max(depth[site], least_depth);
+      ring[site] = ring[other] = std::min(ring[site], ring[other]);
       if (depth[site] > max_depth) {
         throw Error(ErrorKind::input, text("virtual site {} is built on itself, or on more than {} layers of sites",
                                            table.sites[site].atom + 1, max_depth));

@@ -14,7 +14,7 @@ struct SiteTable {
   std::vector<SiteMember> members;
 };
 
-/// Throws if sites are built on each other in a circle.
-SiteTable make_site_table(const System& system);
+/// Throws if sites are built on each other in a circle. With `disjoint_rings`, no two rings are built on one atom.
+SiteTable make_site_table(const System& system, bool disjoint_rings);
 
 }  // namespace octomd::sites

@@ -39,7 +39,8 @@ void VirtualSites::add_frame_velocities(Plan& plan) const {
 }
 
 std::unique_ptr<VirtualSites> make_virtual_sites(Domain& domain, const System& system, const RunParams& /*params*/) {
-  const sites::SiteTable table = sites::make_site_table(system);
+  // Spreading adds to the forces that it reads, so a device cannot order those sums itself.
+  const sites::SiteTable table = sites::make_site_table(system, domain.device().summation() == Summation::fixed_order);
   if (table.sites.empty()) return nullptr;
   return std::make_unique<VirtualSites>(domain, table);
 }
