@@ -44,6 +44,11 @@ Session::Session(TprFile input, Settings settings)
   settings.refuse_the_rest();
   device_ = open_device(choice);
   input_.params.step_count = -1;
+  set_origin();
+}
+
+void Session::set_origin() {
+  if (device_->is_reproducible()) options_.origin = std::make_shared<const State>(input_.state);
 }
 
 void Session::require_dynamics(std::string_view action) const {
@@ -143,9 +148,12 @@ Frame Session::frame(FrameFields fields) {
 void Session::change_state(const std::function<void(State&)>& change) {
   drop_engine();
   State state = input_.state;
+  state.replay.reset();
   change(state);
   check_input(input_.system, input_.params, state);
   input_.state = std::move(state);
+  // Only a reproducible run's checkpoint brings a record, and goes on with the choices of that run.
+  if (!input_.state.replay) set_origin();
 }
 
 void Session::save_checkpoint(const std::filesystem::path& path) {

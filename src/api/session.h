@@ -42,6 +42,8 @@ class Session {
   Simulation& engine();
   /// Moves the state from the engine to input_.
   void drop_engine();
+  /// Makes the present state the one that a reproducible run chooses its lists and grids for.
+  void set_origin();
   /// Computes the next step for `listeners` alone, without taking it.
   void report_next_step(const std::vector<Reporter*>& listeners);
   void minimise(std::int64_t steps);

@@ -123,6 +123,7 @@ void Settings::refuse_the_rest() const {
 DeviceChoice take_device_choice(Settings& settings) {
   // The threads of the program around us are not ours to move.
   DeviceChoice choice{.backend = settings.word("backend").value_or("auto"), .threads = {.pinning = Pinning::off}};
+  choice.reproducible = settings.choice("reprod", {"no", "yes"}) == 1;
   if (int index = 0; settings.take("gpu_id", index)) choice.index = index;
   if (int count = 0; settings.take("nt", count)) {
     constexpr int most_threads = 4096;

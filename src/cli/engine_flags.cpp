@@ -63,7 +63,9 @@ DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes) 
   DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
   choice.threads = thread_choice(flags, notes);
   choice.index = first_gpu(flags, flags.word("gpu_id") ? "gpu_id" : "gputasks", notes);
-  return flags.word("nb") == "cpu" ? on_cpu(choice) : choice;
+  if (flags.word("nb") == "cpu") choice = on_cpu(choice);
+  choice.reproducible = flags.toggle("reprod") == true;
+  return choice;
 }
 
 }  // namespace
@@ -84,6 +86,7 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"pinstride", integer, "N", "The distance between pinned threads"},
                  {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
                  {"tunepme", toggle, "yes", "Choose the Ewald splitting and grid for speed, at equal accuracy"},
+                 {"reprod", toggle, "no", "The same bits in every run on this device, also across restarts"},
                  {"h", toggle, "", "Print this help"},
                  {"help", toggle, "", "The same"},
              });

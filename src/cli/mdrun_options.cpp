@@ -88,7 +88,6 @@ void add_refused_flags(std::vector<Flag>& flags) {
   refuse("several simulations in one run", {{"multidir", list}});
   refuse("replica exchange", {{"replex", integer}, {"nex", integer}, {"reseed", integer}});
   refuse("PLUMED", {{"plumed", file}});
-  refuse("bitwise reproducible runs", {{"reprod", toggle}});
   refuse("tabulated potentials", {{"table", file}, {"tablep", file}, {"tableb", list}});
   refuse("essential dynamics", {{"ei", file}, {"eo", file}});
   refuse("AWH", {{"awh", file}});

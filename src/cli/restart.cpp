@@ -1,5 +1,6 @@
 #include "cli/restart.h"
 
+#include <memory>
 #include <utility>
 
 #include "base/error.h"
@@ -106,7 +107,7 @@ std::optional<Checkpoint> apply_restart(MdrunOptions& options, TprFile& input) {
   if (checkpoint && options.restart) {
     refuse_if_still_running(*checkpoint, *options.restart, options.outputs.names.checkpoint);
     appends = decide_to_append(options, *checkpoint, *options.restart);
-    input.state = std::move(checkpoint->state);
+    options.engine.origin = std::make_shared<const State>(std::exchange(input.state, std::move(checkpoint->state)));
     options.outputs.simulation_part = checkpoint->simulation_part + 1;
   }
   if (checkpoint ? !appends : options.append == false) number_parts(options.outputs);

@@ -36,6 +36,11 @@ class DynamicsRun {
 
   bool run() {
     job_.start(simulation_.describe());
+    if (simulation_.has_seam()) {
+      job_.announce(
+          "Note: -reprod: the bits will differ from an unbroken run's, since the checkpoint is not from a -reprod run "
+          "with this input, these flags and this device\n");
+    }
     if (!options_.quiet) say(length_summary());
     clock_ = since_checkpoint_ = Stopwatch(first_step_);
     const std::optional<std::string> reason_to_stop = take_steps();

@@ -86,6 +86,7 @@ std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std:
     // Left to ourselves, we use the CPU directly and not through OpenCL.
     const bool only_gpus = require_gpu || (automatic && &backend != &backends.back());
     if (auto device = try_backend(backend, choice, only_gpus, reasons)) {
+      if (choice.reproducible) device->make_reproducible();
       if (passed_over != nullptr) *passed_over = std::move(reasons);
       return device;
     }

@@ -30,6 +30,7 @@ struct DeviceChoice {
   std::optional<int> index;      ///< As list_devices() numbers them. With "auto" it names a GPU.
   bool require_gpu = false;
   ThreadChoice threads;
+  bool reproducible = false;  ///< See Device::make_reproducible.
 };
 
 /// A device, or a back end that has none.

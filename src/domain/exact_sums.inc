@@ -77,7 +77,8 @@ INLINE float3 take_exact_force(GLOBAL float4* sums, int slot) {
   const int64 x = low_bits_with_sign(first, packed_bits);
   const int64 y = low_bits_with_sign(second, packed_bits);
   const int64 rough_z = ((int64)(second - (uint64)y) >> packed_bits) * (1 << force_fraction_bits);
-  const int64 z = rough_z + low_bits_with_sign(((first - (uint64)x) >> packed_bits) - (uint64)rough_z, 64 - packed_bits);
+  const int64 z =
+      rough_z + low_bits_with_sign(((first - (uint64)x) >> packed_bits) - (uint64)rough_z, 64 - packed_bits);
   float3 force = checked_sums(x, y, z, packed_bits, -force_fraction_bits);
   if (rare == 0) return force;
 

@@ -5,9 +5,8 @@
 namespace octomd {
 
 Flight::Flight(const Domain& domain, BatchOutput output)
-    : domain_(&domain), output_(std::move(output)), kept_(domain.kept()) {
+    : domain_(&domain), output_(std::move(output)), backup_(domain) {
   Device& device = domain.device();
-  for (const auto& memory : kept_) backups_.push_back(device.allocate_bytes(memory->bytes()));
   status_ = device.allocate_pinned(sizeof(Status));
   records_ = device.allocate_pinned(output_.records.memory()->bytes());
   boxes_ = device.allocate_pinned(output_.boxes.memory()->bytes());
@@ -17,7 +16,7 @@ Flight::Flight(const Domain& domain, BatchOutput output)
 void Flight::launch(Batch batch, Executable& executable) {
   batch_ = std::move(batch);
   Device& device = domain_->device();
-  for (std::size_t k = 0; k < kept_.size(); ++k) device.queue_copy(*kept_[k], *backups_[k], kept_[k]->bytes());
+  backup_.take();
   executable.run();
 
   device.queue_read(*domain_->status.memory(), *status_, sizeof(Status));
@@ -38,11 +37,6 @@ void Flight::launch(Batch batch, Executable& executable) {
 Status Flight::land() {
   done_->wait();
   return *status_->as<Status>();
-}
-
-void Flight::undo() {
-  for (std::size_t k = 0; k < kept_.size(); ++k)
-    domain_->device().queue_copy(*backups_[k], *kept_[k], kept_[k]->bytes());
 }
 
 int Flight::rows_before(std::int64_t step) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/schedule.h"
+#include "engine/snapshot.h"
 
 namespace octomd {
 
@@ -26,8 +27,8 @@ class Flight {
   /// Waits for the batch. The other results are valid if the status has no trouble.
   Status land();
 
-  /// Puts the domain's kept buffers back as they were before the batch.
-  void undo();
+  /// The domain's kept buffers as they were before the batch.
+  Snapshot& backup() { return backup_; }
 
   const Batch& batch() const { return batch_; }
 
@@ -41,7 +42,7 @@ class Flight {
   const Domain* domain_;
   BatchOutput output_;
   Batch batch_;
-  std::vector<std::shared_ptr<Memory>> kept_, backups_;
+  Snapshot backup_;
   std::unique_ptr<PinnedMemory> status_, records_, boxes_, atoms_;
   std::unique_ptr<Event> done_;
 };

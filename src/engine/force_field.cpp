@@ -14,22 +14,28 @@
 namespace octomd {
 
 ForceField::ForceField(Domain& domain, const System& system, const RunParams& params, const State& state,
-                       const Tuning& tuning, bool multiple_time_steps)
+                       const Tuning& tuning, bool multiple_time_steps, const State* origin)
     : domain_(&domain),
       kinds_(system),
-      pair_list_(domain, system, kinds_, state.box, effective_density(state, pair_cutoff(params.nonbonded)),
-                 pair_cutoff(params.nonbonded), tuning.list) {
+      pair_list_(domain, system, kinds_, (origin != nullptr ? *origin : state).box,
+                 effective_density(origin != nullptr ? *origin : state, pair_cutoff(params.nonbonded)),
+                 pair_cutoff(params.nonbonded), tuning.list),
+      sums_(domain, domain.forces) {
   domain.set_box(state.box);
   domain.set_positions(state.positions);
   domain.set_velocities(state.velocities);
   domain.set_step(state.step);
 
   const MultipleTimeStepping& slow = params.multiple_time_stepping;
-  if (multiple_time_steps && slow.factor > 1) slow_forces_ = domain.device().allocate<Float4>(domain.slot_count());
+  if (multiple_time_steps && slow.factor > 1) {
+    slow_forces_ = domain.device().allocate<Float4>(domain.slot_count());
+    slow_sums_.emplace(domain, slow_forces_);
+  }
   sites_ = make_virtual_sites(domain, system, params);
   // The mesh has the longest chain of kernels, so it comes first.
   if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
-    add_term(make_pme(domain, system, params, tuning.mesh.settings, state.box), slow.mesh);
+    add_term(make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
+             slow.mesh);
   }
   add_term(make_bonded(domain, system, params, TimeScale::fast));
   add_term(make_bonded(domain, system, params, TimeScale::slow), true);
@@ -49,12 +55,15 @@ void ForceField::add_term(std::unique_ptr<ForceTerm> term, bool is_slow) {
 void ForceField::add_tasks(Plan& plan, Step step) const {
   if (sites_) sites_->add_placement(plan, step);
   pair_list_.add_tasks(plan, step);
+  const ForceSums* slow_sums = slow_sums_ && step.slow_forces ? &*slow_sums_ : nullptr;
   for (const auto& [term, is_slow] : terms_) {
-    if (!is_slow || step.slow_forces) term->add_tasks(plan, step, is_slow ? slow_forces_ : domain_->forces);
+    if (const ForceSums* sums = is_slow ? slow_sums : &sums_) term->add_tasks(plan, step, sums->target());
   }
-  if (!sites_) return;
-  sites_->add_spreading(plan, step, domain_->forces);
-  if (slow_forces_.size() > 0 && step.slow_forces) sites_->add_spreading(plan, step, slow_forces_);
+  for (const ForceSums* sums : {&sums_, slow_sums}) {
+    if (sums == nullptr) continue;
+    if (sites_) sites_->add_spreading(plan, step, sums->target());
+    sums->collect(plan);
+  }
 }
 
 void ForceField::add_site_velocities_to_frame(Plan& plan) const {

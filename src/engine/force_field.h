@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "domain/force_sums.h"
 #include "engine/tuning.h"
 #include "forces/force_term.h"
 #include "pairs/pair_list.h"
@@ -15,9 +17,10 @@ class VirtualSites;
 class ForceField {
  public:
   /// It loads the state's atoms, box and step into the domain. With `multiple_time_steps`, the input's slow forces go
-  /// to slow_forces() instead of the domain's.
+  /// to slow_forces() instead of the domain's. The grids are laid out for the box and density of `origin`, if there is
+  /// one.
   ForceField(Domain& domain, const System& system, const RunParams& params, const State& state, const Tuning& tuning,
-             bool multiple_time_steps);
+             bool multiple_time_steps, const State* origin = nullptr);
   ~ForceField();
 
   void add_tasks(Plan& plan, Step step) const;
@@ -56,6 +59,8 @@ class ForceField {
   AtomKinds kinds_;
   PairList pair_list_;
   Buffer<Float4> slow_forces_;
+  ForceSums sums_;
+  std::optional<ForceSums> slow_sums_;
   std::unique_ptr<VirtualSites> sites_;
   std::vector<Term> terms_;
 };

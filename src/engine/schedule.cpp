@@ -31,11 +31,19 @@ void Schedule::append(Batch& batch, StepPlace place, const ListSettings& list) {
   if (fields.any()) batch.reports.push_back({place, fields});
 }
 
-Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
+int Schedule::anchor_period(const ListSettings& list) {
   // Starting a batch costs about as much as a step. Its length is a round number, so that batches repeat.
   constexpr int usual_length = 100;
-  const int period = usual_length % list.search_interval == 0 ? usual_length : list.search_interval;
-  Batch batch{first};
+  return usual_length % list.search_interval == 0 ? usual_length : list.search_interval;
+}
+
+Batch Schedule::empty_batch(std::int64_t first, const ListSettings& list) const {
+  return {.first_step = first, .is_anchor = restarts_at(first) || is_due(first, anchor_period(list))};
+}
+
+Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
+  const int period = anchor_period(list);
+  Batch batch = empty_batch(first, list);
   bool has_frame = false;
   for (std::int64_t step = first; step < end && step - first < longest_batch; ++step) {
     const StepPlace place{step, step == first_step_, false};
@@ -47,7 +55,7 @@ Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSetti
 }
 
 Batch Schedule::last_batch(std::int64_t step, const ListSettings& list) {
-  Batch batch{step};
+  Batch batch = empty_batch(step, list);
   append(batch, {step, step == first_step_, true}, list);
   return batch;
 }

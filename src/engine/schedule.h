@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "dynamics/integrator.h"
@@ -16,6 +17,7 @@ struct Batch {
   };
 
   std::int64_t first_step = 0;
+  bool is_anchor = false;  ///< It starts with a search, at a step where a batch starts however the run is cut up.
   std::vector<StepKind> kinds;
   std::vector<Report> reports;
 
@@ -26,6 +28,9 @@ struct Batch {
 class Schedule {
  public:
   static constexpr int longest_batch = 200;
+
+  /// A batch starts, and searches, at each multiple of this.
+  static int anchor_period(const ListSettings& list);
 
   Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
            std::int64_t first_step);
@@ -38,19 +43,25 @@ class Schedule {
 
   /// Makes `step` search, since the list is void.
   void restart_at(std::int64_t step) { last_search_ = step; }
+  bool restarts_at(std::int64_t step) const { return step == last_search_; }
+
+  /// The step that counts as the run's first, if any does.
+  std::optional<std::int64_t> first_step() const { return first_step_; }
+  void set_first_step(std::optional<std::int64_t> step) { first_step_ = step; }
 
   bool searches_at(std::int64_t step, const ListSettings& list) const {
-    return step == last_search_ || is_due(step, list.search_interval);
+    return restarts_at(step) || is_due(step, list.search_interval);
   }
 
  private:
+  Batch empty_batch(std::int64_t first, const ListSettings& list) const;
   FrameFields needs(StepPlace place) const;
   void append(Batch& batch, StepPlace place, const ListSettings& list);
 
   const RunParams* params_;
   const Integrator* integrator_;
   std::vector<Reporter*> reporters_;
-  std::int64_t first_step_;
+  std::optional<std::int64_t> first_step_;
   std::int64_t last_search_;
 };
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <limits>
 #include <map>
 
 #include "base/text.h"
+#include "engine/anchor.h"
 #include "engine/blow_up.h"
 #include "engine/flight.h"
 #include "engine/force_field.h"
@@ -21,20 +23,24 @@ class Simulation::Impl {
         system_(system),
         params_(params),
         options_(options),
-        tuning_(first_tuning(state)),
+        tuning_(first_tuning(origin_of(state))),
         domain_(device, system, params),
-        forces_(domain_, system, params, state, tuning_, true),
+        forces_(domain_, system, params, state, tuning_, true, &origin_of(state)),
         integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
         schedule_(params, *integrator_, reporters, state.step),
         output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
                 device.allocate<DeviceBox>(Schedule::longest_batch)},
         writer_(reporters),
-        step_(state.step) {
+        step_(state.step),
+        reached_(state.step) {
     forces_.place_sites();
     forces_.pair_list().fit();
     integrator_->start(state);
     // While the host looks at one batch, the device has the next.
     for (int k = 0; k < 2; ++k) idle_.push_back(std::make_unique<Flight>(domain_, output_));
+    if (!device.is_reproducible()) return;
+    reproduction_.emplace(Anchor{Snapshot(domain_)}, ReplayCodec(system, params, tuning_.list));
+    if (state.is_restart) has_seam_ = !join(*reproduction_, state);
   }
 
   Impl(const Impl&) = delete;
@@ -49,34 +55,44 @@ class Simulation::Impl {
   }
 
   std::int64_t step() const { return step_; }
+  bool has_seam() const { return has_seam_; }
 
   void run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
     std::int64_t queued = step_;
     while (step_ < end) {
       while (!idle_.empty() && queued < end) {
-        launch(schedule_.next_batch(queued, end, tuning_.list));
+        launch(schedule_.next_batch(queued, queued < cut_ ? std::min(end, cut_) : end, tuning_.list));
         queued = flying_.back()->batch().end();
       }
       if (!land()) queued = step_;
-      if (pause && pause(step_)) {
+      if (pause && pause(reached_)) {
         const std::int64_t interval = tuning_.list.search_interval;
-        end = std::min(end, (queued + interval - 1) / interval * interval);
+        end = std::min(end, (std::max(queued, reached_) + interval - 1) / interval * interval);
       }
     }
     writer_.flush();
   }
 
   void report_last_step() {
-    do launch(schedule_.last_batch(step_, tuning_.list));
-    while (!land());
+    const std::int64_t last = step_;
+    do {
+      run_until(last, {});
+      launch(schedule_.last_batch(last, tuning_.list));
+    } while (!land());
     writer_.flush();
   }
 
   State state() const {
-    forces_.place_sites();
-    State state{step_, domain_.read_box(), domain_.read_positions(), domain_.read_velocities(), integrator_->coupling(),
-                true};
-    forces_.save(state);
+    if (!reproduction_) return read_state();
+    // Placing the sites once more may change their last bits.
+    Snapshot& now = idle_.back()->backup();
+    now.take();
+    State state = read_state();
+    now.restore();
+    const auto& [anchor, codec] = *reproduction_;
+    const bool is_anchor = schedule_.restarts_at(step_);
+    const std::int64_t from = is_anchor ? step_ : anchor.step;
+    state.replay = codec.encode(is_anchor ? now : anchor.snapshot, from, from == schedule_.first_step(), tuning_.list);
     return state;
   }
 
@@ -108,6 +124,56 @@ class Simulation::Impl {
   }
 
  private:
+  struct Reproduction {
+    Anchor anchor;
+    ReplayCodec codec;
+  };
+
+  const State& origin_of(const State& state) const {
+    return device_.is_reproducible() && options_.origin ? *options_.origin : state;
+  }
+
+  State read_state() const {
+    forces_.place_sites();
+    State state{step_, domain_.read_box(), domain_.read_positions(), domain_.read_velocities(), integrator_->coupling(),
+                true};
+    forces_.save(state);
+    return state;
+  }
+
+  /// Repeats the steps that led to the state, from its record. If they lead elsewhere, it starts from the state itself.
+  bool join(Reproduction& reproduction, const State& target) {
+    Snapshot ordinary(domain_);
+    ordinary.take();
+    const ListSettings first_list = tuning_.list;
+    if (const auto list = reproduction.codec.decode(target, reproduction.anchor, domain_)) {
+      const std::int64_t step = reproduction.anchor.step;
+      set_list(*list);
+      schedule_.set_first_step(target.replay->is_first_step ? std::optional(step) : std::nullopt);
+      go_back(reproduction.anchor.snapshot, step);
+      if (leads_to(target)) return true;
+    }
+    set_list(first_list);
+    schedule_.set_first_step(target.step);
+    go_back(ordinary, target.step);
+    return false;
+  }
+
+  bool leads_to(const State& target) {
+    try {
+      run_until(target.step, {});
+    } catch (const BlowUp&) {
+      return false;
+    }
+    const State reached = state();
+    return reached.positions == target.positions && reached.velocities == target.velocities;
+  }
+
+  void set_list(const ListSettings& list) {
+    tuning_.list = list;
+    forces_.pair_list().set_settings(list);
+  }
+
   Tuning first_tuning(const State& state) const {
     const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
     const MeshChoice mesh = tunes ? choose_mesh(device_, system_, params_, state) : MeshChoice{input_mesh(params_)};
@@ -170,9 +236,18 @@ class Simulation::Impl {
       recover(flight, status);
       return false;
     }
-    for (const Batch::Report& report : flight.batch().reports) writer_.push(make_frame(flight, report));
+    if (reproduction_ && flight.batch().is_anchor) move_anchor(reproduction_->anchor, flight);
+    for (const Batch::Report& report : flight.batch().reports) {
+      if (report.place.step >= reached_) writer_.push(make_frame(flight, report));
+    }
     step_ = flight.batch().end();
+    reached_ = std::max(reached_, step_);
     return true;
+  }
+
+  void move_anchor(Anchor& anchor, Flight& flight) const {
+    std::swap(anchor.snapshot, flight.backup());
+    anchor.step = step_;
   }
 
   Frame make_frame(const Flight& flight, const Batch::Report& report) const {
@@ -187,24 +262,38 @@ class Simulation::Impl {
     return frame;
   }
 
-  /// Goes back to the start of the flight's batch, and removes the cause of the trouble or throws.
-  void recover(Flight& flight, const Status& status) {
+  /// Makes `step` the next one, with a search. The snapshot is from before it.
+  void go_back(const Snapshot& snapshot, std::int64_t step) {
     forget_plans();
-    flight.undo();
+    snapshot.restore();
     for (; !flying_.empty(); flying_.pop_front()) idle_.push_back(std::move(flying_.front()));
-    domain_.set_step(step_);
+    step_ = step;
+    domain_.set_step(step);
     forces_.clear();
-    schedule_.restart_at(step_);
+    schedule_.restart_at(step);
+  }
+
+  /// Undoes the flight's batch, and removes the cause of the trouble or throws.
+  void recover(Flight& flight, const Status& status) {
+    // Where a batch starts depends on stops and pauses. So a reproducible run adds no search there, and it chooses a
+    // shorter list at the very step that needs one.
+    const bool needs_cut = reproduction_ && status.trouble == trouble_box_too_small && status.step_offset > 0;
+    const bool repeats = status.trouble == trouble_list_full || needs_cut;
+    if (needs_cut) cut_ = step_ + status.step_offset;
+    if (reproduction_ && repeats && !flight.batch().is_anchor) {
+      go_back(reproduction_->anchor.snapshot, reproduction_->anchor.step);
+    } else {
+      go_back(flight.backup(), step_);
+    }
     forces_.pair_list().grow();
-    if (status.trouble == trouble_list_full) return;
+    if (repeats) return;
 
     State before = state();
     if (status.trouble == trouble_box_too_small) {
       const ListSettings list = choose_list(device_.properties(), system_, params_, before,
                                             tuning_.mesh.settings.splitting, options_.list_interval);
       if (list.outer_radius < tuning_.list.outer_radius) {
-        tuning_.list = list;
-        forces_.pair_list().set_settings(list);
+        set_list(list);
         return;
       }
     }
@@ -226,7 +315,11 @@ class Simulation::Impl {
   std::vector<std::unique_ptr<Flight>> idle_;
   std::deque<std::unique_ptr<Flight>> flying_;
   FrameWriter writer_;
-  std::int64_t step_;  ///< The end of the last batch that has landed.
+  std::int64_t step_;     ///< The end of the last batch that has landed.
+  std::int64_t reached_;  ///< The steps before it have been reported. It is past step_ while steps are repeated.
+  std::int64_t cut_ = std::numeric_limits<std::int64_t>::min();  ///< A batch must start here.
+  std::optional<Reproduction> reproduction_;                     ///< On a reproducible device.
+  bool has_seam_ = false;
 };
 
 Simulation::Simulation(Device& device, const System& system, const RunParams& params, const State& state,
@@ -244,6 +337,8 @@ void Simulation::run_until(std::int64_t end, const std::function<bool(std::int64
 void Simulation::report_last_step() { impl_->report_last_step(); }
 
 State Simulation::state() const { return impl_->state(); }
+
+bool Simulation::has_seam() const { return impl_->has_seam(); }
 
 std::vector<std::string> Simulation::describe() const { return impl_->describe(); }
 

@@ -20,6 +20,8 @@ namespace octomd {
 struct EngineOptions {
   bool tune_pme = true;              ///< False keeps the input's Ewald splitting, cut-off and grid.
   std::optional<int> list_interval;  ///< Steps between searches, in place of the engine's own choice.
+  /// The state that a continued run began with. On a reproducible device, lists and grids are chosen for that one.
+  std::shared_ptr<const State> origin;
 };
 
 /// The time that one kernel takes when it runs alone.
@@ -64,6 +66,9 @@ class Simulation {
 
   /// The state before step(), from which a restart continues.
   State state() const;
+
+  /// Whether the run is on a reproducible device, but continues a state that it could not join bit for bit.
+  bool has_seam() const;
 
   /// Lines for the log on what was chosen: list radii and lifetimes, the Ewald splitting and its grid.
   std::vector<std::string> describe() const;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
+#include "formats/replay_record.h"
 #include "formats/xdr_reader.h"
 
 namespace octomd {
@@ -40,6 +41,7 @@ class CheckpointReader {
     if (version_ >= first_with_module_tree && in_.int32() != 0) refuse_other_features();
     if (version_ >= first_with_modular_tree && in_.int32() != 0) refuse_other_features();
     if (in_.int32() != end_magic) in_.fail("the end marker is missing");
+    result_.state.replay = read_replay_record(in_);
     return std::move(result_);
   }
 

@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
+#include "formats/replay_record.h"
 #include "formats/xdr_writer.h"
 #include "model/perturbation.h"
 
@@ -181,7 +182,8 @@ class CheckpointWriter {
 }  // namespace
 
 std::string encode_checkpoint(const Checkpoint& checkpoint, const TprFile& run) {
-  return CheckpointWriter(checkpoint, run).encode();
+  const auto& replay = checkpoint.state.replay;
+  return CheckpointWriter(checkpoint, run).encode() + (replay ? encode_replay_record(*replay) : "");
 }
 
 }  // namespace octomd

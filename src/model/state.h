@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "base/box.h"
 
 namespace octomd {
+
+struct Replay;
 
 /// The thermostat's and barostat's variables. An empty vector stands for zeros.
 struct CouplingState {
@@ -32,6 +35,7 @@ struct State {
   CouplingState coupling;
   bool is_restart = false;  ///< It comes from a checkpoint, so nothing is constrained or reset before the first step.
   std::vector<Vec3> pull_centres;  ///< For `pull-pbc-ref-prev-step-com`: each pull group's centre, a step earlier.
+  std::shared_ptr<const Replay> replay;  ///< From a reproducible run, to continue it bit for bit.
 };
 
 }  // namespace octomd

@@ -27,7 +27,8 @@ DeviceProperties describe() {
 
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(Plan plan, ThreadTeam& team, bool fixed_order) : plan_(std::move(plan)), team_(&team), schedule_(plan_.tasks(), team, fixed_order) {}
+  CpuExecutable(Plan plan, ThreadTeam& team, bool fixed_order)
+      : plan_(std::move(plan)), team_(&team), schedule_(plan_.tasks(), team, fixed_order) {}
 
   void run() override {
     const ThreadTeam::Membership membership(*team_, 0);
