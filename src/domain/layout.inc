@@ -30,6 +30,7 @@ enum {
   trouble_pull_distance = 6,
   trouble_pull_reference = 7,
   trouble_pull_cylinder = 8,
+  trouble_exclusion_too_far = 9,
 };
 
 // The first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their
@@ -38,5 +39,5 @@ typedef struct {
   int trouble;
   int step_offset;
   int atom;  // Or -1.
-  int padding;
+  int partner;  // Only for a trouble between two atoms.
 } Status;
