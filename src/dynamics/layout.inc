@@ -22,7 +22,6 @@ typedef struct {
   float virial_factor;
   int deviation_entry;
   int step_offset;
-  int first_cluster;  // Those before it have a task of their own.
 } UpdateJob;
 
 // A run of atoms of one group, in a list that is sorted by group. A work-group sums over it.

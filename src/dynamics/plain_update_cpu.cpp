@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
+#include <cstdint>
 
-#include "device/cpu/native.h"
 #include "device/cpu/simd.h"
+#include "domain/trouble.h"
 #include "dynamics/atom_tags.h"
 #include "dynamics/constraints/job.h"
 #include "dynamics/layout.h"
@@ -14,189 +14,232 @@
 #define HWY_TARGET_INCLUDE "dynamics/plain_update_cpu.cpp"
 #include <hwy/foreach_target.h>
 
-#include "device/cpu/quads.h"
-#include "physics/pack_dialect.h"
+#include "domain/packs.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace octomd::HWY_NAMESPACE {
 namespace {
 
-constexpr int pack_lanes = 2 * lanes;
+using uint = std::uint32_t;
+using uint64 = std::uint64_t;
+using int64 = std::int64_t;
 
-struct Pack3 {
-  Pack x, y, z;
-};
-using real3 = Pack3;
+INLINE uint mul_hi(uint a, uint b) { return uint64{a} * b >> 32; }
 
-INLINE Pack3 make_real3(Pack x, Pack y, Pack z) { return {x, y, z}; }
-INLINE Pack3 operator+(Pack3 a, Pack3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-INLINE Pack3 operator-(Pack3 a, Pack3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-INLINE Pack3 operator*(Pack3 a, Pack s) { return {a.x * s, a.y * s, a.z * s}; }
-INLINE void operator+=(Pack3& a, Pack3 b) { a = a + b; }
-INLINE void operator-=(Pack3& a, Pack3 b) { a = a - b; }
-INLINE Pack dot(Pack3 a, Pack3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-INLINE Pack3 cross(Pack3 a, Pack3 b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
-
-#define NO_UNROLL
+#include "dynamics/random_bits.inc"
+#include "physics/langevin.inc"
 #include "physics/lincs.inc"
 #include "physics/settle.inc"
 
-INLINE Pack3 nearest_image(const DeviceBox& box, Pack3 d) {
-  const Pack c = d.z * Pack(box.inverse_zz);
-  d -= Pack3{Pack(box.zx), Pack(box.zy), Pack(box.zz)} * Pack(hn::Round(c.a), hn::Round(c.b));
-  const Pack b = d.y * Pack(box.inverse_yy);
-  d -= Pack3{Pack(box.yx), Pack(box.yy), REAL(0)} * Pack(hn::Round(b.a), hn::Round(b.b));
-  const Pack a = d.x * Pack(box.inverse_xx);
-  d.x -= Pack(box.xx) * Pack(hn::Round(a.a), hn::Round(a.b));
-  return d;
-}
-
-struct Pack4 {
-  Pack3 xyz;
-  Pack w;
-};
-
-/// An index for each lane.
-using Indices = std::array<int, pack_lanes>;
-
-struct QuadsAt {
-  const float* values;
-  const int* indices;
-  HWY_INLINE Quad operator()(int lane) const {
-    return hn::LoadU(QuadTag(), values + std::ptrdiff_t{4} * indices[lane]);
-  }
-};
-
-INLINE Pack4 gather(const float* values, const Indices& indices) {
-  const auto a = gather_columns(floats, QuadsAt{values, indices.data()});
-  const auto b = gather_columns(floats, QuadsAt{values, indices.data() + lanes});
-  return {{{a.x, b.x}, {a.y, b.y}, {a.z, b.z}}, {a.w, b.w}};
-}
-
-INLINE void scatter(Pack3 xyz, Pack w, Float4* values, const Indices& indices) {
-  std::array<Float4, pack_lanes> quads;
-  store_columns(floats, {xyz.x.a, xyz.y.a, xyz.z.a, w.a}, quads.data());
-  store_columns(floats, {xyz.x.b, xyz.y.b, xyz.z.b, w.b}, quads.data() + lanes);
-  UNROLL
-  for (int lane = 0; lane < pack_lanes; ++lane) {
-    store_quad(load_quad(&quads[lane / lanes * lanes + place_of_lane(floats, lane % lanes)]), values + indices[lane]);
-  }
-}
-
-/// The first lane in which the move is not under a nanometre, or -1.
-INLINE int unsound_lane(Pack3 move) {
-  const PackMask is_sound = dot(move, move) < REAL(1);
-  if (hn::AllTrue(floats, hn::And(is_sound.a, is_sound.b))) return -1;
-  const auto first = static_cast<int>(hn::FindFirstTrue(floats, hn::Not(is_sound.a)));
-  return first >= 0 ? first : lanes + static_cast<int>(hn::FindFirstTrue(floats, hn::Not(is_sound.b)));
-}
-
 struct Arguments {
+  bool is_stochastic;
   UpdateJob job;
   LincsEffort effort;
   const Int4* members;
   const Float4* shapes;
   const int *slot_of_atom, *tags;
   DeviceBox box;
-  Float4 *positions, *velocities, *forces;
+  Float4 *positions, *velocities, *forces, *network_moves;
   const VelocityFactors* factors;
+  const LowerTriangle* box_friction;
+  int64 seed, step_number;
   Status* status;
 };
 
-void report_trouble(const Arguments& in, int trouble, int atom) {
-  int expected = trouble_none;
-  if (std::atomic_ref(in.status->trouble).compare_exchange_strong(expected, trouble)) {
-    in.status->step_offset = in.job.step_offset;
-    in.status->atom = atom;
-  }
-}
+struct ConstraintSums {
+  Moment moment;
+  Pack deviation = REAL(0);
+};
 
-/// Spare lanes repeat the last cluster. The centre stands in for a missing partner, and its own result is stored last.
-template <bool is_water>
-void update_pack(const Arguments& in, int first, int end) {
-  constexpr int members = is_water ? 3 : cluster_members;
-  Indices items;
-  std::array<Indices, members> atoms;
-  std::array<Indices, members> slots;
+/// In the order of ClusterRanges.
+enum class Kind : std::uint8_t { star, water, lone, in_network };
+
+HWY_NOINLINE void draw_noise(const Arguments& in, const Indices& atoms, Pack3& noise) {
+  // The compiler makes vector code of this loop.
+  float uniform[4][pack_lanes];
   for (int lane = 0; lane < pack_lanes; ++lane) {
-    items[lane] = std::min(first + lane, end - 1);
-    const Int4 packed = in.members[items[lane]];
-    const std::array<int, cluster_members> listed{packed.x, packed.y, packed.z, packed.w};
+    const RandomBits bits = random_bits(in.seed, in.step_number, atoms[lane], stream_friction, 0);
     UNROLL
-    for (int m = 0; m < members; ++m) {
-      atoms[m][lane] = is_water || listed[m] >= 0 ? listed[m] : packed.x;
-      slots[m][lane] = in.slot_of_atom[atoms[m][lane]];
-    }
+    for (int k = 0; k < 4; ++k) uniform[k][lane] = uniform_from(bits.word[k]);
   }
-
-  std::array<Pack4, members> position;
-  std::array<Pack3, members> velocity;
-  std::array<Pack3, cluster_members> move;
-  std::array<Pack, cluster_members> weight;
-  for (int m = 0; m < members; ++m) {
-    position[m] = gather(&in.positions->x, slots[m]);
-    const Pack4 before = gather(&in.velocities->x, atoms[m]);
-    const Pack3 kick = gather(&in.forces->x, slots[m]).xyz * (before.w * Pack(in.job.kick_time));
-    velocity[m] = before.xyz + kick;
-    if (in.job.is_coupled != 0) {
-      Indices groups;
-      for (int lane = 0; lane < pack_lanes; ++lane) groups[lane] = in.tags[atoms[m][lane]] & tag_group_mask;
-      const Pack3 factors = gather(&in.factors->before_kick, groups).xyz;
-      velocity[m] = (before.xyz * factors.x + kick) * factors.y;
-    }
-    weight[m] = before.w;
-    move[m] = velocity[m] * Pack(in.job.time_step);
-    if (const int lane = unsound_lane(move[m]); lane >= 0) {
-      report_trouble(in, trouble_not_finite, atoms[m][lane]);
-    }
-  }
-
-  std::array<Pack3, cluster_partners> bond;
-  std::array<Pack3, cluster_partners> shift;
-  std::array<Pack3, cluster_partners> impulse;
-  for (int k = 0; k + 1 < members; ++k) {
-    bond[k] = nearest_image(in.box, position[k + 1].xyz - position[0].xyz);
-    shift[k] = move[k + 1] - move[0];
-  }
-  const Pack3 shape = gather(&in.shapes->x, items).xyz;
-  if constexpr (is_water) {
-    settle(bond.data(), shift.data(), weight[0], weight[1], shape.x, shape.y, impulse.data());
-  } else {
-    const std::array<Pack, cluster_partners> target{shape.x, shape.y, shape.z};
-    solve_star(bond.data(), target.data(), weight.data(), shift.data(), in.effort.order, in.effort.iterations, 0,
-               impulse.data());
-  }
-
-  Pack3 recoil{REAL(0), REAL(0), REAL(0)};
-  for (int m = members - 1; m >= 0; --m) {
-    const Pack3 correction = (m > 0 ? impulse[m - 1] : recoil) * weight[m];
-    if (m > 0) recoil -= impulse[m - 1];
-    move[m] += correction;
-    scatter(position[m].xyz + move[m], position[m].w, in.positions, slots[m]);
-    scatter(velocity[m] + correction * Pack(in.job.inverse_time_step), weight[m], in.velocities, atoms[m]);
-    for (const int slot : slots[m]) in.forces[slot] = {};
-    if (const int lane = unsound_lane(move[m]); lane >= 0) {
-      report_trouble(in, trouble_constraint, atoms[0][lane]);
-    }
-  }
+  Pack packs[4];
+  for (int k = 0; k < 4; ++k) packs[k] = {hn::LoadU(floats, uniform[k]), hn::LoadU(floats, uniform[k] + lanes)};
+  noise = box_muller(packs[0], packs[1], packs[2], packs[3]);
 }
 
-void plain_update(const cpu::Work& work, UpdateJob job, ClusterRanges ranges, LincsEffort effort, const Int4* members,
-                  const Float4* shapes, const int* slot_of_atom, const int* tags, const DeviceBox* box,
-                  Float4* positions, Float4* velocities, Float4* forces, const VelocityFactors* factors,
-                  Status* status) {
-  const Arguments in{job,  effort,    members,    shapes, slot_of_atom, tags,
-                     *box, positions, velocities, forces, factors,      status};
-  const int star_groups = cpu_group_count(ranges.stars_end);
-  for (int group = work.first_group; group < work.end_group; ++group) {
-    const bool is_water = group >= star_groups;
-    const int begin =
-        is_water ? ranges.stars_end + (group - star_groups) * clusters_per_cpu_group : group * clusters_per_cpu_group;
-    const int end = std::min(begin + clusters_per_cpu_group, is_water ? ranges.waters_end : ranges.stars_end);
-    for (int first = begin; first < end; first += pack_lanes) {
-      is_water ? update_pack<true>(in, first, end) : update_pack<false>(in, first, end);
+INLINE Pack3 matrix_times(const LowerTriangle& m, Pack3 a) {
+  return {Pack(m.xx) * a.x, Pack(m.yx) * a.x + Pack(m.yy) * a.y,
+          Pack(m.zx) * a.x + Pack(m.zy) * a.y + Pack(m.zz) * a.z};
+}
+
+/// A cluster in each lane. Spare lanes repeat the last. The centre stands in for a missing partner, and its own result
+/// is stored last.
+template <Kind kind>
+class ClusterPack {
+ public:
+  INLINE ClusterPack(const Arguments& in, int first, int end) : in_(in), is_used_(first_lanes(end - first)) {
+    for (int lane = 0; lane < pack_lanes; ++lane) {
+      items_[lane] = std::min(first + lane, end - 1);
+      const Int4 packed = in.members[items_[lane]];
+      const std::array<int, cluster_members> listed{packed.x, packed.y, packed.z, packed.w};
+      UNROLL
+      for (int m = 0; m < members; ++m) {
+        atoms_[m][lane] = kind != Kind::star || listed[m] >= 0 ? listed[m] : packed.x;
+        slots_[m][lane] = in.slot_of_atom[atoms_[m][lane]];
+      }
     }
   }
+
+  /// Stochastic dynamics constrains again after the noise, which has acted for half of the step. The virial is that of
+  /// the forces alone; the error is that of the final positions.
+  INLINE void update(ConstraintSums& sums) {
+    kick();
+    const int last_pass = in_.is_stochastic && kind != Kind::in_network ? 1 : 0;
+    for (int pass = 0; pass <= last_pass; ++pass) {
+      if (pass > 0) thermalise();
+      if constexpr (members > 1) {
+        constrain(static_cast<float>(pass + 1) * in_.job.inverse_time_step,
+                  pass == 0 && in_.job.virial_factor != 0 ? &sums.moment : nullptr,
+                  pass == last_pass && in_.job.deviation_entry >= 0 ? &sums.deviation : nullptr);
+      }
+    }
+    store();
+  }
+
+ private:
+  static constexpr int members = kind == Kind::star ? cluster_members : kind == Kind::water ? 3 : 1;
+
+  /// The VelocityFactors of a member's temperature group.
+  INLINE Pack4 factors_of(int m) const {
+    Indices groups;
+    for (int lane = 0; lane < pack_lanes; ++lane) groups[lane] = in_.tags[atoms_[m][lane]] & tag_group_mask;
+    return gather(&in_.factors->before_kick, groups);
+  }
+
+  /// No sound step moves an atom by a nanometre.
+  INLINE void check_move(Pack3 move, int trouble, const Indices& atoms) const {
+    const PackMask is_sound = dot(move, move) < REAL(1);
+    if (all_of(is_sound)) return;
+    auto lane = hn::FindFirstTrue(floats, hn::Not(is_sound.a));
+    if (lane < 0) lane = lanes + hn::FindFirstTrue(floats, hn::Not(is_sound.b));
+    report_trouble(*in_.status, trouble, in_.job.step_offset, atoms[lane]);
+  }
+
+  INLINE void kick() {
+    const UpdateJob& job = in_.job;
+    for (int m = 0; m < members; ++m) {
+      position_[m] = gather(&in_.positions->x, slots_[m]);
+      const Pack4 before = gather(&in_.velocities->x, atoms_[m]);
+      weight_[m] = before.w;
+      Pack3 change = xyz(gather(&in_.forces->x, slots_[m])) * (before.w * Pack(job.kick_time));
+      if (job.has_box_friction != 0) change -= matrix_times(*in_.box_friction, xyz(before));
+      velocity_[m] = xyz(before) + change;
+      if (job.is_coupled != 0) {
+        const Pack4 factors = factors_of(m);
+        velocity_[m] = (xyz(before) * factors.x + change) * factors.y;
+      }
+      move_[m] = velocity_[m] * Pack(job.time_step);
+      check_move(move_[m], trouble_not_finite, atoms_[m]);
+    }
+  }
+
+  INLINE void thermalise() {
+    for (int m = 0; m < members; ++m) {
+      const Pack4 factors = factors_of(m);
+      Pack3 noise;
+      draw_noise(in_, atoms_[m], noise);
+      const Pack3 change = langevin_change(velocity_[m], weight_[m], factors.z, factors.w, noise);
+      velocity_[m] += change;
+      move_[m] += change * Pack(0.5F * in_.job.time_step);
+    }
+  }
+
+  /// Velocities change by `rate` times the corrections.
+  INLINE void constrain(float rate, Moment* moment, Pack* deviation) {
+    Pack3 bond[cluster_partners];
+    Pack3 shift[cluster_partners];
+    Pack3 impulse[cluster_partners];
+    for (int k = 0; k + 1 < members; ++k) {
+      bond[k] = nearest_image(in_.box, xyz(position_[k + 1]) - xyz(position_[0]));
+      shift[k] = move_[k + 1] - move_[0];
+    }
+    const Pack4 shape = gather(&in_.shapes->x, items_);
+    if constexpr (kind == Kind::water) {
+      settle(bond, shift, weight_[0], weight_[1], shape.x, shape.y, impulse);
+    } else {
+      const Pack target[cluster_partners] = {shape.x, shape.y, shape.z};
+      solve_star(bond, target, weight_, shift, in_.effort.order, in_.effort.iterations, 0, impulse);
+      for (int k = 0; deviation != nullptr && k < cluster_partners; ++k) {
+        const Pack error2 = squared_relative_error(corrected_bond(bond, weight_, shift, impulse, k), target[k]);
+        *deviation += zero_unless(is_used_, zero_unless(REAL(0) < target[k], error2));
+      }
+    }
+
+    Pack3 recoil{REAL(0), REAL(0), REAL(0)};
+    for (int m = members - 1; m >= 0; --m) {
+      const Pack3 correction = (m > 0 ? impulse[m - 1] : recoil) * weight_[m];
+      if (m > 0) recoil -= impulse[m - 1];
+      move_[m] += correction;
+      velocity_[m] += correction * Pack(rate);
+    }
+    for (int k = 0; moment != nullptr && k + 1 < members; ++k) moment->add(is_used_, bond[k], impulse[k]);
+  }
+
+  INLINE void store() const {
+    for (int m = members - 1; m >= 0; --m) {
+      if (kind == Kind::in_network) {
+        scatter(move_[m], REAL(0), in_.network_moves, atoms_[m]);
+      } else {
+        scatter(xyz(position_[m]) + move_[m], position_[m].w, in_.positions, slots_[m]);
+      }
+      scatter(velocity_[m], weight_[m], in_.velocities, atoms_[m]);
+      for (const int slot : slots_[m]) in_.forces[slot] = {};
+      check_move(move_[m], trouble_constraint, atoms_[0]);
+    }
+  }
+
+  const Arguments& in_;
+  PackMask is_used_;
+  Indices items_, atoms_[members], slots_[members];
+  Pack4 position_[members];
+  Pack3 velocity_[members], move_[members];
+  Pack weight_[members];
+};
+
+template <Kind kind>
+HWY_NOINLINE void update_clusters(const Arguments& in, int begin, int end, ConstraintSums& sums) {
+  for (int first = begin; first < end; first += pack_lanes) ClusterPack<kind>(in, first, end).update(sums);
+}
+
+void update_group(const cpu::Work& work, const Arguments& in, ClusterRanges ranges, int group, double* ledger) {
+  const auto within = [first = group * clusters_per_cpu_group](int cluster) {
+    return std::clamp(cluster, first, first + clusters_per_cpu_group);
+  };
+  ConstraintSums sums;
+  update_clusters<Kind::star>(in, within(0), within(ranges.stars_end), sums);
+  update_clusters<Kind::water>(in, within(ranges.stars_end), within(ranges.waters_end), sums);
+  update_clusters<Kind::lone>(in, within(ranges.waters_end), within(ranges.lone_end), sums);
+  update_clusters<Kind::in_network>(in, within(ranges.lone_end), within(ranges.count), sums);
+  if (in.job.virial_factor != 0) sums.moment.add_to_virial({work, ledger}, in.job.virial_factor);
+  if (in.job.deviation_entry >= 0) add_sum({work, ledger}, in.job.deviation_entry, sum_of(sums.deviation));
+}
+
+std::unique_ptr<Kernel> make_plain_update(bool is_stochastic) {
+  return cpu::make_kernel(
+      "plain_update",
+      [is_stochastic](const cpu::Work& work, UpdateJob job, ClusterRanges ranges, LincsEffort effort,
+                      const Int4* members, const Float4* shapes, const int* slot_of_atom, const int* tags,
+                      const DeviceBox* box, Float4* positions, Float4* velocities, Float4* forces,
+                      Float4* /*slow_forces*/, Float4* network_moves, const VelocityFactors* factors,
+                      const LowerTriangle* box_friction, const Float4* /*accelerations*/, int64 seed,
+                      const int64* batch_start, double* ledger, Status* status) {
+        const int64 step_number = is_stochastic ? *batch_start + job.step_offset : 0;
+        const Arguments in{is_stochastic, job,          effort,    members,     shapes, slot_of_atom,
+                           tags,          *box,         positions, velocities,  forces, network_moves,
+                           factors,       box_friction, seed,      step_number, status};
+        for (int group = work.first_group; group < work.end_group; ++group)
+          update_group(work, in, ranges, group, ledger);
+      });
 }
 
 }  // namespace
@@ -204,7 +247,7 @@ void plain_update(const cpu::Work& work, UpdateJob job, ClusterRanges ranges, Li
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-std::unique_ptr<octomd::Kernel> octomd::make_cpu_plain_update() {
-  return cpu::make_kernel("plain_update", OCTOMD_BEST_TARGET(plain_update));
+std::unique_ptr<octomd::Kernel> octomd::make_cpu_plain_update(bool is_stochastic) {
+  return OCTOMD_BEST_TARGET(make_plain_update)(is_stochastic);
 }
 #endif

@@ -6,13 +6,11 @@
 
 namespace octomd {
 
-/// The clusters in one group of the kernel below. Stars and waters each start a new group.
-inline constexpr int clusters_per_cpu_group = 32;
+/// The clusters in one group of the kernel below.
+inline constexpr int clusters_per_cpu_group = 64;
 
-inline int cpu_group_count(int clusters) { return (clusters + clusters_per_cpu_group - 1) / clusters_per_cpu_group; }
-
-/// The CPU's update of stars and waters, a vector of them at a time. It is for the steps that need nothing from
-/// update.kernel but the forces and a thermostat.
-std::unique_ptr<Kernel> make_cpu_plain_update();
+/// The CPU's `update`, a vector of clusters at a time. It takes the arguments of the one in update.kernel, and serves
+/// the steps that have no slow forces, and no frozen or accelerated groups.
+std::unique_ptr<Kernel> make_cpu_plain_update(bool is_stochastic);
 
 }  // namespace octomd

@@ -1,47 +1,17 @@
-// Random numbers as a pure function of seed, step, index and purpose, so that a restart needs no generator state.
+// The distributions that the kernels draw from.
 #pragma once
 
-enum { stream_friction, stream_thermostat, stream_barostat, stream_count };
+#include "dynamics/random_bits.inc"
 
-typedef struct {
-  uint word[4];
-} RandomBits;
-
-// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
-INLINE RandomBits philox(RandomBits counter, uint64 key) {
-  uint key_0 = (uint)key;
-  uint key_1 = (uint)(key >> 32);
-  UNROLL
-  for (int pass = 0; pass < 10; ++pass) {
-    const RandomBits next = {
-        {mul_hi(0xCD9E8D57u, counter.word[2]) ^ counter.word[1] ^ key_0, 0xCD9E8D57u * counter.word[2],
-         mul_hi(0xD2511F53u, counter.word[0]) ^ counter.word[3] ^ key_1, 0xD2511F53u * counter.word[0]}};
-    counter = next;
-    key_0 += 0x9E3779B9u;
-    key_1 += 0xBB67AE85u;
-  }
-  return counter;
-}
-
-INLINE RandomBits random_bits(int64 seed, int64 step_number, int index, int stream, int draw) {
-  const RandomBits counter = {
-      {(uint)step_number, (uint)((uint64)step_number >> 32), (uint)index, (uint)(draw * stream_count + stream)}};
-  return philox(counter, (uint64)seed);
-}
-
-// In (0, 1].
-INLINE float uniform_from(uint word) { return (float)word * 2.3283064e-10f + 1.1641532e-10f; }
-
-// Two independent normal numbers (Box and Muller).
+// Two independent normal numbers.
 INLINE float2 normals_from(uint first, uint second) {
-  const float radius = sqrt(fmax(0.0f, -2.0f * log(uniform_from(first))));
-  const float half_turns = 2.0f * uniform_from(second);
-  return make_float2(radius * cospi(half_turns), radius * sinpi(half_turns));
+  const float3 normals = box_muller(uniform_from(first), uniform_from(second), 1.0f, 1.0f);
+  return make_float2(normals.x, normals.y);
 }
 
 INLINE float3 normal_vector(RandomBits bits) {
-  const float2 pair = normals_from(bits.word[0], bits.word[1]);
-  return make_float3(pair.x, pair.y, normals_from(bits.word[2], bits.word[3]).x);
+  return box_muller(uniform_from(bits.word[0]), uniform_from(bits.word[1]), uniform_from(bits.word[2]),
+                    uniform_from(bits.word[3]));
 }
 
 // The sum of the squares of `count` normal numbers, which need not be whole (Marsaglia and Tsang, ACM TOMS 26, 363).

@@ -40,7 +40,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       .set("OPT_BOX_FRICTION", params.barostat.kind == BarostatKind::parrinello_rahman)
       .set("OPT_DRIVEN", is_driven)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
-  if (cpu::is_cpu(domain.device()) && !is_stochastic_ && !is_driven) cpu_kernel_ = make_cpu_plain_update();
+  if (cpu::is_cpu(domain.device()) && !is_driven) cpu_kernel_ = make_cpu_plain_update(is_stochastic_);
   if (!constraints.networks().empty()) network_moves_ = domain.device().allocate<Float4>(domain.local_count());
 }
 
@@ -79,37 +79,24 @@ void Update::advance(Plan& plan, Step step, Kick kick) const {
     launch(plan, trial, true);
     job.virial_factor = 0;
   }
-  if (cpu_kernel_ && !has_virial && !has_slow_forces && !kick.has_box_friction) {
-    launch_plain_on_cpu(plan, job);
-    job.first_cluster = constraints_->clusters().ranges().waters_end;
-  }
   launch(plan, job, has_slow_forces);
-}
-
-void Update::launch_plain_on_cpu(Plan& plan, const UpdateJob& job) const {
-  const Domain& domain = *domain_;
-  const Clusters& clusters = constraints_->clusters();
-  const ClusterRanges& ranges = clusters.ranges();
-  plan.launch(*cpu_kernel_, cpu_group_count(ranges.stars_end) + cpu_group_count(ranges.waters_end - ranges.stars_end),
-              job, ranges, clusters.effort(), reads(clusters.members()), reads(clusters.shapes()),
-              reads(domain.slot_of_atom), reads(constraints_->tags()), reads(domain.box), writes(domain.positions),
-              writes(domain.velocities), writes(domain.forces), reads(used_if(job.is_coupled != 0, factors_)),
-              adds_to(domain.status));
 }
 
 void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
   const Domain& domain = *domain_;
   const Clusters& clusters = constraints_->clusters();
   const bool has_sums = job.virial_factor != 0 || job.deviation_entry >= 0;
-  plan.launch_items(kernel("update", has_sums, slow_forces), clusters.ranges().count - job.first_cluster, job,
-                    clusters.ranges(), clusters.effort(), reads(clusters.members()), reads(clusters.shapes()),
-                    reads(domain.slot_of_atom), reads(constraints_->tags()), reads(domain.box),
-                    writes(domain.positions), writes(domain.velocities), writes(domain.forces),
-                    writes(used_if(slow_forces, slow_forces_)), writes(network_moves_),
-                    reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
-                    reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_), params_->seed,
-                    reads(used_if(is_stochastic_, domain.batch_start)),
-                    adds_to(used_if(has_sums, domain.ledger.sums())), adds_to(domain.status));
+  const bool is_native = cpu_kernel_ && !slow_forces;
+  Kernel& update = is_native ? *cpu_kernel_ : kernel("update", has_sums, slow_forces);
+  const int per_group = is_native ? clusters_per_cpu_group : update.spec().group_size;
+  plan.launch(update, (clusters.ranges().count + per_group - 1) / per_group, job, clusters.ranges(), clusters.effort(),
+              reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
+              reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
+              writes(domain.forces), writes(used_if(slow_forces, slow_forces_)), writes(network_moves_),
+              reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
+              reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_), params_->seed,
+              reads(used_if(is_stochastic_, domain.batch_start)), adds_to(used_if(has_sums, domain.ledger.sums())),
+              adds_to(domain.status));
   if (!constraints_->networks().empty()) finish_networks(plan, job);
 }
 

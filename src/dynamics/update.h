@@ -28,7 +28,6 @@ class Update {
  private:
   Kernel& kernel(const char* name, bool virial, bool slow_forces) const;
   void launch(Plan& plan, const UpdateJob& job, bool slow_forces) const;
-  void launch_plain_on_cpu(Plan& plan, const UpdateJob& job) const;
   void finish_networks(Plan& plan, const UpdateJob& job) const;
 
   Domain* domain_;

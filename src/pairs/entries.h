@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "domain/domain.h"
+#include "domain/trouble.h"
 #include "pairs/layout.h"
 
 // What the CPU's loops over the pair lists share. entries.inc is the same for kernels.
@@ -36,13 +36,6 @@ inline void note_needed(int& needed, int size) {
   const std::atomic_ref largest(needed);
   for (int seen = largest.load(); seen < size && !largest.compare_exchange_weak(seen, size);) {
   }
-}
-
-inline void report_trouble(Status& status, int trouble, int step_offset) {
-  int none = trouble_none;
-  if (!std::atomic_ref(status.trouble).compare_exchange_strong(none, trouble)) return;
-  status.step_offset = step_offset;
-  status.atom = -1;
 }
 
 }  // namespace octomd

@@ -1,5 +1,9 @@
 // Bonded potentials as functions of one coordinate: a distance, an angle in radians, or the cosine of one.
+#ifndef HWY_TARGET  // Vector code includes this once for each instruction set.
 #pragma once
+#endif
+
+#include "physics/choose.inc"
 
 // The energy, and its derivative along the coordinate.
 typedef struct {
@@ -39,7 +43,7 @@ INLINE Potential fene(real r, real r_max, real k) {
 }
 
 // How far x is above `high`, or (negative) below `low`.
-INLINE real excess(real x, real low, real high) { return x < low ? x - low : fmax(x - high, REAL(0)); }
+INLINE real excess(real x, real low, real high) { return CHOOSE(x < low, x - low, fmax(x - high, REAL(0))); }
 
 // Harmonic in d up to `limit`, and linear beyond.
 INLINE Potential harmonic_then_linear(real d, real limit, real k) {
@@ -86,7 +90,7 @@ INLINE real principal_angle(real angle) {
 // Turns a derivative along an angle into one along its cosine. At 0 and pi the force has no direction.
 INLINE Potential along_cosine(Potential along_angle, real cosine) {
   const real sin2 = REAL(1) - cosine * cosine;
-  return make_potential(along_angle.energy, sin2 > REAL(0) ? -along_angle.slope * rsqrt(sin2) : REAL(0));
+  return make_potential(along_angle.energy, CHOOSE(REAL(0) < sin2, -along_angle.slope * rsqrt(sin2), REAL(0)));
 }
 
 // The cubic over [0, 1] that has the given values and slopes at its ends.

@@ -1,5 +1,9 @@
 // Distances, angles and dihedrals of vectors, with their gradients.
+#ifndef HWY_TARGET  // Vector code includes this once for each instruction set.
 #pragma once
+#endif
+
+#include "physics/choose.inc"
 
 // Zero vectors get a finite result, so that coincident atoms feel no force instead of NaN.
 INLINE real inverse_length(real3 a) { return rsqrt(fmax(dot(a, a), REAL(1e-18f))); }
@@ -34,11 +38,12 @@ INLINE Torsion torsion_of(real3 first, real3 axis, real3 last) {
   const real inverse_axis = inverse_length(axis);
   const real axis_length = axis2 * inverse_axis;
   // With three atoms in line there is no angle. It then counts as zero and exerts no force.
-  const int defined = fmin(dot(m, m), dot(n, n)) > REAL(1e-7f) * axis2 * axis2;
-  const real inverse_m = defined ? inverse_length(m) : REAL(0);
-  const real inverse_n = defined ? inverse_length(n) : REAL(0);
+  const real least = REAL(1e-7f) * axis2 * axis2;
+  const real smaller = fmin(dot(m, m), dot(n, n));
+  const real inverse_m = CHOOSE(least < smaller, inverse_length(m), REAL(0));
+  const real inverse_n = CHOOSE(least < smaller, inverse_length(n), REAL(0));
   Torsion torsion;
-  torsion.cosine = defined ? dot(m, n) * inverse_m * inverse_n : REAL(1);
+  torsion.cosine = CHOOSE(least < smaller, dot(m, n) * inverse_m * inverse_n, REAL(1));
   torsion.sine = dot(first, n) * axis_length * inverse_m * inverse_n;
   torsion.by_first = m * (axis_length * inverse_m * inverse_m);
   torsion.by_last = n * (axis_length * inverse_n * inverse_n);

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "device/cpu/native.h"
+#include "forces/bonded/runs_cpu.h"
 #include "forces/bonded/tables.h"
 
 namespace octomd {
@@ -35,8 +37,12 @@ class Bonded final : public ForceTerm {
         groups_14_(tables.groups_14),
         groups_nonbonded_(tables.groups_nonbonded) {
     Device& device = domain.device();
-    items_ = device.upload(tables.tiles.items);
-    atoms_ = device.upload(tables.tiles.atoms);
+    items_ = upload_if_any(device, tables.tiles.items);
+    atoms_ = upload_if_any(device, tables.tiles.atoms);
+    runs_ = upload_if_any(device, tables.runs.runs);
+    run_atoms_ = upload_if_any(device, tables.runs.atoms);
+    run_sets_ = upload_if_any(device, tables.runs.parameter_sets);
+    if (runs_.size() > 0) run_kernel_ = bonded::make_cpu_run_kernel();
     parameters_ = device.upload(tables.parameters);
     accounts_ = device.upload(tables.accounts);
     cmap_points_ = upload_if_any(device, cmap_points(system));
@@ -51,6 +57,14 @@ class Bonded final : public ForceTerm {
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    if (run_kernel_) {
+      plan.launch(*run_kernel_, static_cast<int>(runs_.size()),
+                  bonded::RunSums{step.energy, step.virial || step.energy}, reads(runs_), reads(run_atoms_),
+                  reads(run_sets_), reads(parameters_), reads(accounts_), reads(energy_groups_),
+                  reads(domain_->positions), reads(domain_->slot_of_atom), reads(domain_->box), adds_to(forces),
+                  adds_to(domain_->ledger.sums()));
+    }
+    if (items_.size() == 0) return;
     Device& device = domain_->device();
     Kernel& kernel = device.kernel({
         .file = "forces/bonded/bonded.kernel",
@@ -75,7 +89,10 @@ class Bonded final : public ForceTerm {
   int violation_entry_;
   bonded::GroupPairEntries groups_14_, groups_nonbonded_;
   KernelOptions options_;
-  Buffer<Int4> items_;
+  std::unique_ptr<Kernel> run_kernel_;
+  Buffer<bonded::Run> runs_;
+  Buffer<int> run_sets_;
+  Buffer<Int4> items_, run_atoms_;
   Buffer<Int2> atoms_, restraint_pairs_;
   Buffer<bonded::Parameters> parameters_;
   Buffer<bonded::Accounts> accounts_;
@@ -91,8 +108,9 @@ bool needs_reference(const Interaction& interaction) {
 }  // namespace
 
 std::unique_ptr<ForceTerm> make_bonded(Domain& domain, const System& system, const RunParams& params, TimeScale scale) {
-  const bonded::Tables tables = bonded::make_tables(system, params, scale, domain.ledger);
-  if (tables.tiles.items.empty()) return nullptr;
+  const int forms_in_runs = cpu::is_cpu(domain.device()) ? bonded::vector_forms : 0;
+  const bonded::Tables tables = bonded::make_tables(system, params, scale, domain.ledger, forms_in_runs);
+  if (tables.tiles.items.empty() && tables.runs.runs.empty()) return nullptr;
   return std::make_unique<Bonded>(domain, system, tables);
 }
 

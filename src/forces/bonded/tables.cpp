@@ -26,11 +26,12 @@ std::array<int, 4> dihedral_key(const Item& item) {
 
 class TableBuilder {
  public:
-  TableBuilder(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger)
+  TableBuilder(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger, int forms_in_runs)
       : system_(&system),
         params_(&params),
         scale_(scale),
         ledger_(&ledger),
+        forms_in_runs_(forms_in_runs),
         perturbed_(perturbed_atoms(system, params)),
         packer_(system.atom_count()) {}
 
@@ -47,17 +48,20 @@ class TableBuilder {
         for (Item item : items) {
           for (int& atom : item.atoms) atom += first + copy * size;
           if (atom_count_of(item.form) == 1) anchor(item, block.restraint_positions_a.at(item.atoms[0] - first));
-          packer_.add(item);
+          pack(item);
         }
       }
       first += block.count * size;
     }
-    for (const Item& item : make_items(system_->intermolecular, 0)) packer_.add(item);
+    for (const Item& item : make_items(system_->intermolecular, 0)) pack(item);
     tables_.tiles = packer_.finish();
+    tables_.runs = run_packer_.finish();
     return std::move(tables_);
   }
 
  private:
+  void pack(const Item& item) { (forms_in_runs_ >> item.form & 1) != 0 ? run_packer_.add(item) : packer_.add(item); }
+
   /// The items of one molecule, in the order of its atoms.
   std::vector<Item> make_items(const std::vector<Interaction>& interactions, AtomId first_atom) {
     std::vector<Item> items;
@@ -191,16 +195,18 @@ class TableBuilder {
   const RunParams* params_;
   TimeScale scale_;
   Ledger* ledger_;
+  int forms_in_runs_;
   std::vector<bool> perturbed_;
   TilePacker packer_;
+  RunPacker run_packer_;
   Tables tables_;
   std::unordered_map<std::string, int> known_sets_;
 };
 
 }  // namespace
 
-Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger) {
-  return TableBuilder(system, params, scale, ledger).build();
+Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger, int forms_in_runs) {
+  return TableBuilder(system, params, scale, ledger, forms_in_runs).build();
 }
 
 }  // namespace octomd::bonded

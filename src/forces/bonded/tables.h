@@ -5,6 +5,7 @@
 #include "device/buffer.h"
 #include "domain/ledger.h"
 #include "forces/bonded/group_pair_entries.h"
+#include "forces/bonded/runs.h"
 #include "forces/bonded/tiles.h"
 #include "model/run_params.h"
 #include "model/system.h"
@@ -14,6 +15,7 @@ namespace octomd::bonded {
 /// All that the bonded kernel reads of the topology. Ledger entries are -1 where there is none.
 struct Tables {
   Tiles tiles;
+  Runs runs;
   std::vector<Parameters> parameters;
   std::vector<Accounts> accounts;  ///< For each parameter set.
   std::vector<Int2> restraint_pairs;
@@ -24,6 +26,7 @@ struct Tables {
 };
 
 /// Merges the interactions that share their atoms, claims their ledger entries, and cuts them into tiles.
-Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger);
+/// Those whose form has a bit in `forms_in_runs` go into runs instead.
+Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger, int forms_in_runs);
 
 }  // namespace octomd::bonded

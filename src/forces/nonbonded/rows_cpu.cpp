@@ -74,8 +74,6 @@ INLINE PairPotential broadcast(const exact::PairPotential& from) {
   return p;
 }
 
-INLINE float sum_of(Floats values) { return hn::GetLane(hn::SumOfLanes(floats, values)); }
-
 struct IPair {
   Pack x, y, z, charge;
   Pack force_x, force_y, force_z;
