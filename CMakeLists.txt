@@ -56,10 +56,12 @@ add_kernels(octomd_core kernel_sources ${kernel_sources})
 target_include_directories(octomd_core PUBLIC src)
 target_link_libraries(octomd_core PUBLIC Threads::Threads Boost::program_options ${MD_LIBRARY} ${CMAKE_DL_LIBS})
 set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS OCTOMD_VERSION="${PROJECT_VERSION}")
+include(cmake/page_assets.cmake)
 
 add_executable(octomd src/cli/main.cpp)
 target_link_libraries(octomd PRIVATE octomd_core)
 include(cmake/plugins.cmake)
+include(cmake/completion.cmake)
 
 if(OCTOMD_TESTS)
   enable_testing()

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times a ligand decoupling and an umbrella window on a GPU, with octomd and with GROMACS at its best flags.
 
-GROMACS's flags are searched one at a time. Without FILE, the inputs are built around a capped peptide of 61 atoms.
+GROMACS's flags are searched one at a time. Without FILE, the inputs are built around a capped peptide of 60 atoms.
 """
 
 import dataclasses

@@ -55,13 +55,17 @@ std::string time_per_pair(const std::vector<KernelTime>& kernels, const TprFile&
 
 }  // namespace
 
-int bench_command(Arguments arguments) {
-  const std::vector<Flag> known =
+std::span<const Flag> bench_flags() {
+  static const std::vector<Flag> flags =
       with_engine_flags({{"nsteps", Flag::Type::integer, "N", "Time N steps (default: as many as take 5 s)"}});
-  const Flags flags(known, arguments, "bench");
+  return flags;
+}
+
+int bench_command(Arguments arguments) {
+  const Flags flags(bench_flags(), arguments, "bench");
   if (asks_for_help(flags)) {
     print("Usage: octomd bench FILE.tpr [FLAGS]\n\nPrints the speed and the time of each kernel. Writes no file.\n\n" +
-          describe_flags(known));
+          describe_flags(bench_flags()));
     return EXIT_SUCCESS;
   }
   if (flags.operands().size() != 1) throw Error(ErrorKind::usage, "octomd bench takes one .tpr file");

@@ -102,7 +102,7 @@ std::string describe_disk(const TprFile& input) {
 }  // namespace
 
 int check_command(Arguments arguments) {
-  const std::vector<Flag> known = {{.name = "h"}, {.name = "help"}};
+  const std::vector<Flag> known = with_help_flags();
   const Flags flags(known, arguments, "check");
   if (asks_for_help(flags)) {
     print(

@@ -8,6 +8,10 @@ namespace octomd {
 int mdrun_command(Arguments arguments);
 int check_command(Arguments arguments);
 int bench_command(Arguments arguments);
+int report_command(Arguments arguments);
 int devices_command(Arguments arguments);
+
+std::span<const Flag> bench_flags();
+std::span<const Flag> report_flags();
 
 }  // namespace octomd

@@ -9,7 +9,7 @@
 namespace octomd {
 
 int devices_command(Arguments arguments) {
-  const std::vector<Flag> known = {{.name = "h"}, {.name = "help"}};
+  const std::vector<Flag> known = with_help_flags();
   const Flags flags(known, arguments, "devices");
   if (!flags.operands().empty()) throw Error(ErrorKind::usage, "octomd devices takes no arguments");
   if (!arguments.empty()) {

@@ -87,10 +87,8 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
                  {"tunepme", toggle, "yes", "Choose the Ewald splitting and grid for speed, at equal accuracy"},
                  {"reprod", toggle, "no", "The same bits in every run on this device, also across restarts"},
-                 {"h", toggle, "", "Print this help"},
-                 {"help", toggle, "", "The same"},
              });
-  return own;
+  return with_help_flags(std::move(own));
 }
 
 bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }

@@ -183,6 +183,11 @@ std::vector<std::pair<std::string, std::string_view>> Flags::given(Flag::Support
   return found;
 }
 
+std::vector<Flag> with_help_flags(std::vector<Flag> own) {
+  own.insert(own.end(), {{"h", Type::toggle, "", "Print this help"}, {"help", Type::toggle, "", "The same"}});
+  return own;
+}
+
 std::string describe_flags(std::span<const Flag> flags) {
   std::string help;
   for (const Flag& flag : flags) {

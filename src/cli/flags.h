@@ -61,6 +61,9 @@ class Flags {
   std::vector<std::string> operands_;
 };
 
+/// `own`, followed by -h and -help.
+std::vector<Flag> with_help_flags(std::vector<Flag> own = {});
+
 /// Lists the flags for -h.
 std::string describe_flags(std::span<const Flag> flags);
 

@@ -9,7 +9,9 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/console.h"
+#include "cli/mdrun_options.h"
 
 namespace octomd {
 namespace {
@@ -18,12 +20,14 @@ struct Command {
   const char* name;
   const char* summary;
   int (*run)(Arguments);
+  std::span<const Flag> (*flags)() = nullptr;  ///< Null if it has only -h.
 };
 
 constexpr std::array commands = {
-    Command{"mdrun", "Run a simulation, as gmx mdrun does", mdrun_command},
+    Command{"mdrun", "Run a simulation, as gmx mdrun does", mdrun_command, mdrun_flags},
     Command{"check", "Say what an input is, whether it can be run, and what it will take", check_command},
-    Command{"bench", "Measure the speed of an input, and the time of each kernel", bench_command},
+    Command{"bench", "Measure the speed of an input, and the time of each kernel", bench_command, bench_flags},
+    Command{"report", "Plot an energy file on one HTML page", report_command, report_flags},
     Command{"devices", "List the devices, and say why any cannot be used", devices_command},
 };
 
@@ -31,6 +35,20 @@ std::string usage() {
   std::string help = "Usage: octomd COMMAND [FLAGS]\n\n";
   for (const Command& command : commands) help += text("  {:<9} {}\n", command.name, command.summary);
   return help + "\n`octomd COMMAND -h` lists a command's flags, and `octomd --version` prints the release.\n";
+}
+
+/// The arguments end with the word that the user is typing.
+std::string complete(Arguments arguments) {
+  std::vector<std::string> offers;
+  for (const Command& command : commands) {
+    if (arguments.size() == 1 || (arguments.size() == 2 && arguments.front() == "help")) {
+      offers.emplace_back(command.name);
+    } else if (arguments.front() == command.name) {
+      const std::vector<Flag> only_help = with_help_flags();
+      offers = flag_offers(command.flags != nullptr ? command.flags() : std::span(only_help), arguments.subspan(1));
+    }
+  }
+  return matching_offers(offers, arguments.back());
 }
 
 int dispatch(Arguments arguments) {
@@ -41,6 +59,10 @@ int dispatch(Arguments arguments) {
   const std::string& name = arguments.front();
   if (name == "--version" || name == "-version") {
     print(text("octomd {}\n", version()));
+    return EXIT_SUCCESS;
+  }
+  if (name == "__complete" && arguments.size() > 1) {
+    print(complete(arguments.subspan(1)));
     return EXIT_SUCCESS;
   }
   if (name == "help" && arguments.size() > 1) return dispatch(std::array{arguments[1], std::string("-h")});

@@ -1,16 +1,12 @@
 #include "formats/edr.h"
 
-#include "formats/input_file.h"
+#include "formats/edr_layout.h"
 #include "formats/xdr_writer.h"
 
 namespace octomd {
 namespace {
 
-constexpr int file_magic = -55555;
-constexpr int frame_magic = -7777777;
-constexpr int format_version = 5;
 constexpr double frame_marker = -2e10;  // No time is that low, and the oldest frames started with their time.
-constexpr std::size_t max_term_size = 256;
 
 void write_layout(XdrWriter& out, const EdrBlock& block) {
   out.int32(block.id);
@@ -35,8 +31,8 @@ void write_values(XdrWriter& out, const EdrBlock& block) {
 
 std::string encode_edr_header(std::span<const Observable> terms) {
   XdrWriter out;
-  out.int32(file_magic);
-  out.int32(format_version);
+  out.int32(edr::file_magic);
+  out.int32(edr::format_version);
   out.int32(static_cast<std::int32_t>(terms.size()));
   for (const Observable& term : terms) {
     out.string(term.name);
@@ -50,8 +46,8 @@ std::string encode_edr_frame(std::int64_t step, double time, double time_step, s
   const bool has_sums = sums.samples > 1;
   XdrWriter out;
   out.float32(frame_marker);
-  out.int32(frame_magic);
-  out.int32(format_version);
+  out.int32(edr::frame_magic);
+  out.int32(edr::format_version);
   out.float64(time);
   out.int64(step);
   out.int32(has_sums ? static_cast<std::int32_t>(sums.samples) : 0);
@@ -72,18 +68,6 @@ std::string encode_edr_frame(std::int64_t step, double time, double time_step, s
   }
   for (const EdrBlock& block : blocks) write_values(out, block);
   return out.take();
-}
-
-std::vector<Observable> read_edr_header(const std::filesystem::path& path) {
-  InputFile file(path);
-  XdrReader start = file.next_bytes(12, "the header");
-  if (start.int32() != file_magic || start.int32() != format_version) start.fail("this is not an .edr file");
-  const std::uint32_t count = start.uint32();
-  XdrReader names = file.next_bytes(count * max_term_size, "the names of the terms");
-  names.expect(count, 8);
-  std::vector<Observable> terms(count);
-  for (Observable& term : terms) term = {.name = names.string(), .unit = names.string()};
-  return terms;
 }
 
 }  // namespace octomd

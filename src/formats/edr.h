@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,8 +29,5 @@ std::string encode_edr_header(std::span<const Observable> terms);
 /// have blocks alone, and no values.
 std::string encode_edr_frame(std::int64_t step, double time, double time_step, std::span<const double> values,
                              const EnergySums& sums, std::span<const EdrBlock> blocks = {});
-
-/// The terms that an existing file has, without values.
-std::vector<Observable> read_edr_header(const std::filesystem::path& path);
 
 }  // namespace octomd

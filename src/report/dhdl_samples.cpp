@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "model/constant_temperature.h"
 #include "model/perturbation.h"
 
 namespace octomd {
@@ -75,17 +76,8 @@ std::vector<double> DhdlSamples::own_lambda(std::int64_t step) const {
   return values;
 }
 
-std::optional<double> DhdlSamples::constant_temperature() const {
-  if (params_->barostat.ensemble_temperature) return params_->barostat.ensemble_temperature;
-  const std::vector<TemperatureGroup>& groups = params_->thermostat.groups;
-  const bool has_bath =
-      params_->thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params_->method);
-  if (!has_bath || groups.empty() || !groups[0].annealing.times.empty()) return std::nullopt;
-  return groups[0].temperature;
-}
-
 std::string DhdlSamples::subtitle() const {
-  const std::optional<double> temperature = constant_temperature();
+  const std::optional<double> temperature = constant_temperature(*params_);
   std::string start = temperature ? text("T = {:g} (K) ", *temperature) : "";
   if (settings_.lambda_per_step != 0) return start;
   if (is_scalar()) return text("{}{} = {}", start, lambda, tuple(own_lambda(0)));
@@ -121,7 +113,7 @@ std::vector<EdrBlock> DhdlSamples::edr_blocks(const Frame& frame) const {
   const bool has_state = settings_.initial_state >= 0;
   EdrBlock heading{heading_id,
                    {{Type::float64,
-                     {constant_temperature().value_or(0), frame.time, interval * params_->time_step,
+                     {constant_temperature(*params_).value_or(0), frame.time, interval * params_->time_step,
                       has_state || own.empty() ? -1 : own[0], interval * settings_.lambda_per_step}}}};
   if (has_state) {
     heading.arrays[0].values.insert(heading.arrays[0].values.end(), own.begin(), own.end());

@@ -37,7 +37,6 @@ class DhdlSamples {
   void choose_columns();
   bool is_scalar() const { return settings_.initial_state < 0 && kinds_.size() == 1; }
   std::vector<double> own_lambda(std::int64_t step) const;
-  std::optional<double> constant_temperature() const;
   std::string subtitle() const;
 
   const RunParams* params_;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/edr.h"
+#include "formats/edr_reader.h"
 #include "report/energy_terms.h"
 
 namespace octomd {
@@ -22,7 +23,7 @@ void count_steps(EnergyHistory& history, std::int64_t steps) {
 
 void EnergyReporter::continue_file(EnergyHistory history) {
   continues_file_ = true;
-  terms_ = read_edr_header(file_.path());
+  terms_ = EdrReader(file_.path()).terms();
   history_ = std::move(history);
   const EnergySums& run = history_.whole_run;
   if (run.samples > 0 && run.sums.size() != terms_.size()) {

@@ -1,0 +1,10 @@
+# Installs the scripts with which a shell asks octomd for its commands and flags.
+include(GNUInstallDirs)
+if(SKBUILD)
+  set(share ${SKBUILD_DATA_DIR}/share)
+else()
+  set(share ${CMAKE_INSTALL_DATADIR})
+endif()
+install(FILES shell/octomd.bash DESTINATION ${share}/bash-completion/completions RENAME octomd)
+install(FILES shell/octomd.zsh DESTINATION ${share}/zsh/site-functions RENAME _octomd)
+install(FILES shell/octomd.fish DESTINATION ${share}/fish/vendor_completions.d)
