@@ -78,6 +78,10 @@ void ForceField::save(State& state) const {
   for (const Term& term : terms_) term.term->save(state);
 }
 
+void ForceField::follow_atoms(const State& state) const {
+  for (const Term& term : terms_) term.term->follow_atoms(state);
+}
+
 void ForceField::clear() const {
   for (const Buffer<Float4>& forces : {domain_->forces, slow_forces_}) {
     if (forces.size() > 0) domain_->device().write(forces, std::vector<Float4>(forces.size()));

@@ -42,6 +42,7 @@ class ForceField {
   /// As in ForceTerm, for every term.
   void sample(Record record, Frame& frame) const;
   void save(State& state) const;
+  void follow_atoms(const State& state) const;
 
   PairList& pair_list() { return pair_list_; }
   const PairList& pair_list() const { return pair_list_; }

@@ -27,6 +27,9 @@ class ForceTerm {
 
   /// Adds what it carries from step to step to a state for a restart. It waits for the device.
   virtual void save(State& /*state*/) const {}
+
+  /// Takes back the part of that which belongs to the atoms, when these are replaced by another simulation's.
+  virtual void follow_atoms(const State& /*state*/) const {}
 };
 
 }  // namespace octomd

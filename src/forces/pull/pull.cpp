@@ -183,6 +183,10 @@ class PullTerm final : public ForceTerm {
     }
   }
 
+  void follow_atoms(const State& state) const override {
+    if (follows_previous_centre_) set_previous_centres(state.pull_centres);
+  }
+
  private:
   template <typename T>
   static int count(const Buffer<T>& buffer) {
