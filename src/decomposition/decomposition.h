@@ -1,0 +1,83 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "decomposition/domain_grid.h"
+#include "decomposition/halo.h"
+#include "decomposition/share.h"
+#include "model/state.h"
+
+namespace octomd {
+
+/// How a system is to be shared among ranks.
+struct DecompositionSettings {
+  DomainCounts counts{1, 1, 1};
+  bool balances_load = true;
+};
+
+/// Decides which rank owns each atom and which others import it, and moves the atoms' data accordingly.
+///
+/// Atoms that constraints or virtual sites join have one owner, the rank of the first one's domain. Halos follow from
+/// where each rank's atoms really are, so neither a domain's width nor the reach of an interaction has a limit.
+/// Every rank calls the same members in the same order. It must not outlive its Domain.
+class Decomposition {
+ public:
+  /// `drift` is how far, in nm, an atom is expected to move between two searches at most.
+  Decomposition(Domain& domain, const System& system, const State& state, DecompositionSettings settings, double drift);
+
+  /// Makes the next `migrate` start from these atoms instead of the device's.
+  void load(const State& state);
+
+  /// Moves the borders and hands over the atoms that have crossed one. The result is valid until the next call.
+  Share migrate();
+
+  /// Completes `migrate`: it chooses the halo for pairs within `radius`, and the guests that the share wants besides,
+  /// and gives the domain its atoms. `spare_slots` is the room for fillers.
+  void import_atoms(const Share& share, double radius, int spare_slots);
+
+  /// For when an atom has left its region.
+  void allow_more_drift() { drift_ *= 1.5; }
+
+  /// Each rank has its own atoms' entries of `values`, and the first gets them all.
+  void collect(std::vector<Vec3f>& values) const;
+
+  /// Counts the time from `start_steps` on, less that spent waiting for peers, as this rank's load.
+  void start_steps();
+  void end_steps(std::int64_t count);
+
+  /// Lines for the first rank's log on the traffic and the balance so far.
+  std::vector<std::string> describe_work() const;
+
+  Halo halo;
+
+ private:
+  void hand_over(const std::vector<std::vector<Particle>>& leaving, const AtomsByRank& leaving_atoms);
+  Region own_extent() const;
+  AtomsByRank choose_halos(double radius) const;
+
+  Domain* domain_;
+  Communicator* ranks_;
+  bool balances_load_;
+  double drift_;
+  DomainGrid grid_;
+  std::vector<AtomId> leader_of_atom_;  ///< The first of the atoms that it shares an owner with.
+  std::vector<int> owner_of_atom_;
+  std::vector<bool> is_imported_;  ///< All false between calls.
+
+  bool is_loaded_ = false;  ///< `particles_` are newer than the device's.
+  Box box_{};
+  std::vector<AtomId> owned_;
+  std::vector<Particle> particles_;
+  std::vector<Vec3> fractions_;
+  std::vector<Region> extents_;  ///< Of each rank's atoms.
+
+  std::chrono::steady_clock::time_point started_;
+  double waited_before_ = 0;
+  double recent_load_ = 0, total_load_ = 0, total_seconds_ = 0;
+  std::int64_t recent_steps_ = 0, total_steps_ = 0;
+};
+
+}  // namespace octomd

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/device.h"
+#include "ranks/communicator.h"
+
+namespace octomd {
+
+/// What a rank has spent on its peers during the steps.
+struct Traffic {
+  std::int64_t messages = 0, bytes = 0, sums = 0;
+  double seconds_waited = 0;
+};
+
+/// The ranks that share one simulation, as one of them sees them. It must outlive the plans that use it.
+class Peers {
+ public:
+  /// Null `ranks`, or a single one, stands for a simulation that has its device to itself.
+  Peers(Device& device, Communicator* ranks);
+
+  bool is_alone() const { return ranks_ == nullptr; }
+  int rank() const { return is_alone() ? 0 : ranks_->rank(); }
+  int size() const { return is_alone() ? 1 : ranks_->size(); }
+  /// The first rank does what must be done once.
+  bool is_first() const { return rank() == 0; }
+
+  Device& device() const { return *device_; }
+  /// Not for one that is alone.
+  Communicator& ranks() const { return *ranks_; }
+  const Traffic& traffic() const { return traffic_; }
+
+  /// Adds what sums `parts` over the ranks into `totals`. Alone it adds nothing, and the two must be one buffer.
+  void sum(Plan& plan, const Buffer<double>& parts, const Buffer<double>& totals);
+  void sum(Plan& plan, const Buffer<double>& values) { sum(plan, values, values); }
+
+  /// These count towards the traffic. Waiting empties `transfers`.
+  std::unique_ptr<Transfer> send(std::span<const std::byte> bytes, int to, int tag);
+  void wait(std::vector<std::unique_ptr<Transfer>>& transfers);
+
+ private:
+  template <typename Call>
+  void time_wait(Call call);
+
+  Device* device_;
+  Communicator* ranks_;
+  Traffic traffic_;
+};
+
+}  // namespace octomd

@@ -1,0 +1,167 @@
+#include "forces/pme/shared_grid.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+
+namespace octomd {
+namespace {
+
+Range piece_of(int count, int piece, int pieces) {
+  const auto start = [&](std::int64_t index) { return static_cast<int>(count * index / pieces); };
+  return {start(piece), start(piece + 1)};
+}
+
+/// The points along an axis that atoms in the region touch: one range, or two across the edge of the cell.
+std::vector<Range> touched_points(const Region& region, const GridLayout& layout, int axis) {
+  // For the rounding of the kernels' single precision.
+  const double reach = region.half_widths[axis] + 1e-4;
+  const int size = layout.points[axis];
+  const int end = size + (axis == 2 ? layout.overhang : 0);
+  const auto cell_at = [&](double offset) { return static_cast<int>(std::floor((region.centre[axis] + offset) * size)); };
+  const int count = cell_at(reach) - cell_at(-reach) + layout.order;
+  if (count >= size) return {{0, end}};
+  const int first = (cell_at(-reach) % size + size) % size;
+  if (first + count <= size) return {{first, first + count}};
+  return {{first, std::min(first + count, end)}, {0, first + count - size}};
+}
+
+SharedGrid::Arrays allocate_arrays(Device& device, const GridLayout& layout) {
+  const auto planes = static_cast<std::size_t>(layout.points[0]);
+  return {device.allocate<float>(planes * layout.plane), device.allocate<float>(planes * layout.mode_plane),
+          device.allocate<float>(planes * layout.plane)};
+}
+
+}  // namespace
+
+SharedGrid::SharedGrid(Domain& domain, const GridLayout& layout)
+    : arrays(allocate_arrays(domain.device(), layout)),
+      domain_(&domain),
+      layout_(layout),
+      charges_(domain.peers, Mail::charges),
+      to_columns_(domain.peers, Mail::to_columns),
+      to_planes_(domain.peers, Mail::to_planes),
+      potential_(domain.peers, Mail::potential) {
+  if (domain.peers.is_alone()) return;
+  if (std::ranges::count(domain.peers.ranks().all_gather_one(layout), layout) != domain.peers.size()) {
+    throw Error(ErrorKind::device, "the ranks' devices lay out the PME grid in different ways",
+                "give all ranks of a simulation the same kind of device, with -backend and OCTOMD_SIMD");
+  }
+  own_planes_ = make_parts([&](int rank) { return spectrum_blocks(planes(), columns_of(rank)); });
+  own_columns_ = make_parts([&](int rank) { return spectrum_blocks(planes_of(rank), columns()); });
+  to_columns_.resize(own_planes_.floats, own_columns_.floats);
+  to_planes_.resize(own_columns_.floats, own_planes_.floats);
+}
+
+Range SharedGrid::planes_of(int rank) const { return piece_of(layout_.points[0], rank, domain_->peers.size()); }
+
+Range SharedGrid::columns_of(int rank) const { return piece_of(layout_.column_count, rank, domain_->peers.size()); }
+
+std::vector<Int4> SharedGrid::brick_blocks(const Region& region, Range planes) const {
+  if (region.is_empty()) return {};
+  const std::vector<Range> along_y = touched_points(region, layout_, 1);
+  const std::vector<Range> along_z = touched_points(region, layout_, 2);
+  std::vector<Int4> blocks;
+  for (const Range xs : touched_points(region, layout_, 0)) {
+    for (int x = std::max(xs.first, planes.first); x < std::min(xs.end, planes.end); ++x) {
+      for (const Range ys : along_y) {
+        for (const Range zs : along_z) blocks.push_back({x, ys.first * layout_.row + zs.first, ys.size(), zs.size()});
+      }
+    }
+  }
+  return blocks;
+}
+
+std::vector<Int4> SharedGrid::spectrum_blocks(Range planes, Range columns) const {
+  std::vector<Int4> blocks;
+  for (int x = planes.first; x < planes.end; ++x) {
+    blocks.push_back({x, columns.first * layout_.column, 1, columns.size() * layout_.column});
+  }
+  return blocks;
+}
+
+/// `blocks_for(rank)` gives, for each block, its plane, its start in that, and the number and length of its rows.
+template <typename BlocksFor>
+SharedGrid::Parts SharedGrid::make_parts(BlocksFor blocks_for) const {
+  const Peers& peers = domain_->peers;
+  Parts parts{.floats = std::vector<int>(peers.size())};
+  std::vector<std::vector<Int4>> blocks_of_plane(layout_.points[0]);
+  for (int rank = 0, place = 0; rank < peers.size(); place += parts.floats[rank++]) {
+    if (rank == peers.rank()) continue;
+    for (const auto [plane, start, rows, length] : blocks_for(rank)) {
+      blocks_of_plane[plane].push_back({place + parts.floats[rank], start, rows, length});
+      parts.floats[rank] += rows * length;
+    }
+  }
+  std::vector<Int2> planes;
+  std::vector<Int4> blocks;
+  for (int plane = 0; const std::vector<Int4>& own : blocks_of_plane) {
+    if (!own.empty()) planes.push_back({plane, static_cast<int>(blocks.size())});
+    blocks.insert(blocks.end(), own.begin(), own.end());
+    ++plane;
+  }
+  parts.plane_count = static_cast<int>(planes.size());
+  planes.push_back({0, static_cast<int>(blocks.size())});
+  parts.planes = peers.device().upload(planes);
+  parts.blocks = peers.device().upload(blocks);
+  return parts;
+}
+
+void SharedGrid::take_share(const Share& share) {
+  region_ = share.regions[share.rank];
+  own_brick_ = make_parts([&](int rank) { return brick_blocks(region_, planes_of(rank)); });
+  other_bricks_ = make_parts([&](int rank) { return brick_blocks(share.regions[rank], planes()); });
+  charges_.resize(own_brick_.floats, other_bricks_.floats);
+  potential_.resize(other_bricks_.floats, own_brick_.floats);
+  if (!share.follows_trouble) return;
+  // Steps that ran on after the trouble may have left anything outside the brick.
+  for (const Buffer<float>& array : {arrays.charges, arrays.potential}) {
+    domain_->device().write(array, std::vector<float>(array.size()));
+  }
+}
+
+Kernel& SharedGrid::kernel(const char* name) const {
+  Device& device = domain_->device();
+  return device.kernel(
+      {.file = "forces/pme/shared_grid.kernel", .name = name, .group_size = device.properties().group_size(256)});
+}
+
+/// If it `moves` the values, the sender clears them and the receiver adds them.
+void SharedGrid::exchange(Plan& plan, Mailbox& mailbox, const Buffer<float>& array, const Parts& from, const Parts& to,
+                          bool moves) {
+  if (domain_->peers.is_alone()) return;
+  const int plane = static_cast<int>(array.size() / layout_.points[0]);
+  const Buffer<float>& outbox = mailbox.open(plan);
+  plan.launch(kernel("pack_blocks"), from.plane_count, reads(from.planes), reads(from.blocks), plane, layout_.row,
+              static_cast<int>(moves), writes(array), writes(outbox));
+  mailbox.send(plan);
+  const Buffer<float>& inbox = mailbox.receive(plan);
+  plan.launch(kernel("unpack_blocks"), to.plane_count, reads(to.planes), reads(to.blocks), plane, layout_.row,
+              static_cast<int>(moves), writes(array), reads(inbox));
+}
+
+void SharedGrid::collect_charges(Plan& plan, Step step) {
+  const Domain& domain = *domain_;
+  if (domain.peers.is_alone()) return;
+  const auto as_float4 = [](Vec3 value) { return Float4{narrow(value).x, narrow(value).y, narrow(value).z, 0}; };
+  const int clusters = domain.slots(Part::owned).end / cluster_size;
+  plan.launch_items(kernel("check_region"), clusters, reads(domain.positions),
+                    reads(domain.atom_of_slot), clusters, reads(domain.box), as_float4(region_.centre),
+                    as_float4(region_.half_widths), adds_to(domain.status), step.offset);
+  exchange(plan, charges_, arrays.charges, own_brick_, other_bricks_, true);
+}
+
+void SharedGrid::turn_to_columns(Plan& plan) {
+  exchange(plan, to_columns_, arrays.spectrum, own_planes_, own_columns_, false);
+}
+
+void SharedGrid::turn_to_planes(Plan& plan) {
+  exchange(plan, to_planes_, arrays.spectrum, own_columns_, own_planes_, false);
+}
+
+void SharedGrid::return_potential(Plan& plan) {
+  exchange(plan, potential_, arrays.potential, other_bricks_, own_brick_, false);
+}
+
+}  // namespace octomd
