@@ -261,11 +261,12 @@ std::vector<std::string> Decomposition::describe_work() const {
   const double bytes = mean(traffic.bytes) / steps;
   const double load = mean(total_load_);
   const double most_load = ranks_->maximum(total_load_);
-  return {text("Mean of a rank: {:.0f} atoms owned and {:.0f} imported; {:.1f} messages, {:.0f} bytes and {:.2f} global "
-               "sums a step",
-               owned, imported, messages, bytes, static_cast<double>(traffic.sums) / steps),
-          text("Load imbalance: {:.1f}%; waiting for other ranks took {:.1f}% of the steps' time",
-               100 * (most_load / load - 1), 100 * (1 - load / total_seconds_))};
+  return {
+      text("Mean of a rank: {:.0f} atoms owned and {:.0f} imported; {:.1f} messages, {:.0f} bytes and {:.2f} global "
+           "sums a step",
+           owned, imported, messages, bytes, static_cast<double>(traffic.sums) / steps),
+      text("Load imbalance: {:.1f}%; waiting for other ranks took {:.1f}% of the steps' time",
+           100 * (most_load / load - 1), 100 * (1 - load / total_seconds_))};
 }
 
 }  // namespace octomd

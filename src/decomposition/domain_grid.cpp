@@ -63,8 +63,8 @@ int piece_at(const std::vector<double>& borders, double fraction) {
 
 DomainCounts choose_domain_counts(const CutProblem& problem, int ranks, DomainCounts asked) {
   const DomainCounts most = most_domains(problem);
-  const std::string limit = text("a domain must be half a cut-off wide, so it has room for {} x {} x {} of them",
-                                 most[0], most[1], most[2]);
+  const std::string limit =
+      text("a domain must be half a cut-off wide, so it has room for {} x {} x {} of them", most[0], most[1], most[2]);
   if (asked != DomainCounts{}) {
     const std::string flag = text("-dd {} {} {}", asked[0], asked[1], asked[2]);
     if (std::ranges::min(asked) < 1 || 1.0 * asked[0] * asked[1] * asked[2] != ranks) {
@@ -148,7 +148,8 @@ void DomainGrid::balance(std::span<const double> loads) {
     for (std::vector<double>& borders : borders_[axis]) {
       std::vector<double> load_below{0};
       for (int piece = 0; piece < count; ++piece, load += static_cast<std::ptrdiff_t>(ranks_in_piece)) {
-        load_below.push_back(std::accumulate(load, load + static_cast<std::ptrdiff_t>(ranks_in_piece), load_below.back()));
+        load_below.push_back(
+            std::accumulate(load, load + static_cast<std::ptrdiff_t>(ranks_in_piece), load_below.back()));
       }
       if (!(load_below.back() > 0)) continue;
       const std::vector<double> old = borders;

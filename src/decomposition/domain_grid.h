@@ -23,9 +23,9 @@ struct CutProblem {
 /// for them, the error says how many ranks would do.
 DomainCounts choose_domain_counts(const CutProblem& problem, int ranks, DomainCounts asked);
 
-/// Cuts the periodic cell into slabs along the first box vector, each slab into bars along the second, and each bar into
-/// domains along the third. Each slab and bar has cuts of its own, so any load can be evened out.
-/// Positions are in fractions of the box vectors, and the third vector's index runs fastest in a rank.
+/// Cuts the periodic cell into slabs along the first box vector, each slab into bars along the second, and each bar
+/// into domains along the third. Each slab and bar has cuts of its own, so any load can be evened out. Positions are in
+/// fractions of the box vectors, and the third vector's index runs fastest in a rank.
 class DomainGrid {
  public:
   /// Each domain gets about as many of the `points`.

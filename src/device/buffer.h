@@ -30,6 +30,8 @@ class Memory {
   virtual ~Memory() = default;
 
   std::size_t bytes() const { return bytes_; }
+  /// Where the device finds it, or null if the back end keeps that to itself.
+  virtual std::byte* address() const { return nullptr; }
 
  private:
   std::size_t bytes_;

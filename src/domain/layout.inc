@@ -31,6 +31,7 @@ enum {
   trouble_pull_reference = 7,
   trouble_pull_cylinder = 8,
   trouble_exclusion_too_far = 9,
+  trouble_left_region = 10,
 };
 
 // The first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their
@@ -38,6 +39,6 @@ enum {
 typedef struct {
   int trouble;
   int step_offset;
-  int atom;  // Or -1.
+  int atom;     // Or -1.
   int partner;  // Only for a trouble between two atoms.
 } Status;

@@ -21,7 +21,10 @@ static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::pull) + 
 
 }  // namespace
 
-Ledger::Ledger(Device& device) : device_(&device) { reserve(9); }
+Ledger::Ledger(Peers& peers) : peers_(&peers), device_(&peers.device()) {
+  reserve(9);
+  if (!peers.is_alone()) whole_virial_ = device_->allocate<double>(std::size_t{9} * sum_replicas);
+}
 
 int Ledger::entry(EnergyTerm term) {
   if (!entries_.contains(term)) entries_[term] = reserve(1);
@@ -38,7 +41,13 @@ int Ledger::reserve(int count) {
   size_ += count;
   const std::size_t needed = static_cast<std::size_t>(size_) * sum_replicas;
   if (needed > sums_.size()) sums_ = device_->allocate<double>(needed + std::size_t{128} * sum_replicas);
+  if (!peers_->is_first() && ignored_.size() < sums_.size()) ignored_ = device_->allocate<double>(sums_.size());
   return first;
+}
+
+const Buffer<double>& Ledger::whole_virial(Plan& plan) const {
+  peers_->sum(plan, sums_, whole_virial_);
+  return peers_->is_alone() ? sums_ : whole_virial_;
 }
 
 void Ledger::close(Plan& plan, const Buffer<double>& records, int row) const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/box.h"
-#include "device/device.h"
+#include "domain/peers.h"
 #include "model/frame.h"
 #include "model/free_energy.h"
 
@@ -59,9 +59,10 @@ using Record = std::span<const double>;
 
 /// The sums of a step, in double precision. Features claim entries when they are built, and kernels add to them with
 /// add_sum. At the end of each step with a virial, the totals become a Record and the ledger is cleared.
+/// Each rank has the same entries, and the host adds up their Records.
 class Ledger {
  public:
-  explicit Ledger(Device& device);
+  explicit Ledger(Peers& peers);
 
   /// The entry of a part of the potential energy. Asking for it puts it into the output.
   int entry(EnergyTerm term);
@@ -76,6 +77,11 @@ class Ledger {
 
   /// Valid for plans once every feature has claimed its entries.
   const Buffer<double>& sums() const { return sums_; }
+  /// Takes the place of sums() for what every rank computes alike, and counts it once.
+  const Buffer<double>& common_sums() const { return peers_->is_first() ? sums_ : ignored_; }
+
+  /// Returns a table that starts with the virial of all ranks so far, and adds what it takes to fill that.
+  const Buffer<double>& whole_virial(Plan& plan) const;
 
   /// Adds the task that moves the totals to row `row` of `records`, whose rows have size() entries.
   void close(Plan& plan, const Buffer<double>& records, int row) const;
@@ -87,11 +93,12 @@ class Ledger {
   static Matrix3 virial(Record record);
 
  private:
+  Peers* peers_;
   Device* device_;
   int size_ = 0;
   std::map<EnergyTerm, int> entries_;
   std::map<LambdaKind, int> slope_entries_;
-  Buffer<double> sums_;
+  Buffer<double> sums_, ignored_, whole_virial_;
 };
 
 }  // namespace octomd

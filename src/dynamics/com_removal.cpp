@@ -20,8 +20,7 @@ ComRemover::ComRemover(Domain& domain, const System& system, const RunParams& pa
       is_angular_(params.com_removal == ComRemoval::angular),
       // Walls push along z, so momentum is not conserved there.
       fixed_axes_(params.walls.count > 0 ? tag_frozen_x << 2 : 0),
-      chunks_(domain.device(), system.groups(GroupKind::com_removal), domain.owned_count(),
-              removal_groups(system.groups(GroupKind::com_removal))),
+      chunks_(domain, system.groups(GroupKind::com_removal), removal_groups(system.groups(GroupKind::com_removal))),
       tags_(std::move(tags)),
       rows_(domain.device().allocate<double>(static_cast<std::size_t>(chunks_.count()) * motion_sums)) {
   // A steady acceleration from rest has moved the group by half of its final velocity times the interval.
@@ -43,6 +42,7 @@ void ComRemover::add_tasks(Plan& plan, bool is_before_run) const {
   const Argument positions = reads(used_if(is_angular_, domain.positions));
   plan.launch(kernel("measure_motion"), chunks_.count(), reads(chunks_.chunks), reads(chunks_.atoms), slots, positions,
               reads(domain.velocities), writes(rows_));
+  domain_->peers.sum(plan, rows_);
   plan.launch(kernel("remove_motion"), chunks_.count(), reads(chunks_.chunks), reads(chunks_.atoms),
               reads(chunks_.first_chunks), reads(rows_), reads(tags_), fixed_axes_, drift_time, slots, positions,
               writes(used_if(drift_time != 0, domain.positions)), writes(domain.velocities));

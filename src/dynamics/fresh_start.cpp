@@ -29,10 +29,11 @@ std::vector<Float4> constrained(Domain& domain, const System& system, const Cons
 
 void constrain_positions(Domain& domain, const System& system, const ConstraintSolver& constraints) {
   Device& device = domain.device();
-  const std::vector<Float4> moves = constrained(domain, system, constraints, std::vector<Float4>(domain.owned_count()));
+  const std::vector<Float4> moves = constrained(domain, system, constraints, std::vector<Float4>(domain.atom_count()));
   const std::vector<int> slots = device.read(domain.slot_of_atom);
   std::vector<Float4> positions = device.read(domain.positions);
   for (std::size_t atom = 0; atom < moves.size(); ++atom) {
+    if (slots[atom] < 0) continue;
     Float4& position = positions[slots[atom]];
     position = {position.x + moves[atom].x, position.y + moves[atom].y, position.z + moves[atom].z, position.w};
   }

@@ -11,26 +11,37 @@ constexpr int most_chunks = 64;
 
 }  // namespace
 
-GroupChunks::GroupChunks(Device& device, const Groups& groups, int atom_count, const std::vector<bool>& wanted) {
-  std::vector<std::vector<AtomId>> members(wanted.size());
-  for (AtomId atom = 0; atom < atom_count; ++atom) {
-    const int group = groups.of(atom);
-    if (group < std::ssize(wanted) && wanted[group]) members[group].push_back(atom);
+GroupChunks::GroupChunks(Domain& domain, const Groups& groups, const std::vector<bool>& wanted)
+    : device_(&domain.device()), groups_(&groups) {
+  std::vector<int> sizes(wanted.size());
+  for (AtomId atom = 0; atom < domain.atom_count(); ++atom) {
+    if (const int group = groups.of(atom); group < std::ssize(wanted) && wanted[group]) ++sizes[group];
+  }
+  const int atoms_in_chunk = smallest_chunk * domain.peers.size();
+  for (const int size : sizes) {
+    starts.push_back(count() + std::min((size + atoms_in_chunk - 1) / atoms_in_chunk, most_chunks));
+  }
+  first_chunks = device_->upload(starts);
+  if (domain.peers.is_alone()) fill(device_->read(domain.local_atoms));
+}
+
+void GroupChunks::fill(std::span<const AtomId> owned) {
+  std::vector<std::vector<AtomId>> members(starts.size() - 1);
+  for (const AtomId atom : owned) {
+    if (const int group = groups_->of(atom); group < std::ssize(members)) members[group].push_back(atom);
   }
   std::vector<AtomId> sorted;
   std::vector<Chunk> cut;
   for (int group = 0; group < std::ssize(members); ++group) {
-    starts.push_back(static_cast<int>(cut.size()));
-    const int begin = static_cast<int>(sorted.size());
-    sorted.insert(sorted.end(), members[group].begin(), members[group].end());
-    const int end = static_cast<int>(sorted.size());
-    const int size = std::max(smallest_chunk, (end - begin + most_chunks - 1) / most_chunks);
-    for (int first = begin; first < end; first += size) cut.push_back({group, first, std::min(first + size, end)});
+    const int pieces = starts[group + 1] - starts[group];
+    const auto start = [&](int piece) {
+      return static_cast<int>(sorted.size() + members[group].size() * piece / pieces);
+    };
+    for (int piece = 0; piece < pieces; ++piece) cut.push_back({group, start(piece), start(piece + 1)});
+    if (pieces > 0) sorted.insert(sorted.end(), members[group].begin(), members[group].end());
   }
-  starts.push_back(static_cast<int>(cut.size()));
-  first_chunks = device.upload(starts);
-  chunks = device.upload(cut);
-  atoms = device.upload(sorted);
+  chunks = device_->upload(cut);
+  atoms = device_->upload(sorted);
 }
 
 }  // namespace octomd

@@ -1,25 +1,34 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "device/device.h"
+#include "domain/domain.h"
 #include "dynamics/layout.h"
-#include "model/system.h"
 
 namespace octomd {
 
-/// The atoms of some groups, cut into chunks. A work-group sums over a chunk and stores its own row of partial sums,
-/// which the reader adds up: no atomics, nothing to clear, and the same bits every time.
-struct GroupChunks {
-  /// A group for which `wanted` is false gets no chunks; nor do the groups past its end.
-  GroupChunks(Device& device, const Groups& groups, int atom_count, const std::vector<bool>& wanted);
+/// The owned atoms of some groups, cut into chunks. A work-group sums over a chunk and stores its own row of partial
+/// sums, which the reader adds up: no atomics, nothing to clear, and the same bits every time.
+/// Every rank has the same chunks, even empty ones, so that their rows can be added.
+class GroupChunks {
+ public:
+  /// A group for which `wanted` is false gets no chunks; nor do the groups past its end. `groups` must outlive it.
+  GroupChunks(Domain& domain, const Groups& groups, const std::vector<bool>& wanted);
+
+  /// Deals these atoms to the chunks.
+  void fill(std::span<const AtomId> owned);
 
   int count() const { return starts.back(); }
 
-  std::vector<int> starts;   ///< Each group's first chunk, and then the number of chunks.
-  Buffer<int> first_chunks;  ///< The same on the device.
+  std::vector<int> starts{0};  ///< Each group's first chunk, and then the number of chunks.
+  Buffer<int> first_chunks;    ///< The same on the device.
   Buffer<Chunk> chunks;
   Buffer<int> atoms;
+
+ private:
+  Device* device_;
+  const Groups* groups_;
 };
 
 }  // namespace octomd

@@ -69,6 +69,12 @@ class Scheme : public Integrator {
     return state;
   }
 
+  void take_share(const Share& share) final {
+    constraints_.take_share(share);
+    kinetic_.take_share(share);
+    if (com_remover_) com_remover_->take_share(share);
+  }
+
   void add_tasks_before_search(Plan& plan) const final { barostat_.straighten_box(plan); }
 
   void observe(Record record, double potential, std::vector<Observable>& observables) const final {

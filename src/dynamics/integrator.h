@@ -12,6 +12,8 @@
 
 namespace octomd {
 
+struct Share;
+
 /// Moves the owned atoms through one time step, with constraints and coupling. It must not outlive its Domain.
 class Integrator {
  public:
@@ -20,6 +22,9 @@ class Integrator {
   /// Takes the coupling variables, once the domain holds the state's atoms and box. Unless it is a restart, it does
   /// what comes before a first step: constraining, and the kinetic energy of the half step before.
   virtual void start(const State& state) = 0;
+
+  /// With several ranks: takes on the atoms that this rank now owns. Earlier plans are then void.
+  virtual void take_share(const Share& share) = 0;
 
   /// The coupling variables as they are now. It waits for the device.
   virtual CouplingState coupling() const = 0;
@@ -40,7 +45,8 @@ class Integrator {
 };
 
 /// `slow_forces` holds, by slot, the forces that multiple time stepping computes on steps with `slow_forces`. The
-/// integrator weighs, adds and clears them. It is empty without multiple time stepping.
+/// integrator weighs, adds and clears them. It is empty without multiple time stepping, and must outlive the
+/// integrator.
 std::unique_ptr<Integrator> make_integrator(Domain& domain, const System& system, const RunParams& params,
                                             const Buffer<Float4>& slow_forces);
 

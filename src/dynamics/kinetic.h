@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "dynamics/group_sums.h"
 #include "model/run_params.h"
@@ -13,6 +14,8 @@ namespace octomd {
 class Kinetic {
  public:
   Kinetic(Domain& domain, const System& system, const RunParams& params);
+
+  void take_share(const Share& share) { chunks_.fill(share.owned); }
 
   /// Measures the velocities as they are now, as those that the step at `offset` starts with.
   void measure(Plan& plan, int offset) const;

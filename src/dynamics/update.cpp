@@ -23,14 +23,14 @@ std::vector<Float4> acceleration_table(const RunParams& params) {
 }  // namespace
 
 Update::Update(Domain& domain, const System& system, const RunParams& params, const ConstraintSolver& constraints,
-               Buffer<Float4> slow_forces, Buffer<VelocityFactors> factors, Buffer<LowerTriangle> box_friction)
+               const Buffer<Float4>& slow_forces, Buffer<VelocityFactors> factors, Buffer<LowerTriangle> box_friction)
     : domain_(&domain),
       params_(&params),
       constraints_(&constraints),
       is_stochastic_(std::holds_alternative<StochasticDynamics>(params.method)),
       is_verlet_(std::holds_alternative<VelocityVerlet>(params.method)),
       slope_entry_(params.free_energy ? domain.ledger.lambda_slope(LambdaKind::bonded) : -1),
-      slow_forces_(std::move(slow_forces)),
+      slow_forces_(&slow_forces),
       accelerations_(domain.device().upload(acceleration_table(params))),
       factors_(std::move(factors)),
       box_friction_(std::move(box_friction)) {
@@ -41,7 +41,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       .set("OPT_DRIVEN", is_driven)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
   if (cpu::is_cpu(domain.device()) && !is_driven) cpu_kernel_ = make_cpu_plain_update(is_stochastic_);
-  if (!constraints.networks().empty()) network_moves_ = domain.device().allocate<Float4>(domain.local_count());
+  if (constraints.has_networks()) network_moves_ = domain.device().allocate<Float4>(domain.atom_count());
 }
 
 Kernel& Update::kernel(const char* name, bool virial, bool slow_forces) const {
@@ -57,7 +57,7 @@ Kernel& Update::kernel(const char* name, bool virial, bool slow_forces) const {
 void Update::advance(Plan& plan, Step step, Kick kick) const {
   const double time_step = params_->time_step;
   const double kick_time = is_verlet_ ? time_step / 2 : time_step;
-  const bool has_slow_forces = slow_forces_.size() > 0 && step.slow_forces;
+  const bool has_slow_forces = slow_forces_->size() > 0 && step.slow_forces;
   const bool has_virial = step.virial && !constraints_->empty();
   UpdateJob job{
       .time_step = static_cast<float>(time_step),
@@ -92,7 +92,7 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
   plan.launch(update, (clusters.ranges().count + per_group - 1) / per_group, job, clusters.ranges(), clusters.effort(),
               reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
               reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
-              writes(domain.forces), writes(used_if(slow_forces, slow_forces_)), writes(network_moves_),
+              writes(domain.forces), writes(used_if(slow_forces, *slow_forces_)), writes(network_moves_),
               reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
               reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_), params_->seed,
               reads(used_if(is_stochastic_, domain.batch_start)), adds_to(used_if(has_sums, domain.ledger.sums())),
@@ -131,8 +131,9 @@ void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
 void Update::complete_velocities(Plan& plan) const {
   const Domain& domain = *domain_;
   plan.launch_items(kernel("half_kick", false, false), domain.owned_count(), static_cast<float>(params_->time_step / 2),
-                    domain.owned_count(), reads(domain.slot_of_atom), reads(constraints_->tags()),
-                    writes(domain.velocities), reads(domain.forces), reads(accelerations_));
+                    reads(domain.local_atoms), domain.owned_count(), reads(domain.slot_of_atom),
+                    reads(constraints_->tags()), writes(domain.velocities), reads(domain.forces),
+                    reads(accelerations_));
   constraints_->project(plan, domain.velocities);
 }
 

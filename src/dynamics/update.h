@@ -17,7 +17,7 @@ class Update {
  public:
   /// The thermostat fills `factors`, and the barostat `box_friction`. The arguments must outlive it.
   Update(Domain& domain, const System& system, const RunParams& params, const ConstraintSolver& constraints,
-         Buffer<Float4> slow_forces, Buffer<VelocityFactors> factors, Buffer<LowerTriangle> box_friction);
+         const Buffer<Float4>& slow_forces, Buffer<VelocityFactors> factors, Buffer<LowerTriangle> box_friction);
 
   /// Moves the atoms on by one step, and clears the forces. For velocity Verlet the kick is a half one.
   void advance(Plan& plan, Step step, Kick kick) const;
@@ -37,7 +37,8 @@ class Update {
   int slope_entry_;  ///< In the ledger, for the constraints' derivative by lambda; or -1.
   KernelOptions options_;
   std::unique_ptr<Kernel> cpu_kernel_;  ///< Only on the CPU, and only if the run has plain steps.
-  Buffer<Float4> slow_forces_, network_moves_, accelerations_;
+  const Buffer<Float4>* slow_forces_;
+  Buffer<Float4> network_moves_, accelerations_;
   Buffer<VelocityFactors> factors_;
   Buffer<LowerTriangle> box_friction_;
 };

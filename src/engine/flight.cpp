@@ -29,7 +29,7 @@ void Flight::launch(Batch batch, Executable& executable) {
     device.queue_read(*output_.records.memory(), *records_, rows * domain_->ledger.size() * sizeof(double));
   }
   if (fields.has_atoms()) {
-    device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->owned_count() * sizeof(Vec3f));
+    device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->atom_count() * sizeof(Vec3f));
   }
   done_ = device.mark();
 }
@@ -45,7 +45,7 @@ int Flight::rows_before(std::int64_t step) const {
 }
 
 Frame Flight::frame(const Batch::Report& report) const {
-  const std::ptrdiff_t count = domain_->owned_count();
+  const std::ptrdiff_t count = domain_->atom_count();
   const Vec3f* atoms = atoms_->as<Vec3f>();
   Frame frame{.place = report.place, .box = to_box(boxes_->as<DeviceBox>()[rows_before(report.place.step)])};
   if (report.fields.positions) frame.positions.assign(atoms, atoms + count);

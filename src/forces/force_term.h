@@ -10,6 +10,8 @@
 
 namespace octomd {
 
+struct Share;
+
 /// One contribution to the potential energy. It must not outlive the Domain it was built for.
 class ForceTerm {
  public:
@@ -18,6 +20,10 @@ class ForceTerm {
   /// Adds tasks that add forces (kJ/mol/nm) to the slots of `forces`, and the term's energies and its own virial to
   /// the ledger if the step asks for them.
   virtual void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const = 0;
+
+  /// With several ranks: takes on its work for the atoms that this rank now owns, and asks for the others that it
+  /// needs. Earlier plans are then void.
+  virtual void take_share(Share& /*share*/) {}
 
   /// Appends what it has for the energy file besides its EnergyTerms.
   virtual void observe(Record /*record*/, std::vector<Observable>& /*observables*/) const {}

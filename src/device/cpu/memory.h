@@ -29,6 +29,8 @@ class CpuMemory final : public MeteredMemory {
   static CpuMemory& of(Memory& memory) { return static_cast<CpuMemory&>(memory); }
   static std::byte* data_of(const Memory& memory) { return static_cast<const CpuMemory&>(memory).data_; }
 
+  std::byte* address() const override { return data_; }
+
   /// Made on first use.
   PartialSums partial_sums(int thread);
 

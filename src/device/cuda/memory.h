@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "device/cuda/driver.h"
 #include "device/memory_meter.h"
 
@@ -14,6 +16,7 @@ class CudaMemory final : public MeteredMemory {
     driver().deallocate(address_);
   }
 
+  std::byte* address() const override { return std::bit_cast<std::byte*>(address_); }
   static const Address& address_of(const Memory& memory) { return static_cast<const CudaMemory&>(memory).address_; }
 
  private:

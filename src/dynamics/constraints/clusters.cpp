@@ -2,9 +2,13 @@
 
 namespace octomd {
 
-Clusters::Clusters(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params,
-                   Buffer<int> tags)
-    : domain_(&domain), effort_{params.lincs_order, params.lincs_iterations}, tags_(std::move(tags)) {
+Clusters::Clusters(Domain& domain, const std::vector<float>& weights, const ConstraintParams& params, Buffer<int> tags)
+    : domain_(&domain),
+      effort_{params.lincs_order, params.lincs_iterations},
+      weights_(domain.device().upload(weights)),
+      tags_(std::move(tags)) {}
+
+void Clusters::set_atoms(const ConstraintPartition& partition) {
   std::vector<Int4> members;
   std::vector<Float4> shapes;
   const auto add_clusters = [&](const std::vector<ClusterAtoms>& clusters) {
@@ -23,9 +27,8 @@ Clusters::Clusters(Domain& domain, const ConstraintPartition& partition, const C
   ranges_.lone_end = add_atoms(partition.lone_atoms);
   ranges_.count = add_atoms(partition.network_atoms);
 
-  members_ = domain.device().upload(members);
-  shapes_ = domain.device().upload(shapes);
-  weights_ = domain.device().upload(partition.weights);
+  members_ = domain_->device().upload(members);
+  shapes_ = domain_->device().upload(shapes);
 }
 
 void Clusters::solve(Plan& plan, const Buffer<Float4>& vectors, const ConstraintJob& job,

@@ -14,13 +14,13 @@ constexpr double tightest_shake_tolerance = 5e-7;
 /// The links at each atom. Nodes are in the order in which the links name them, so those of a network are together.
 class Graph {
  public:
-  explicit Graph(const ConstraintPartition& partition)
-      : links_(partition.links), node_of_atom_(partition.weights.size(), -1) {
+  Graph(std::span<const Constraint> links, const std::vector<float>& weights)
+      : links_(links), node_of_atom_(weights.size(), -1) {
     for (int end = 0; end < 2 * std::ssize(links_); ++end) {
       const AtomId atom = atom_at(end);
       if (node_of_atom_[atom] < 0) {
         node_of_atom_[atom] = static_cast<int>(nodes.size());
-        nodes.push_back({atom, partition.weights[atom], 0, 0});
+        nodes.push_back({atom, weights[atom], 0, 0});
       }
       ++nodes[node_of_atom_[atom]].ends_end;
     }
@@ -82,7 +82,8 @@ std::vector<Link> make_links(const ConstraintPartition& partition, const Graph& 
   std::vector<Link> links;
   for (const auto& [first, second, length, length_a, length_b] : partition.links) {
     const int index = static_cast<int>(links.size());
-    const double reduced_mass = 1 / (static_cast<double>(partition.weights[first]) + partition.weights[second]);
+    const double reduced_mass =
+        1 / (static_cast<double>(graph.node_at(2 * index).weight) + graph.node_at(2 * index + 1).weight);
     Link link{first,
               second,
               static_cast<float>(length),
@@ -128,11 +129,11 @@ int largest_network(const std::vector<int>& network_ends) {
 
 }  // namespace
 
-Networks::Networks(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params,
-                   Buffer<int> tags)
-    : domain_(&domain), params_(params), tags_(std::move(tags)) {
+void Networks::set_links(const ConstraintPartition& partition, const std::vector<float>& weights) {
+  links_ = {};
+  nodes_ = {};
   if (partition.links.empty()) return;
-  const Graph graph(partition);
+  const Graph graph(partition.links, weights);
   std::vector<Coupling> couplings;
   const std::vector<Link> links = make_links(partition, graph, couplings);
   for (const Link& link : links) {
@@ -140,9 +141,9 @@ Networks::Networks(Domain& domain, const ConstraintPartition& partition, const C
     has_triangles_ = has_triangles_ || link.triangles_end > link.couplings_begin;
   }
 
-  Device& device = domain.device();
+  Device& device = domain_->device();
   const int largest = largest_network(partition.network_ends);
-  blocks_are_whole_ = params.shake || largest <= largest_whole_network;
+  blocks_are_whole_ = params_.shake || largest <= largest_whole_network;
   const int block_size = blocks_are_whole_ && largest > 256 ? 1024 : 128;
   group_size_ = device.properties().subgroup_kernel_size(block_size);
   blocks_ = device.upload(blocks_are_whole_ ? whole_blocks(partition.network_ends, graph, block_size)
@@ -152,7 +153,7 @@ Networks::Networks(Domain& domain, const ConstraintPartition& partition, const C
   couplings_ = device.upload(couplings);
   nodes_ = device.upload(graph.nodes);
   ends_ = device.upload(graph.ends);
-  solved_ = device.allocate<Float4>(domain.local_count());
+  if (solved_.size() == 0) solved_ = device.allocate<Float4>(domain_->atom_count());
   axes_ = device.allocate<Float4>(links.size());
   multipliers_ = device.allocate<float>(links.size());
   terms_ = device.allocate<float>(2 * links.size());

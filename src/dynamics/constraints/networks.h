@@ -8,7 +8,11 @@ namespace octomd {
 /// Constraints that are coupled beyond one cluster, such as chains and rings, on the device.
 class Networks {
  public:
-  Networks(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params, Buffer<int> tags);
+  Networks(Domain& domain, const ConstraintParams& params, Buffer<int> tags)
+      : domain_(&domain), params_(params), tags_(std::move(tags)) {}
+
+  /// `weights` are those of ConstraintPartition.
+  void set_links(const ConstraintPartition& partition, const std::vector<float>& weights);
 
   bool empty() const { return links_.size() == 0; }
 

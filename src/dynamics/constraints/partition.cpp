@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <iterator>
 #include <span>
 
 #include "dynamics/atom_tags.h"
+#include "model/joined_atoms.h"
 #include "model/perturbation.h"
 
 namespace octomd {
@@ -74,23 +75,6 @@ void take_waters(Listed& listed, ConstraintPartition& partition) {
   }
 }
 
-// For each atom, the lowest atom that constraints join it to.
-std::vector<AtomId> find_roots(const std::vector<Constraint>& constraints, std::size_t atom_count) {
-  std::vector<AtomId> roots(atom_count);
-  std::iota(roots.begin(), roots.end(), 0);
-  const auto root_of = [&](AtomId atom) {
-    while (roots[atom] != atom) atom = roots[atom] = roots[roots[atom]];
-    return atom;
-  };
-  for (const Constraint& constraint : constraints) {
-    const AtomId first = root_of(constraint.first);
-    const AtomId second = root_of(constraint.second);
-    roots[std::max(first, second)] = std::min(first, second);
-  }
-  for (AtomId& root : roots) root = roots[root];
-  return roots;
-}
-
 bool take_star(std::span<const Constraint> joined, std::vector<ClusterAtoms>& stars) {
   // Only the solver of networks knows of lengths that depend on lambda.
   const auto is_perturbed = [](const Constraint& constraint) { return constraint.length_a != constraint.length_b; };
@@ -115,7 +99,9 @@ bool take_star(std::span<const Constraint> joined, std::vector<ClusterAtoms>& st
 }
 
 void take_stars_and_networks(std::vector<Constraint>& constraints, bool allow_stars, ConstraintPartition& partition) {
-  const std::vector<AtomId> roots = find_roots(constraints, partition.weights.size());
+  JoinedAtoms joined(partition.weights.size());
+  for (const Constraint& constraint : constraints) joined.join(constraint.first, constraint.second);
+  const std::vector<AtomId> roots = std::move(joined).lowest_of_each();
   const auto root_of = [&](const Constraint& constraint) { return roots[constraint.first]; };
   std::ranges::stable_sort(constraints, {}, root_of);
   for (auto begin = constraints.begin(), end = begin; begin != constraints.end(); begin = end) {
@@ -157,6 +143,24 @@ ConstraintPartition partition_constraints(const System& system, const RunParams&
   take_stars_and_networks(listed.constraints, !params.constraints.shake, partition);
   take_single_atoms(system, partition);
   return partition;
+}
+
+ConstraintPartition owned_part(const ConstraintPartition& whole, const Share& share) {
+  const auto owns = [&](AtomId atom) { return share.owns(atom); };
+  const auto centre = [](const ClusterAtoms& cluster) { return cluster.atoms[0]; };
+  ConstraintPartition part;
+  std::ranges::copy_if(whole.stars, std::back_inserter(part.stars), owns, centre);
+  std::ranges::copy_if(whole.waters, std::back_inserter(part.waters), owns, centre);
+  std::ranges::copy_if(whole.lone_atoms, std::back_inserter(part.lone_atoms), owns);
+  std::ranges::copy_if(whole.network_atoms, std::back_inserter(part.network_atoms), owns);
+  for (int begin = 0; const int end : whole.network_ends) {
+    if (owns(whole.links[begin].first)) {
+      part.links.insert(part.links.end(), whole.links.begin() + begin, whole.links.begin() + end);
+      part.network_ends.push_back(static_cast<int>(part.links.size()));
+    }
+    begin = end;
+  }
+  return part;
 }
 
 }  // namespace octomd

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "decomposition/share.h"
 #include "model/run_params.h"
 #include "model/system.h"
 
@@ -35,5 +36,8 @@ struct ConstraintPartition {
 };
 
 ConstraintPartition partition_constraints(const System& system, const RunParams& params, const std::vector<int>& tags);
+
+/// The atoms and links that a rank owns, without the weights.
+ConstraintPartition owned_part(const ConstraintPartition& whole, const Share& share);
 
 }  // namespace octomd

@@ -11,20 +11,26 @@ namespace octomd {
 
 class Clusters;
 class Networks;
+struct ConstraintPartition;
+struct Share;
 
 /// SETTLE, LINCS and SHAKE on their own, for what is not a plain time step. It must not outlive its Domain.
 ///
 /// Corrections point along the bonds as they are in Domain::positions, which it only reads. Atoms yield in proportion
 /// to their inverse masses, or equally if the run is a minimisation; along a frozen axis they do not.
-/// The arrays that it corrects are by local index, and keep their w.
+/// The arrays that it corrects are by AtomId, and keep their w.
 class ConstraintSolver {
  public:
   /// It claims a ledger entry.
   ConstraintSolver(Domain& domain, const System& system, const RunParams& params);
   ~ConstraintSolver();
 
-  /// True if the system has no constraints.
-  bool empty() const;
+  /// Keeps to the atoms that this rank now owns. Earlier plans are then void.
+  void take_share(const Share& share);
+
+  /// These two are of the whole system.
+  bool empty() const { return is_empty_; }
+  bool has_networks() const { return has_networks_; }
 
   /// Corrects `moves` so that the positions plus the moves satisfy the constraints. Where they cannot, it reports
   /// trouble_constraint to `status`, and the moves are of no use. With `measure`, the ledger gets what observe() needs.
@@ -49,7 +55,9 @@ class ConstraintSolver {
   Domain* domain_;
   int deviation_entry_;
   int lincs_count_ = 0;
+  bool is_empty_, has_networks_;
   Buffer<int> tags_;
+  std::unique_ptr<ConstraintPartition> whole_;  ///< Only kept if it has to be shared.
   std::unique_ptr<Clusters> clusters_;
   std::unique_ptr<Networks> networks_;
 };

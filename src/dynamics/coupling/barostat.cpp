@@ -1,5 +1,7 @@
 #include "dynamics/coupling/barostat.h"
 
+#include <algorithm>
+
 #include "base/units.h"
 #include "dynamics/arguments.h"
 
@@ -76,9 +78,10 @@ Kernel& Barostat::kernel(const char* name) const {
 
 void Barostat::respond(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
+  const Buffer<double>& virial = domain.ledger.whole_virial(plan);
   plan.launch(kernel("respond_to_pressure"), 1, settings_, coupling_clock(*params_, params_->barostat.interval),
               writes(state_), reads(domain.box), static_cast<int>(domain.periodic_z()), step.offset, writes(rescaling_),
-              adds_to(domain.status), reads(domain.batch_start), reads(domain.ledger.sums()), reads(kinetic_->rows()),
+              adds_to(domain.status), reads(domain.batch_start), reads(virial), reads(kinetic_->rows()),
               kinetic_->chunks().count(), kinetic_->is_leap_frog(), reads(baths_->baths), reads(baths_->points),
               params_->seed);
 }
@@ -92,8 +95,8 @@ void Barostat::accelerate(Plan& plan, Step step) const {
 
 void Barostat::rescale(Plan& plan) const {
   const Domain& domain = *domain_;
-  plan.launch_items(kernel("rescale"), domain.owned_count(), reads(rescaling_), domain.owned_count(),
-                    reads(domain.slot_of_atom), reads(tags_), writes(domain.positions),
+  plan.launch_items(kernel("rescale"), std::max(domain.owned_count(), 1), reads(rescaling_), reads(domain.local_atoms),
+                    domain.owned_count(), reads(domain.slot_of_atom), reads(tags_), writes(domain.positions),
                     writes(used_if(params_->barostat.kind == BarostatKind::c_rescale, domain.velocities)),
                     writes(domain.box));
 }
@@ -109,7 +112,7 @@ void Barostat::straighten_box(Plan& plan) const {
 void Barostat::record(Plan& plan) const {
   if (params_->barostat.kind == BarostatKind::none) return;
   plan.launch(kernel("record_barostat"), 1, settings_, reads(state_), reads(domain_->box),
-              adds_to(domain_->ledger.sums()), first_entry_);
+              adds_to(domain_->ledger.common_sums()), first_entry_);
 }
 
 Matrix3 Barostat::box_velocity(Record record) const {

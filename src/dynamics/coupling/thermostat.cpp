@@ -76,9 +76,10 @@ void Thermostat::couple(Plan& plan, int offset) const {
 }
 
 void Thermostat::scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const {
-  plan.launch_items(kernel("scale_velocities"), domain_->owned_count(), domain_->owned_count(), reads(tags),
-                    reads(factors_), writes(domain_->velocities), reads(kinetic_->chunks().chunks),
-                    kinetic_->chunks().count(), reads(domain_->batch_start), offset, writes(kinetic_->rows()));
+  plan.launch_items(kernel("scale_velocities"), std::max(domain_->owned_count(), kinetic_->chunks().count()),
+                    reads(domain_->local_atoms), domain_->owned_count(), reads(tags), reads(factors_),
+                    writes(domain_->velocities), reads(kinetic_->chunks().chunks), kinetic_->chunks().count(),
+                    reads(domain_->batch_start), offset, writes(kinetic_->rows()));
 }
 
 void Thermostat::record(Plan& plan, Step step, bool has_acted) const {
@@ -86,7 +87,7 @@ void Thermostat::record(Plan& plan, Step step, bool has_acted) const {
   plan.launch_items(kernel("record_thermostat"), baths_->count(), reads(baths_->baths), reads(baths_->points),
                     baths_->count(), links_, coupling_clock(*params_, params_->thermostat.interval),
                     reads(domain_->batch_start), step.offset, writes(state_), static_cast<int>(has_acted),
-                    adds_to(domain_->ledger.sums()), first_entry_);
+                    adds_to(domain_->ledger.common_sums()), first_entry_);
 }
 
 double Thermostat::energy(Record record) const {

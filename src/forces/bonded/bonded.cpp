@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "device/cpu/native.h"
@@ -31,30 +32,25 @@ Buffer<T> upload_if_any(Device& device, const std::vector<T>& values) {
 
 class Bonded final : public ForceTerm {
  public:
-  Bonded(Domain& domain, const System& system, const bonded::Tables& tables)
-      : domain_(&domain),
-        violation_entry_(tables.violation_entry),
-        groups_14_(tables.groups_14),
-        groups_nonbonded_(tables.groups_nonbonded) {
+  Bonded(Domain& domain, const System& system, bonded::Tables made) : domain_(&domain), tables_(std::move(made)) {
     Device& device = domain.device();
-    items_ = upload_if_any(device, tables.tiles.items);
-    atoms_ = upload_if_any(device, tables.tiles.atoms);
-    runs_ = upload_if_any(device, tables.runs.runs);
-    run_atoms_ = upload_if_any(device, tables.runs.atoms);
-    run_sets_ = upload_if_any(device, tables.runs.parameter_sets);
-    if (runs_.size() > 0) run_kernel_ = bonded::make_cpu_run_kernel();
+    const bonded::Tables& tables = tables_;
+    if (cpu::is_cpu(device)) run_kernel_ = bonded::make_cpu_run_kernel();
+    if (domain.peers.is_alone()) upload_items(nullptr);
     parameters_ = device.upload(tables.parameters);
     accounts_ = device.upload(tables.accounts);
     cmap_points_ = upload_if_any(device, cmap_points(system));
     restraint_pairs_ = upload_if_any(device, tables.restraint_pairs);
-    const bool by_group = groups_14_.is_claimed() || groups_nonbonded_.is_claimed();
+    const bool by_group = tables.groups_14.is_claimed() || tables.groups_nonbonded.is_claimed();
     if (by_group) {
       std::vector<std::uint8_t> group_of_atom = system.groups(GroupKind::energy).of_atom;
-      group_of_atom.resize(domain.local_count());
+      group_of_atom.resize(domain.atom_count());
       energy_groups_ = device.upload(group_of_atom);
     }
     options_.set("OPT_FORMS", tables.forms).set("OPT_HARMONICS", tables.harmonics).set("OPT_ENERGY_GROUPS", by_group);
   }
+
+  void take_share(Share& share) override { upload_items(&share); }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     if (run_kernel_) {
@@ -79,15 +75,26 @@ class Bonded final : public ForceTerm {
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
-    if (violation_entry_ >= 0) observables.push_back({"D.R.Viol. (nm)", "nm", record[violation_entry_]});
-    groups_nonbonded_.observe(record, observables);
-    groups_14_.observe(record, observables);
+    if (const int entry = tables_.violation_entry; entry >= 0)
+      observables.push_back({"D.R.Viol. (nm)", "nm", record[entry]});
+    tables_.groups_nonbonded.observe(record, observables);
+    tables_.groups_14.observe(record, observables);
   }
 
  private:
+  void upload_items(Share* share) {
+    Device& device = domain_->device();
+    const auto [tiles, runs] =
+        bonded::pack_items(tables_, domain_->atom_count(), run_kernel_ ? bonded::vector_forms : 0, share);
+    items_ = upload_if_any(device, tiles.items);
+    atoms_ = upload_if_any(device, tiles.atoms);
+    runs_ = upload_if_any(device, runs.runs);
+    run_atoms_ = upload_if_any(device, runs.atoms);
+    run_sets_ = upload_if_any(device, runs.parameter_sets);
+  }
+
   Domain* domain_;
-  int violation_entry_;
-  bonded::GroupPairEntries groups_14_, groups_nonbonded_;
+  bonded::Tables tables_;
   KernelOptions options_;
   std::unique_ptr<Kernel> run_kernel_;
   Buffer<bonded::Run> runs_;
@@ -108,10 +115,9 @@ bool needs_reference(const Interaction& interaction) {
 }  // namespace
 
 std::unique_ptr<ForceTerm> make_bonded(Domain& domain, const System& system, const RunParams& params, TimeScale scale) {
-  const int forms_in_runs = cpu::is_cpu(domain.device()) ? bonded::vector_forms : 0;
-  const bonded::Tables tables = bonded::make_tables(system, params, scale, domain.ledger, forms_in_runs);
-  if (tables.tiles.items.empty() && tables.runs.runs.empty()) return nullptr;
-  return std::make_unique<Bonded>(domain, system, tables);
+  bonded::Tables tables = bonded::make_tables(system, params, scale, domain.ledger);
+  if (tables.series.empty()) return nullptr;
+  return std::make_unique<Bonded>(domain, system, std::move(tables));
 }
 
 std::vector<std::string> unsupported_bonded(const System& system, const RunParams& /*params*/) {

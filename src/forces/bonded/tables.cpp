@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -26,14 +27,12 @@ std::array<int, 4> dihedral_key(const Item& item) {
 
 class TableBuilder {
  public:
-  TableBuilder(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger, int forms_in_runs)
+  TableBuilder(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger)
       : system_(&system),
         params_(&params),
         scale_(scale),
         ledger_(&ledger),
-        forms_in_runs_(forms_in_runs),
-        perturbed_(perturbed_atoms(system, params)),
-        packer_(system.atom_count()) {}
+        perturbed_(perturbed_atoms(system, params)) {}
 
   Tables build() {
     std::unordered_map<int, std::vector<Item>> items_of_type;
@@ -43,24 +42,31 @@ class TableBuilder {
       const MoleculeType& type = system_->molecule_types[block.type];
       const int size = static_cast<int>(type.atoms.size());
       if (!items_of_type.contains(block.type)) items_of_type[block.type] = make_items(type.interactions, first);
-      const std::vector<Item>& items = items_of_type[block.type];
-      for (int copy = 0; copy < block.count; ++copy) {
-        for (Item item : items) {
-          for (int& atom : item.atoms) atom += first + copy * size;
-          if (atom_count_of(item.form) == 1) anchor(item, block.restraint_positions_a.at(item.atoms[0] - first));
-          pack(item);
-        }
-      }
+      add_series({items_of_type[block.type], block.count, size}, first, block.restraint_positions_a);
       first += block.count * size;
     }
-    for (const Item& item : make_items(system_->intermolecular, 0)) pack(item);
-    tables_.tiles = packer_.finish();
-    tables_.runs = run_packer_.finish();
+    add_series({make_items(system_->intermolecular, 0)}, 0, {});
     return std::move(tables_);
   }
 
  private:
-  void pack(const Item& item) { (forms_in_runs_ >> item.form & 1) != 0 ? run_packer_.add(item) : packer_.add(item); }
+  void add_series(Series series, AtomId first, const std::vector<Vec3f>& references) {
+    std::vector<Item> restraints;
+    for (Item& item : series.items) {
+      if (atom_count_of(item.form) == 1) {
+        restraints.push_back(item);
+        item.parameter_set = static_cast<int>(tables_.parameters.size()) + series.anchors_per_copy++;
+      }
+      for (int& atom : item.atoms) atom += first;
+    }
+    for (int copy = 0; copy < series.copies; ++copy) {
+      for (const Item& item : restraints) {
+        const int atom = copy * series.atoms_per_copy + item.atoms[0];
+        add_anchor(item.parameter_set, first + atom, references.at(atom));
+      }
+    }
+    if (!series.items.empty()) tables_.series.push_back(std::move(series));
+  }
 
   /// The items of one molecule, in the order of its atoms.
   std::vector<Item> make_items(const std::vector<Interaction>& interactions, AtomId first_atom) {
@@ -181,12 +187,11 @@ class TableBuilder {
     return {draft.item.form, set->second, draft.item.atoms};
   }
 
-  /// Gives a position restraint a parameter set of its own, with the reference in it.
-  void anchor(Item& item, Vec3f reference) {
-    Parameters parameters = tables_.parameters[item.parameter_set];
-    const Accounts accounts = tables_.accounts[item.parameter_set];
-    set_reference(parameters, reference, item.atoms[0], params_->restraints.centres_a, *system_, *params_);
-    item.parameter_set = static_cast<int>(tables_.parameters.size());
+  /// Appends a copy of a position restraint's parameter set, with the atom's reference in it.
+  void add_anchor(int parameter_set, AtomId atom, Vec3f reference) {
+    Parameters parameters = tables_.parameters[parameter_set];
+    const Accounts accounts = tables_.accounts[parameter_set];
+    set_reference(parameters, reference, atom, params_->restraints.centres_a, *system_, *params_);
     tables_.parameters.push_back(parameters);
     tables_.accounts.push_back(accounts);
   }
@@ -195,18 +200,44 @@ class TableBuilder {
   const RunParams* params_;
   TimeScale scale_;
   Ledger* ledger_;
-  int forms_in_runs_;
   std::vector<bool> perturbed_;
-  TilePacker packer_;
-  RunPacker run_packer_;
   Tables tables_;
   std::unordered_map<std::string, int> known_sets_;
 };
 
+void ask_for_atoms(const Item& item, const Tables& tables, Share& share) {
+  for (const AtomId atom : std::span(item.atoms).first(atom_count_of(item.form))) share.need(atom);
+  if (item.form != form_distance_restraint) return;
+  const Parameters& parameters = tables.parameters[item.parameter_set];
+  const auto whole = [&](int index) { return static_cast<int>(parameters[index]); };
+  for (const Int2 pair : std::span(tables.restraint_pairs).subspan(whole(4), whole(5))) {
+    for (const int atom : {pair.x, pair.y}) share.need(item.atoms[0] - whole(7) + atom);
+  }
+}
+
 }  // namespace
 
-Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger, int forms_in_runs) {
-  return TableBuilder(system, params, scale, ledger, forms_in_runs).build();
+Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger) {
+  return TableBuilder(system, params, scale, ledger).build();
+}
+
+PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, Share* share) {
+  TilePacker tiles(atom_count);
+  RunPacker runs;
+  for (const Series& series : tables.series) {
+    for (int copy = 0; copy < series.copies; ++copy) {
+      const int offset = copy * series.atoms_per_copy;
+      for (const Item& original : series.items) {
+        if (share != nullptr && !share->owns(original.atoms[0] + offset)) continue;
+        Item item = original;
+        for (int& atom : item.atoms) atom += offset;
+        if (atom_count_of(item.form) == 1) item.parameter_set += copy * series.anchors_per_copy;
+        if (share != nullptr) ask_for_atoms(item, tables, *share);
+        (forms_in_runs >> item.form & 1) != 0 ? runs.add(item) : tiles.add(item);
+      }
+    }
+  }
+  return {tiles.finish(), runs.finish()};
 }
 
 }  // namespace octomd::bonded

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "decomposition/share.h"
 #include "device/buffer.h"
 #include "domain/ledger.h"
 #include "forces/bonded/group_pair_entries.h"
@@ -12,10 +13,16 @@
 
 namespace octomd::bonded {
 
-/// All that the bonded kernel reads of the topology. Ledger entries are -1 where there is none.
+/// The items of consecutive copies of a molecule.
+struct Series {
+  std::vector<Item> items;  ///< Of the first copy.
+  int copies = 1, atoms_per_copy = 0;
+  int anchors_per_copy = 0;  ///< Each item of one atom has a parameter set of its own, with its reference position.
+};
+
+/// All that the bonded kernels need of the topology. Ledger entries are -1 where there is none.
 struct Tables {
-  Tiles tiles;
-  Runs runs;
+  std::vector<Series> series;
   std::vector<Parameters> parameters;
   std::vector<Accounts> accounts;  ///< For each parameter set.
   std::vector<Int2> restraint_pairs;
@@ -25,8 +32,16 @@ struct Tables {
   GroupPairEntries groups_14{"14"}, groups_nonbonded{"SR"};
 };
 
-/// Merges the interactions that share their atoms, claims their ledger entries, and cuts them into tiles.
-/// Those whose form has a bit in `forms_in_runs` go into runs instead.
-Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger, int forms_in_runs);
+/// Merges the interactions that share their atoms, and claims their ledger entries.
+Tables make_tables(const System& system, const RunParams& params, TimeScale scale, Ledger& ledger);
+
+struct PackedItems {
+  Tiles tiles;
+  Runs runs;
+};
+
+/// Cuts the items into tiles, or into runs if their form has a bit in `forms_in_runs`. With a `share`, it takes those
+/// whose first atom the rank owns, and asks for their other atoms.
+PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, Share* share);
 
 }  // namespace octomd::bonded

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "decomposition/share.h"
 #include "forces/free_energy/tables.h"
 #include "pairs/potential.h"
 
@@ -62,14 +63,24 @@ class FreeEnergy final : public ForceTerm {
     }
     foreign_ = device.upload(foreign);
 
-    const std::size_t size = group_size();
-    listed_.items.resize((listed_.items.size() / size + 1) * size);
-    items_ = device.upload(std::exchange(listed_.items, {}));
+    if (domain.peers.is_alone()) upload_items(std::exchange(listed_.items, {}));
     const alchemy::PairTables pairs = alchemy::make_pair_tables(system);
     perturbed_ = device.upload(pairs.perturbed);
     exclusion_bits_ = device.upload(pairs.exclusion_bits);
     atoms_ = device.upload(pairs.atoms);
     lj_table_ = device.upload(pairs.lj);
+  }
+
+  /// Each rank tries all perturbed atoms against those that it owns.
+  void take_share(Share& share) override {
+    for (const alchemy::PerturbedAtom& perturbed : domain_->device().read(perturbed_)) share.need(perturbed.atom);
+    std::vector<alchemy::PerturbedItem> items;
+    for (const alchemy::PerturbedItem& item : listed_.items) {
+      if (share.owns(item.atoms[0])) items.push_back(item);
+    }
+    for (const alchemy::PerturbedItem& item : upload_items(std::move(items))) {
+      for (const AtomId atom : item.atoms) share.need(atom);
+    }
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
@@ -81,13 +92,14 @@ class FreeEnergy final : public ForceTerm {
     options.set("OPT_SUMS", step.virial || step.energy);
 
     const int perturbed_count = static_cast<int>(perturbed_.size());
-    const int blocks = (domain.slot_count() + group_size() - 1) / group_size();
+    const int slots = domain.slots(Part::owned).end;
+    const int blocks = (slots + group_size() - 1) / group_size();
     const int shares = share_count();
     plan.launch(kernel("forces/free_energy/pairs.kernel", "perturbed_pairs", options), blocks * shares * state_count,
                 reads(perturbed_), perturbed_count, shares, reads(exclusion_bits_), reads(atoms_), reads(lj_table_),
                 type_count_, now, reads(foreign_), reads(domain.batch_start), reads(domain.positions),
-                reads(domain.slot_of_atom), reads(domain.atom_of_slot), domain.slot_count(), reads(domain.box),
-                adds_to(forces), adds_to(domain.ledger.sums()), coulomb_entry_, lj_entry_, first_group_entry_);
+                reads(domain.slot_of_atom), reads(domain.atom_of_slot), slots, reads(domain.box), adds_to(forces),
+                adds_to(domain.ledger.sums()), coulomb_entry_, lj_entry_, first_group_entry_);
 
     const int item_count = static_cast<int>(items_.size());
     plan.launch_items(
@@ -99,10 +111,12 @@ class FreeEnergy final : public ForceTerm {
 
   void observe(Record record, std::vector<Observable>& observables) const override {
     observe_derivatives(record, observables);
+    // Each rank has added the number of the step.
+    const double step = record[alchemy_.step_entry] / domain_->peers.size();
     for (int entry = alchemy_.first_foreign; const int state : states_) {
       double difference = record[entry++];
       for (int kind = 0; kind < lambda_kind_count; ++kind) {
-        const double lambda = lambda_at(ramps_[kind], record[alchemy_.step_entry]);
+        const double lambda = lambda_at(ramps_[kind], step);
         difference += (settings_.lambdas[kind][state] - lambda) * record[linear_entries_[kind]];
       }
       observables.push_back({foreign_energy_name(state), "kJ/mol", difference});
@@ -113,6 +127,14 @@ class FreeEnergy final : public ForceTerm {
 
  private:
   int group_size() const { return domain_->device().properties().subgroup_kernel_size(128); }
+
+  /// Returns them with their padding.
+  std::vector<alchemy::PerturbedItem> upload_items(std::vector<alchemy::PerturbedItem> items) {
+    const std::size_t size = group_size();
+    items.resize((items.size() / size + 1) * size);
+    items_ = domain_->device().upload(items);
+    return items;
+  }
 
   Kernel& kernel(const char* file, const char* name, const KernelOptions& options) const {
     return domain_->device().kernel({.file = file, .name = name, .options = options, .group_size = group_size()});

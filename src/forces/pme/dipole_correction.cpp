@@ -45,6 +45,13 @@ DipoleCorrection::DipoleCorrection(Domain& domain, const System& system, const R
   field_ = device.allocate<Float4>(1);
 }
 
+void DipoleCorrection::take_share(Share& share) const {
+  const std::vector<int> anchors = domain_->device().read(anchors_);
+  for (const AtomId atom : share.owned) {
+    if (anchors[atom] >= 0) share.need(anchors[atom]);
+  }
+}
+
 void DipoleCorrection::add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const {
   if (!pass_.matters_at(step)) return;
   const Domain& domain = *domain_;
@@ -56,13 +63,15 @@ void DipoleCorrection::add_tasks(Plan& plan, Step step, const Buffer<Float4>& fo
                           .group_size = device.properties().subgroup_kernel_size(128)});
   };
   const int atoms = domain.owned_count();
-  plan.launch_items(kernel("sum_dipole"), atoms, reads(domain.positions), reads(domain.slot_of_atom), atoms,
-                    reads(anchors_), reads(branch_charges_), reads(charges_), reads(domain.box), adds_to(moments_));
+  plan.launch_items(kernel("sum_dipole"), atoms, reads(domain.positions), reads(domain.slot_of_atom),
+                    reads(domain.local_atoms), atoms, reads(anchors_), reads(branch_charges_), reads(charges_),
+                    reads(domain.box), adds_to(moments_));
+  domain_->peers.sum(plan, moments_);
   plan.launch(kernel("find_dipole_field"), 1, writes(moments_), reads(domain.box), coefficient_, net_charge_,
               pass_.share_at(step), reads(domain.batch_start), dipole_entry_, writes(field_),
-              adds_to(domain.ledger.sums()));
-  plan.launch_items(kernel("apply_dipole_field"), atoms, reads(domain.positions), reads(domain.slot_of_atom), atoms,
-                    reads(charges_), reads(field_), adds_to(forces));
+              adds_to(domain.ledger.common_sums()));
+  plan.launch_items(kernel("apply_dipole_field"), atoms, reads(domain.positions), reads(domain.slot_of_atom),
+                    reads(domain.local_atoms), atoms, reads(charges_), reads(field_), adds_to(forces));
 }
 
 }  // namespace octomd

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "forces/pme/pass.h"
 #include "model/run_params.h"
@@ -21,6 +22,7 @@ class DipoleCorrection {
   DipoleCorrection(Domain& domain, const System& system, const RunParams& params, const std::vector<float>& charges,
                    Pass pass, int dipole_entry);
 
+  void take_share(Share& share) const;
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const;
 
  private:

@@ -95,9 +95,10 @@ INLINE void turn_and_join(const Plane& plane, std::ptrdiff_t z) {
 }
 
 /// It leaves the grid cleared for the next step. The result is twice the transform.
-void planes_forward(const NativeGrid& grid, const cpu::Work& work, float* charges, float* scratch, float* spectrum) {
+void planes_forward(const NativeGrid& grid, const cpu::Work& work, int first_plane, float* charges, float* scratch,
+                    float* spectrum) {
   const Plane plane(grid, scratch_of(grid, work, scratch));
-  for (std::ptrdiff_t x = work.first_group; x < work.end_group; ++x) {
+  for (std::ptrdiff_t x = first_plane + work.first_group; x < first_plane + work.end_group; ++x) {
     float* points = charges + x * grid.plane;
     for (float* row = points; row < points + plane.ny * plane.pitch; row += plane.pitch) {
       for (int z = 0; z < grid.spec.order - 1; ++z) row[z] += row[plane.nz + z];
@@ -116,10 +117,10 @@ void planes_forward(const NativeGrid& grid, const cpu::Work& work, float* charge
 }
 
 /// The spectrum holds the conjugate of the grid's transform.
-void planes_back(const NativeGrid& grid, const cpu::Work& work, const float* spectrum, float* scratch,
+void planes_back(const NativeGrid& grid, const cpu::Work& work, int first_plane, const float* spectrum, float* scratch,
                  float* potential) {
   const Plane plane(grid, scratch_of(grid, work, scratch));
-  for (std::ptrdiff_t x = work.first_group; x < work.end_group; ++x) {
+  for (std::ptrdiff_t x = first_plane + work.first_group; x < first_plane + work.end_group; ++x) {
     const Wave* modes = reinterpret_cast<const Wave*>(spectrum) + x * grid.mode_plane;
     for (int chunk = 0; chunk < plane.chunks; ++chunk) {
       Wave* turned = plane.turned + chunk * plane.pitch;

@@ -88,22 +88,32 @@ KernelOptions cell_options(const MeshSpec& spec) {
   return options;
 }
 
-GridSolver::GridSolver(Domain& domain, const MeshSpec& spec) : domain_(&domain), green_(spec.green) {
-  Device& device = domain.device();
-  const DeviceProperties& properties = device.properties();
+GridSolver::Shape::Shape(const DeviceProperties& device, const MeshSpec& spec) {
   const auto [nx, ny, nz] = spec.grid;
   // Whole planes save two launches. But a few large ones leave most of the device idle.
-  const bool whole_planes = plane_sizes(spec, column_count(spec), true).fits(properties) &&
-                            (ny * nz <= 2048 || 4 * nx >= properties.compute_units);
-  solve_lines_ =
-      lines_that_fit(properties, spec, 0, nx <= 96 ? 16 : 8, [&](int lines) { return solve_sizes(spec, lines); });
-  mode_row_ = whole_planes ? kept_ky(spec) : round_up(kept_ky(spec), 4);
-  mode_plane_ = round_up(nz * mode_row_, solve_lines_);
+  whole_planes =
+      plane_sizes(spec, column_count(spec), true).fits(device) && (ny * nz <= 2048 || 4 * nx >= device.compute_units);
+  solve_lines = lines_that_fit(device, spec, 0, nx <= 96 ? 16 : 8, [&](int lines) { return solve_sizes(spec, lines); });
+  mode_row = whole_planes ? kept_ky(spec) : round_up(kept_ky(spec), 4);
+  mode_plane = round_up(nz * mode_row, solve_lines);
+}
 
-  charges = device.allocate<float>(std::size_t{1} * nx * ny * row_pitch(spec));
-  potential = device.allocate<float>(charges.size());
-  spectrum_ = device.allocate<Float2>(std::size_t{1} * nx * mode_plane_);
-  if (!whole_planes) plan_lines(spec);
+GridLayout GridSolver::Shape::layout(const MeshSpec& spec) const {
+  return {.points = spec.grid,
+          .order = spec.order,
+          .row = row_pitch(spec),
+          .plane = spec.grid[1] * row_pitch(spec),
+          .mode_plane = 2 * mode_plane,
+          .column = 2 * solve_lines,
+          .column_count = mode_plane / solve_lines};
+}
+
+GridSolver::GridSolver(Domain& domain, const MeshSpec& spec)
+    : GridSolver(domain, spec, {domain.device().properties(), spec}) {}
+
+GridSolver::GridSolver(Domain& domain, const MeshSpec& spec, Shape shape)
+    : grid(domain, shape.layout(spec)), domain_(&domain), green_(spec.green), shape_(shape) {
+  if (!shape.whole_planes) plan_lines(spec);
   plan_planes(spec);
   plan_solve(spec);
 }
@@ -111,7 +121,7 @@ GridSolver::GridSolver(Domain& domain, const MeshSpec& spec) : domain_(&domain),
 void GridSolver::plan_planes(const MeshSpec& spec) {
   Device& device = domain_->device();
   const DeviceProperties& properties = device.properties();
-  const bool whole = !lines_;
+  const bool whole = shape_.whole_planes;
   const int columns =
       whole ? column_count(spec)
             : lines_that_fit(properties, spec, 1, 8, [&](int count) { return plane_sizes(spec, count, false); });
@@ -128,13 +138,13 @@ void GridSolver::plan_planes(const MeshSpec& spec) {
   kernel.options.set("OPT_WHOLE_PLANES", whole)
       .set("OPT_COLUMNS", columns)
       .set("OPT_ROW_PAIRS", row_pitch(spec) / 2)
-      .set("OPT_MODE_ROW", mode_row_)
-      .set("OPT_MODE_PLANE", mode_plane_)
+      .set("OPT_MODE_ROW", shape_.mode_row)
+      .set("OPT_MODE_PLANE", shape_.mode_plane)
       .set("SIZE_RADIX", std::max(y.largest(), z.largest()))
       .set("SIZE_MODES", sizes.tables)
       .set("SIZE_WORK", sizes.work)
       .set("SIZE_EXCHANGE", sizes.exchange);
-  const int groups = spec.grid[0] * groups_for(column_count(spec), columns);
+  const int groups = grid.planes().size() * groups_for(column_count(spec), columns);
   planes_forward_ = {&device.kernel(kernel), groups};
   kernel.name = "planes_back";
   planes_back_ = {&device.kernel(kernel), groups};
@@ -146,15 +156,14 @@ void GridSolver::plan_lines(const MeshSpec& spec) {
   const int lines =
       lines_that_fit(device.properties(), spec, 2, 16, [&](int count) { return line_sizes(spec, count); });
   const Radices z = choose_radices(spec.grid[2]);
-  const int line_count = spec.grid[0] * mode_row_;
+  const int line_count = grid.planes().size() * shape_.mode_row;
   KernelSpec kernel{.file = "forces/pme/fft_lines.kernel",
                     .name = "transform_lines",
                     .group_size = group_size_for(device.properties(), z.most_butterflies() * lines, 256)};
   set_radices(kernel.options, "Z", z);
   kernel.options.set("OPT_LINES", lines)
-      .set("OPT_LINE_COUNT", line_count)
-      .set("OPT_MODE_ROW", mode_row_)
-      .set("OPT_MODE_PLANE", mode_plane_)
+      .set("OPT_MODE_ROW", shape_.mode_row)
+      .set("OPT_MODE_PLANE", shape_.mode_plane)
       .set("SIZE_RADIX", z.largest())
       .set("SIZE_MODES", z.length())
       .set("SIZE_WORK", line_sizes(spec, lines).work);
@@ -166,56 +175,67 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
   Device& device = domain_->device();
   const DeviceProperties& properties = device.properties();
   const Radices x = choose_radices(spec.grid[0]);
-  const LocalSizes sizes = solve_sizes(spec, solve_lines_);
-  KernelSpec kernel{.file = "forces/pme/solve.kernel",
-                    .name = "solve",
-                    .options = cell_options(spec),
-                    .group_size = group_size_for(properties, std::max(x.most_butterflies() * solve_lines_, 128), 256)};
+  const LocalSizes sizes = solve_sizes(spec, shape_.solve_lines);
+  KernelSpec kernel{
+      .file = "forces/pme/solve.kernel",
+      .name = "solve",
+      .options = cell_options(spec),
+      .group_size = group_size_for(properties, std::max(x.most_butterflies() * shape_.solve_lines, 128), 256)};
   set_radices(kernel.options, "X", x);
   kernel.options.set("OPT_COULOMB", spec.green.is_coulomb)
       .set("OPT_PERTURBED", spec.perturbed)
-      .set("OPT_LINES", solve_lines_)
-      .set("OPT_MODE_PLANE", mode_plane_)
+      .set("OPT_LINES", shape_.solve_lines)
+      .set("OPT_MODE_PLANE", shape_.mode_plane)
       .set("SIZE_RADIX", x.largest())
       .set("SIZE_TABLES", sizes.tables)
       .set("SIZE_WORK", sizes.work);
-  solve_ = {&device.kernel(kernel), mode_plane_ / solve_lines_};
+  solve_ = {&device.kernel(kernel), grid.columns().size()};
   kernel.name = "solve_with_sums";
   kernel.group_size = properties.subgroup_kernel_size(kernel.group_size);
   solve_with_sums_ = {&device.kernel(kernel), solve_.groups};
 
   const std::vector<Float4> y_modes = spec.modes(1);
   const std::vector<Float4> z_modes = spec.modes(2);
-  std::vector<Float4> lines(mode_plane_);
+  std::vector<Float4> lines(shape_.mode_plane);
   for (int kz = 0; kz < spec.grid[2]; ++kz) {
     for (int ky = 0; ky < kept_ky(spec); ++ky) {
-      lines[kz * mode_row_ + ky] = {y_modes[ky].z, z_modes[kz].z, y_modes[ky].w * z_modes[kz].w,
-                                    static_cast<float>(spec.copies_of_ky(ky))};
+      lines[kz * shape_.mode_row + ky] = {y_modes[ky].z, z_modes[kz].z, y_modes[ky].w * z_modes[kz].w,
+                                          static_cast<float>(spec.copies_of_ky(ky))};
     }
   }
   line_table_ = device.upload(lines);
   solve_tables_ = device.upload(joined(spec.modes(0), spec.green.cubic_pieces()));
 }
 
-void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit) const {
+void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit) {
   const GreenScales scales = green_.scales(pass.coupling, unit);
+  const SharedGrid::Arrays& arrays = grid.arrays;
+  const Range planes = grid.planes();
   const auto transform_lines = [&] {
-    if (lines_) plan.launch(*lines_->kernel, lines_->groups, writes(spectrum_), reads(z_modes_));
+    if (!lines_) return;
+    plan.launch(*lines_->kernel, lines_->groups, planes.first * shape_.mode_row, planes.end * shape_.mode_row,
+                writes(arrays.spectrum), reads(z_modes_));
   };
-  plan.launch(*planes_forward_.kernel, planes_forward_.groups, reads(charges), reads(plane_modes_), writes(spectrum_));
-  transform_lines();
   const auto solve = [&](Launch launch, const auto&... sums) {
-    plan.launch(*launch.kernel, launch.groups, writes(spectrum_), reads(solve_tables_), reads(line_table_),
-                reads(domain_->box), scales, pass.share_at(step), reads(domain_->batch_start), sums...);
+    plan.launch(*launch.kernel, launch.groups, grid.columns().first, writes(arrays.spectrum), reads(solve_tables_),
+                reads(line_table_), reads(domain_->box), scales, pass.share_at(step), reads(domain_->batch_start),
+                sums...);
   };
+  grid.collect_charges(plan, step);
+  plan.launch(*planes_forward_.kernel, planes_forward_.groups, planes.first, reads(arrays.charges), reads(plane_modes_),
+              writes(arrays.spectrum));
+  transform_lines();
+  grid.turn_to_columns(plan);
   if (step.virial || step.energy) {
     solve(solve_with_sums_, adds_to(domain_->ledger.sums()));
   } else {
     solve(solve_);
   }
+  grid.turn_to_planes(plan);
   transform_lines();
-  plan.launch(*planes_back_.kernel, planes_back_.groups, reads(spectrum_), reads(plane_modes_), writes(potential),
-              writes(charges));
+  plan.launch(*planes_back_.kernel, planes_back_.groups, planes.first, reads(arrays.spectrum), reads(plane_modes_),
+              writes(arrays.potential), writes(arrays.charges));
+  grid.return_potential(plan);
 }
 
 }  // namespace octomd

@@ -5,6 +5,7 @@
 #include "domain/domain.h"
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pass.h"
+#include "forces/pme/shared_grid.h"
 
 namespace octomd {
 
@@ -14,27 +15,35 @@ class GridSolver {
  public:
   GridSolver(Domain& domain, const MeshSpec& spec);
 
-  /// The grid `charges` holds `unit` times the strengths, and is left cleared.
-  void add_tasks(Plan& plan, Step step, const Pass& pass, double unit) const;
+  /// The charges are `unit` times the strengths, and are left cleared.
+  void add_tasks(Plan& plan, Step step, const Pass& pass, double unit);
 
-  Buffer<float> charges, potential;
+  SharedGrid grid;
 
  private:
+  /// The spectrum is [x][kz][ky], in complex numbers.
+  struct Shape {
+    Shape(const DeviceProperties& device, const MeshSpec& spec);
+    GridLayout layout(const MeshSpec& spec) const;
+
+    bool whole_planes;
+    int solve_lines;
+    int mode_row, mode_plane;  ///< The pitches of kz and of x.
+  };
+
   struct Launch {
     Kernel* kernel = nullptr;
     int groups = 0;
   };
 
+  GridSolver(Domain& domain, const MeshSpec& spec, Shape shape);
   void plan_planes(const MeshSpec& spec);
   void plan_lines(const MeshSpec& spec);
   void plan_solve(const MeshSpec& spec);
 
   Domain* domain_;
   GreenFunction green_;
-  /// The spectrum is [x][kz][ky], and these are the pitches of kz and of x.
-  int mode_row_ = 0, mode_plane_ = 0;
-  int solve_lines_ = 0;
-  Buffer<Float2> spectrum_;
+  Shape shape_;
   Buffer<Float4> plane_modes_, z_modes_, solve_tables_, line_table_;
   Launch planes_forward_, planes_back_, solve_, solve_with_sums_;
   std::optional<Launch> lines_;

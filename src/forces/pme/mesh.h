@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pass.h"
@@ -13,7 +14,8 @@ class Mesh {
  public:
   virtual ~Mesh() = default;
 
-  virtual void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const = 0;
+  virtual void take_share(const Share& share) = 0;
+  virtual void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) = 0;
 };
 
 /// For the cpu back end.

@@ -3,6 +3,7 @@
 
 #include "forces/pme/mesh.h"
 #include "forces/pme/native_grid.h"
+#include "forces/pme/shared_grid.h"
 
 namespace octomd {
 namespace mesh {
@@ -44,39 +45,51 @@ class NativeMesh : public Mesh {
   NativeMesh(Domain& domain, const MeshSpec& spec)
       : domain_(&domain),
         grid_(spec),
-        charges_(allocate(spec.grid[0], grid_.plane)),
-        potential_(allocate(spec.grid[0], grid_.plane)),
-        spectrum_(allocate(spec.grid[0], 2 * grid_.lanes * grid_.mode_plane)),
-        scratch_(allocate(domain.device().properties().compute_units, grid_.scratch_floats)) {}
+        shared_(domain, {.points = spec.grid,
+                         .order = spec.order,
+                         .row = grid_.row,
+                         .plane = grid_.plane,
+                         .overhang = spec.order - 1,
+                         .mode_plane = 2 * grid_.lanes * grid_.mode_plane,
+                         .column = 2 * grid_.lanes,
+                         .column_count = grid_.chunks * spec.grid[2]}),
+        scratch_(domain.device().allocate<float>(std::size_t{1} * domain.device().properties().compute_units *
+                                                 grid_.scratch_floats)) {}
 
-  void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const override {
+  void take_share(const Share& share) override { shared_.take_share(share); }
+
+  void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override {
     const Domain& domain = *domain_;
     const MeshSpec& spec = grid_.spec;
-    const int slots = domain.slot_count();
+    const auto& [charges, spectrum, potential] = shared_.arrays;
+    const Range planes = shared_.planes();
+    const Range columns = shared_.columns();
+    const int slots = domain.slots(Part::owned).end;
     const int blocks = (slots + mesh::block_slots - 1) / mesh::block_slots;
     const auto spread_scale = static_cast<float>(std::pow(spec.spline_factorial(), -3));
     const auto on_atoms = [&](Kernel& kernel, const auto&... rest) {
       plan.launch(kernel, blocks, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths), slots,
                   reads(domain.box), rest...);
     };
-    on_atoms(*spread_, spread_scale, adds_to(charges_));
-    plan.launch(*forward_, spec.grid[0], writes(charges_), writes(scratch_), writes(spectrum_));
+    on_atoms(*spread_, spread_scale, adds_to(charges));
+    shared_.collect_charges(plan, step);
+    plan.launch(*forward_, planes.size(), planes.first, writes(charges), writes(scratch_), writes(spectrum));
+    shared_.turn_to_columns(plan);
     const bool has_sums = step.virial || step.energy;
-    plan.launch(has_sums ? *solve_with_sums_ : *solve_, grid_.chunks * spec.grid[2], writes(spectrum_),
+    plan.launch(has_sums ? *solve_with_sums_ : *solve_, columns.size(), columns.first, writes(spectrum),
                 writes(scratch_), reads(domain.box), spec.green.scales(pass.coupling, 1), pass.share_at(step),
                 reads(domain.batch_start), adds_to(has_sums ? domain.ledger.sums() : Buffer<double>()));
-    plan.launch(*back_, spec.grid[0], reads(spectrum_), writes(scratch_), writes(potential_));
-    on_atoms(*gather_, spec.gradient_scale(), reads(potential_), adds_to(forces));
+    shared_.turn_to_planes(plan);
+    plan.launch(*back_, planes.size(), planes.first, reads(spectrum), writes(scratch_), writes(potential));
+    shared_.return_potential(plan);
+    on_atoms(*gather_, spec.gradient_scale(), reads(potential), adds_to(forces));
   }
 
  private:
-  Buffer<float> allocate(std::size_t count, std::size_t floats) const {
-    return domain_->device().allocate<float>(count * floats);
-  }
-
   Domain* domain_;
   mesh::NativeGrid grid_;
-  Buffer<float> charges_, potential_, spectrum_, scratch_;
+  SharedGrid shared_;
+  Buffer<float> scratch_;
   std::unique_ptr<Kernel> spread_ = mesh::make_spread_kernel(grid_);
   std::unique_ptr<Kernel> forward_ = mesh::make_forward_kernel(grid_);
   std::unique_ptr<Kernel> solve_ = mesh::make_solve_kernel(grid_, false);

@@ -10,7 +10,7 @@ namespace octomd {
 
 /// One set of sources for a mesh. Two atoms have the energy `coupling` times their strengths times the potential.
 struct Pass {
-  Buffer<float> strengths;  ///< By local index. Without it, they are the charges in Domain::positions.
+  Buffer<float> strengths;  ///< By AtomId. Without it, they are the charges in Domain::positions.
   double largest = 0;       ///< No strength is larger in size.
   double coupling = 0;
   LambdaRamp weight = {1, 0, 1, 1};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -55,6 +56,14 @@ class Pme : public ForceTerm {
     plan.set_priority(Priority::normal);
   }
 
+  void take_share(Share& share) override {
+    const Mesh* done = nullptr;
+    for (const auto& [mesh, pass] : passes_) {
+      if (std::exchange(done, mesh.get()) != mesh.get()) mesh->take_share(share);
+    }
+    for (const DipoleCorrection& correction : dipole_corrections_) correction.take_share(share);
+  }
+
   void observe(Record record, std::vector<Observable>& observables) const override {
     for (int axis = 0; axis < 3 && dipole_entry_ >= 0; ++axis) {
       observables.push_back({text("Mu-{}", "XYZ"[axis]), "D", record[dipole_entry_ + axis] * debye_per_e_nm});
@@ -62,7 +71,7 @@ class Pme : public ForceTerm {
   }
 
  private:
-  std::shared_ptr<const Mesh> make_mesh(const MeshSpec& spec) const {
+  std::shared_ptr<Mesh> make_mesh(const MeshSpec& spec) const {
     return cpu::is_cpu(domain_->device()) ? make_native_mesh(*domain_, spec) : make_tiled_mesh(*domain_, spec, box_);
   }
 
@@ -105,7 +114,7 @@ class Pme : public ForceTerm {
   void add_dispersion(const System& system, const RunParams& params, MeshSpec spec) {
     spec.green = dispersion_green_function(dispersion_beta(params.nonbonded.lj_cutoff, params.pme.lj_tolerance));
     spec.own_strengths = true;
-    const std::shared_ptr<const Mesh> mesh = make_mesh(spec);
+    const std::shared_ptr<Mesh> mesh = make_mesh(spec);
     for (const DispersionProduct& product : dispersion_products(system, params.nonbonded.lj_pme.value())) {
       const auto strengths =
           for_all_atoms(system, [&](const Atom& atom) { return product.strength_of_type[atom.a.lj_type]; });
@@ -118,7 +127,7 @@ class Pme : public ForceTerm {
   }
 
   struct MeshPass {
-    std::shared_ptr<const Mesh> mesh;
+    std::shared_ptr<Mesh> mesh;
     Pass pass;
   };
 

@@ -19,7 +19,9 @@ std::vector<Range> touched_points(const Region& region, const GridLayout& layout
   const double reach = region.half_widths[axis] + 1e-4;
   const int size = layout.points[axis];
   const int end = size + (axis == 2 ? layout.overhang : 0);
-  const auto cell_at = [&](double offset) { return static_cast<int>(std::floor((region.centre[axis] + offset) * size)); };
+  const auto cell_at = [&](double offset) {
+    return static_cast<int>(std::floor((region.centre[axis] + offset) * size));
+  };
   const int count = cell_at(reach) - cell_at(-reach) + layout.order;
   if (count >= size) return {{0, end}};
   const int first = (cell_at(-reach) % size + size) % size;
@@ -146,9 +148,9 @@ void SharedGrid::collect_charges(Plan& plan, Step step) {
   if (domain.peers.is_alone()) return;
   const auto as_float4 = [](Vec3 value) { return Float4{narrow(value).x, narrow(value).y, narrow(value).z, 0}; };
   const int clusters = domain.slots(Part::owned).end / cluster_size;
-  plan.launch_items(kernel("check_region"), clusters, reads(domain.positions),
-                    reads(domain.atom_of_slot), clusters, reads(domain.box), as_float4(region_.centre),
-                    as_float4(region_.half_widths), adds_to(domain.status), step.offset);
+  plan.launch_items(kernel("check_region"), clusters, reads(domain.positions), reads(domain.atom_of_slot), clusters,
+                    reads(domain.box), as_float4(region_.centre), as_float4(region_.half_widths),
+                    adds_to(domain.status), step.offset);
   exchange(plan, charges_, arrays.charges, own_brick_, other_bricks_, true);
 }
 

@@ -24,7 +24,8 @@ struct GridLayout {
 /// A mesh's arrays, and the messages that let ranks work on it together. For a rank that is alone it adds no task.
 ///
 /// A rank spreads and gathers in the *brick* around its atoms, transforms its own planes along y and z, and solves its
-/// own columns along x. A point has the same place in every rank's arrays, so the kernels only need to know their range.
+/// own columns along x. A point has the same place in every rank's arrays, so the kernels only need to know their
+/// range.
 class SharedGrid {
  public:
   struct Arrays {
@@ -63,7 +64,8 @@ class SharedGrid {
   std::vector<Int4> brick_blocks(const Region& region, Range planes) const;
   std::vector<Int4> spectrum_blocks(Range planes, Range columns) const;
   Kernel& kernel(const char* name) const;
-  void exchange(Plan& plan, Mailbox& mailbox, const Buffer<float>& array, const Parts& from, const Parts& to, bool moves);
+  void exchange(Plan& plan, Mailbox& mailbox, const Buffer<float>& array, const Parts& from, const Parts& to,
+                bool moves);
 
   Domain* domain_;
   GridLayout layout_;

@@ -82,14 +82,14 @@ INLINE void multiply_line(const NativeGrid& grid, const Reciprocal& cell, const 
 }
 
 template <bool with_sums>
-void solve(const NativeGrid& grid, const cpu::Work& work, float* spectrum, float* scratch, const DeviceBox* box,
-           GreenScales scales, PassShare share, const std::int64_t* batch_start, double* ledger) {
+void solve(const NativeGrid& grid, const cpu::Work& work, int first_column, float* spectrum, float* scratch,
+           const DeviceBox* box, GreenScales scales, PassShare share, const std::int64_t* batch_start, double* ledger) {
   const double weight = lambda_at(share.weight, static_cast<double>(*batch_start + share.step_offset));
   const Reciprocal cell = grid.reciprocal(*box);
   const Axis& axis = grid.axes[0];
   Wave* line = scratch_of(grid, work, scratch);
   Totals totals;
-  for (int group = work.first_group; group < work.end_group; ++group) {
+  for (int group = first_column + work.first_group; group < first_column + work.end_group; ++group) {
     Wave* modes = reinterpret_cast<Wave*>(spectrum) + group;
     transform_line(axis, modes, grid.mode_plane, line, 1, line + axis.count);
     multiply_line<with_sums>(grid, cell, scales, static_cast<float>(weight), group, line, totals);
@@ -105,7 +105,7 @@ void solve(const NativeGrid& grid, const cpu::Work& work, float* spectrum, float
     };
     add(share.energy_entry, weight * totals.energy);
     add(share.slope_entry, share.weight_slope * totals.energy);
-    const double shift = work.first_group == 0 && work.end_group > 0
+    const double shift = first_column + work.first_group == 0 && work.end_group > 0
                              ? gromacs_background_shift(share.background, inverse_volume(cell))
                              : 0;
     for (int i = 0; i < 9; ++i) {

@@ -32,7 +32,8 @@ TileShape tile_around(Vec3 edges, const MeshSpec& spec, const Box& box) {
 
 /// If not, a launch takes as long as its slowest group, which more work-items and a roomier tile shorten.
 bool fills_device(const Domain& domain) {
-  return domain.local_count() >= 4 * super_cluster_size * domain.device().properties().compute_units;
+  return domain.atom_count() / domain.peers.size() >=
+         4 * super_cluster_size * domain.device().properties().compute_units;
 }
 
 TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box) {
@@ -40,7 +41,7 @@ TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box
   const int spare_bytes = domain.device().properties().local_bytes - 1024 * (spec.order + 2);
   const int most_quads = std::min(2047, spare_bytes / static_cast<int>(sizeof(Float4)));
   // A super-cluster's height varies with the density, and its atoms drift between searches.
-  const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.local_count(), 1));
+  const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.atom_count(), 1));
   for (Vec3 edges = Vec3{1.25, 1.25, 1.5} * (edge * (fills_device(domain) ? 0.92 : 1));; edges *= 0.95) {
     const TileShape tile = tile_around(edges, spec, box);
     if (tile.quads() <= most_quads) return tile;
@@ -78,7 +79,8 @@ class TiledMesh : public Mesh {
  public:
   TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box);
 
-  void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const override;
+  void take_share(const Share& share) override { solver_.grid.take_share(share); }
+  void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override;
 
  private:
   Domain* domain_;
@@ -88,7 +90,7 @@ class TiledMesh : public Mesh {
   Kernel* spread_;
   Kernel* gather_;
   /// Sized at first use, since the pair list may add slots after the mesh is built.
-  mutable Buffer<Int4> tiles_;
+  Buffer<Int4> tiles_;
 };
 
 TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
@@ -111,19 +113,20 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
                                      .group_size = device.group_size(super_cluster_size * gather_lanes)});
 }
 
-void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) const {
+void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) {
   const Domain& domain = *domain_;
-  const int super_clusters = domain.slot_count() / super_cluster_size;
+  const int super_clusters = domain.slots(Part::owned).end / super_cluster_size;
   if (static_cast<int>(tiles_.size()) < super_clusters) tiles_ = domain.device().allocate<Int4>(super_clusters);
 
   const double factorial_cubed = std::pow(spec_.spline_factorial(), 3);
   const auto spread_scale =
       static_cast<float>(largest_share_ / (pass.largest * std::pow(spec_.peak_spline_weight(), 3)));
   plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.charges));
+              reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.grid.arrays.charges));
   solver_.add_tasks(plan, step, pass, spread_scale * factorial_cubed);
   plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), spec_.gradient_scale(), reads(tiles_), reads(solver_.potential), adds_to(forces));
+              reads(domain.box), spec_.gradient_scale(), reads(tiles_), reads(solver_.grid.arrays.potential),
+              adds_to(forces));
 }
 
 }  // namespace

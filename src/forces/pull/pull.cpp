@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "decomposition/share.h"
 #include "model/perturbation.h"
 
 namespace octomd {
@@ -158,6 +159,13 @@ class PullTerm final : public ForceTerm {
     if (follows_previous_centre_) {
       plan.launch_items(kernel("keep_pull_centres"), count(groups_), positions, slots, reads(groups_),
                         writes(previous_centres_), reads(offsets_), count(groups_));
+    }
+  }
+
+  void take_share(Share& share) override {
+    for (const PullAtom& entry : domain_->device().read(atoms_)) share.need(entry.atom);
+    for (const DevicePullGroup& group : domain_->device().read(groups_)) {
+      if (group.reference_atom >= 0) share.need(group.reference_atom);
     }
   }
 

@@ -128,4 +128,20 @@ SiteTable make_site_table(const System& system, bool disjoint_rings) {
   return table;
 }
 
+SiteTable owned_rings(const SiteTable& whole, const Share& share) {
+  SiteTable part;
+  std::vector<int> places(whole.sites.size());
+  for (int index = 0; index < std::ssize(whole.sites); ++index) {
+    if (!share.owns(whole.sites[index].atom)) continue;
+    places[index] = static_cast<int>(part.sites.size());
+    part.sites.push_back(whole.sites[index]);
+    if (index < whole.ring_count) ++part.ring_count;
+  }
+  for (Site& site : part.sites) {
+    site.next = places[site.next];
+    site.previous = places[site.previous];
+  }
+  return part;
+}
+
 }  // namespace octomd::sites

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "decomposition/share.h"
 #include "model/system.h"
 
 namespace octomd::sites {
@@ -16,5 +17,8 @@ struct SiteTable {
 
 /// Throws if sites are built on each other in a circle. With `disjoint_rings`, no two rings are built on one atom.
 SiteTable make_site_table(const System& system, bool disjoint_rings);
+
+/// The rings that a rank owns. Their members stay where they are in the whole table.
+SiteTable owned_rings(const SiteTable& whole, const Share& share);
 
 }  // namespace octomd::sites

@@ -12,6 +12,16 @@ VirtualSites::VirtualSites(Domain& domain, const sites::SiteTable& table)
   for (const sites::Site& site : table.sites) constructions |= 1 << site.construction;
   constexpr int linear = 1 << sites::site_in_plane | 1 << sites::site_mean;
   options_.set("OPT_CONSTRUCTIONS", constructions).set("OPT_NONLINEAR", (constructions & ~linear) != 0);
+  if (!domain.peers.is_alone()) {
+    whole_ = table;
+    ring_count_ = 0;
+  }
+}
+
+void VirtualSites::take_share(const Share& share) {
+  const sites::SiteTable owned = sites::owned_rings(whole_, share);
+  ring_count_ = owned.ring_count;
+  sites_ = domain_->device().upload(owned.sites);
 }
 
 Kernel& VirtualSites::kernel(const char* name) const {
@@ -35,7 +45,7 @@ void VirtualSites::add_spreading(Plan& plan, Step step, const Buffer<Float4>& fo
 
 void VirtualSites::add_frame_velocities(Plan& plan) const {
   plan.launch_items(kernel("set_frame_velocities"), ring_count_, reads(sites_), ring_count_, reads(members_),
-                    reads(placement_box_), writes(domain_->frame), domain_->owned_count());
+                    reads(placement_box_), writes(domain_->frame), domain_->atom_count());
 }
 
 std::unique_ptr<VirtualSites> make_virtual_sites(Domain& domain, const System& system, const RunParams& /*params*/) {
