@@ -27,13 +27,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
 endif()
 # Intel's OpenCL runtime needs a newer libstdc++ than Debian's, and vanishes if ours is loaded first.
 # Our copy must also stay hidden, or a driver's would share half of its state.
-add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endif()
 
 find_package(Threads REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_library(MD_LIBRARY libmd.a REQUIRED)
 include(cmake/kernels.cmake)
+if(CMAKE_BUILD_TYPE STREQUAL Check)
+  include(cmake/check_build.cmake)
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 set(cpu_sources ${sources})
