@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace octomd {
 
 /// An environment variable that is set and not empty.
@@ -12,6 +15,17 @@ inline std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
+}
+
+/// Throws if it is set to anything but a power of two from `low` to `high`.
+inline std::optional<int> environment_power_of_two(const char* name, int low, int high) {
+  const auto value = environment(name);
+  if (!value) return std::nullopt;
+  for (int number = low; number <= high; number *= 2) {
+    if (*value == std::to_string(number)) return number;
+  }
+  throw Error(ErrorKind::usage, text("{} is '{}'", name, *value),
+              text("set it to a power of two from {} to {}", low, high));
 }
 
 /// The comma-separated items of an environment variable.

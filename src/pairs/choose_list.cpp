@@ -52,13 +52,15 @@ double longest_list_radius(const Box& box, bool periodic_z) {
 ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEstimator& inner_buffers,
                            const ListProblem& problem, std::optional<int> search_interval) {
   constexpr ClusterShape clusters{cluster_size, cluster_size};
+  // A tile holds every pair that a row of as many i-atoms would.
+  const ClusterShape inner_shape{problem.tiles ? problem.tiles->cluster_size : cluster_size, 1};
   // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
   std::vector<int> intervals{1, 2, 5, 10, 20, 25, 50, 100, 200};
   if (search_interval && outer_buffers.radius(*search_interval - 1, clusters) <= problem.longest_radius)
     intervals = {*search_interval};
   std::map<int, double> inner_radii;
   for (const int lifetime : {2, 4, 5, 6, 8, 10, 12, 15, 20, 25})
-    inner_radii[lifetime] = inner_buffers.radius(lifetime - 1);
+    inner_radii[lifetime] = inner_buffers.radius(lifetime - 1, inner_shape);
 
   ListSettings best{outer_buffers.radius(0), inner_buffers.radius(0)};
   double best_cost = std::numeric_limits<double>::infinity();
@@ -72,13 +74,14 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   };
   for (const int interval : intervals) {
     const double outer = outer_buffers.radius(interval - 1, clusters);
-    const double unpruned = inner_buffers.radius(interval - 1);
+    const double unpruned = inner_buffers.radius(interval - 1, inner_shape);
     consider({std::max(outer, unpruned), unpruned, interval});
     for (const auto& [lifetime, inner] : inner_radii) {
       const int parts = parts_for(problem, lifetime);
       if (lifetime < interval) consider({std::max(outer, inner), inner, interval, lifetime / parts, parts});
     }
   }
+  best.tiles = problem.tiles;
   return best;
 }
 

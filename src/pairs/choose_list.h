@@ -13,6 +13,7 @@ struct ListProblem {
   double density = 0;  ///< Atoms per nm^3, where there are any.
   double longest_radius = 0;
   int compute_units = 1;
+  std::optional<TileShape> tiles;
 };
 
 /// The largest list radius that the periodic shifts can serve in this box.

@@ -51,7 +51,7 @@ ClusterGrid::ClusterGrid(Domain& domain, const std::vector<int>& kind_of_atom, c
   binned_ = device.allocate<Int2>(domain.slot_count());
 }
 
-void ClusterGrid::add_tasks(Plan& plan) const {
+void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const {
   const Domain& domain = *domain_;
   const DeviceProperties& properties = domain.device().properties();
   const auto kernel = [&](const char* name) -> Kernel& {
@@ -72,8 +72,8 @@ void ClusterGrid::add_tasks(Plan& plan) const {
   plan.launch_items(kernel("sort_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(column_starts),
                     reads(bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
   plan.launch(kernel("form_clusters"), domain.slot_count() / super_cluster_size, writes(by_height_), reads(wrapped_),
-              reads(kind_of_atom_), Domain::filler_position, writes(domain.positions), writes(domain.slot_of_atom),
-              writes(domain.atom_of_slot), writes(kind_of_slot), writes(bounds));
+              reads(kind_of_atom_), Domain::filler_position, int{lj_first}, writes(domain.positions),
+              writes(domain.slot_of_atom), writes(domain.atom_of_slot), writes(kind_of_slot), writes(bounds));
 }
 
 }  // namespace octomd

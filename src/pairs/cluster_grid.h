@@ -13,8 +13,9 @@ class ClusterGrid {
   /// `density` is the number of atoms per nm^3 where there are any. It reserves the domain's slots.
   ClusterGrid(Domain& domain, const std::vector<int>& kind_of_atom, const Box& box, double density);
 
-  /// Adds the tasks that put the atoms into the box and reassign their slots.
-  void add_tasks(Plan& plan) const;
+  /// Adds the tasks that put the atoms into the box and reassign their slots. With `lj_first`, each cluster starts with
+  /// its atoms that have LJ; without, each half of it is compact.
+  void add_tasks(Plan& plan, bool lj_first) const;
 
   int cluster_count() const { return domain_->slot_count() / cluster_size; }
 

@@ -40,5 +40,5 @@ INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, flo
 
 // The largest size that any cluster needed, from which the host sizes the lists.
 INLINE void note_needed(GLOBAL int* needed, int size) {
-  if (size > *(volatile GLOBAL int*)needed) atomic_max_int(needed, size);
+  if (WITHOUT_PEEKING || size > *(volatile GLOBAL int*)needed) atomic_max_int(needed, size);
 }

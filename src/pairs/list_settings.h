@@ -1,8 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace octomd {
+
+/// Which pair kernel the user wants.
+enum class PairKernel : std::uint8_t { automatic, rows, tiles };
+
+/// How the tile kernel cuts a pair of clusters.
+struct TileShape {
+  int cluster_size = 8;
+  int split = 1;              ///< The sub-groups that share out a j-cluster's atoms.
+  int prune_concurrency = 1;  ///< The packs that a work-group of the prune kernel takes at once.
+
+  int j_atoms() const { return cluster_size / split; }
+};
 
 /// The radii and lifetimes of the dual pair list.
 struct ListSettings {
@@ -12,6 +25,7 @@ struct ListSettings {
   /// One of `prune_parts` parts of the inner list is pruned anew every `prune_interval` steps; 0 means never.
   int prune_interval = 0;
   int prune_parts = 1;
+  std::optional<TileShape> tiles;  ///< Without it, the inner list is rows.
 
   /// The part, counted from 1, that is pruned `age` steps after a search; 0 for none.
   std::uint8_t part_to_prune(std::int64_t age) const {

@@ -22,7 +22,7 @@ ListSizes expected_sizes(const ListSettings& settings, double density, int atom_
     return std::min<double>(density * 4 / 3 * std::numbers::pi * std::pow(radius, 3), 8.0 * atom_count);
   };
   return {round_up(atoms_within(settings.outer_radius + cluster_edge) / double{cluster_size}),
-          round_up(atoms_within(settings.inner_radius + cluster_edge / 2)), 2 * size_step};
+          settings.tiles ? 0 : round_up(atoms_within(settings.inner_radius + cluster_edge / 2)), 2 * size_step};
 }
 
 }  // namespace
@@ -54,10 +54,12 @@ void PairList::allocate_lists(const ListSizes& room) {
   room_ = {room.outer, std::max(room.row, room.masked), room.masked};
   outer_ = {};
   rows = {};
+  tiles.reset();
   outer_ = device.allocate<Int2>(clusters * room_.outer);
   // The pair kernel loads a row's first entries before it knows its length.
   rows = device.allocate<std::uint32_t>(clusters * room_.row + size_step);
   masks = device.allocate<std::uint8_t>(clusters * room_.masked);
+  if (settings_.tiles) tiles.emplace(*domain_, *settings_.tiles, room_);
 }
 
 bool PairList::grow() {
@@ -79,6 +81,7 @@ bool PairList::grow() {
 void PairList::fit() {
   Step search;
   search.search = true;
+  search.slow_forces = false;  // No pair kernel follows.
   do {
     Plan plan;
     add_tasks(plan, search);
@@ -98,7 +101,7 @@ void PairList::add_tasks(Plan& plan, Step step) const {
   const int clusters = grid_.cluster_count();
 
   if (step.search) {
-    grid_.add_tasks(plan);
+    grid_.add_tasks(plan, !tiles);
     plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.positions),
                 reads(grid_.bounds), reads(domain.box), grid_.shape, reads(grid_.column_starts),
                 reads(grid_.bin_starts), static_cast<float>(cutoff_), static_cast<float>(settings_.outer_radius), room_,
@@ -107,9 +110,14 @@ void PairList::add_tasks(Plan& plan, Step step) const {
                 reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_), reads(exclusions_),
                 room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks), writes(extents),
                 adds_to(needed_), adds_to(domain.status), step.offset);
+    if (tiles) tiles->add_packing(plan, step, *this);
   }
   const int parts = step.search ? 1 : settings_.prune_parts;
   const int part = step.search ? 0 : step.prune - 1;
+  if (tiles) {
+    if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, part, parts);
+    return;
+  }
   Kernel& prune = cpu_prune_ ? *cpu_prune_ : subgroup_kernel("pairs/prune.kernel", "prune_rows");
   plan.launch(prune, (clusters + parts - 1) / parts, reads(domain.positions), clusters, part, parts, reads(domain.box),
               static_cast<float>(settings_.inner_radius), room_, reads(outer_), reads(outer_counts_), writes(rows),

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "pairs/atom_kinds.h"
 #include "pairs/cluster_grid.h"
 #include "pairs/list_settings.h"
+#include "pairs/tile_list.h"
 
 namespace octomd {
 
-/// The dual pair list. A search makes the outer list of cluster pairs, and pruning keeps the inner list of rows fresh.
-/// pairs/layout.inc and the kernels describe both. It must not outlive its Domain.
+/// The dual pair list. A search makes the outer list of cluster pairs, and pruning keeps the inner list fresh: rows or
+/// tiles. pairs/layout.inc and the kernels describe both. It must not outlive its Domain.
 class PairList {
  public:
   /// It reserves the domain's slots, so the positions must be set afterwards.
@@ -19,6 +21,9 @@ class PairList {
   /// Adds the step's search or pruning. A list that fills up reports trouble_list_full.
   void add_tasks(Plan& plan, Step step) const;
 
+  /// Whether the step leaves its pruning to the tile kernel, which must then run.
+  bool pair_kernel_prunes(Step step) const { return tiles && step.search && step.slow_forces; }
+
   /// Searches once, and makes the lists long enough for that with room to spare. Earlier plans are then void.
   void fit();
 
@@ -27,7 +32,7 @@ class PairList {
   bool grow();
 
   const ListSettings& settings() const { return settings_; }
-  /// They hold from the next search on, in new plans.
+  /// They hold from the next search on, in new plans. The tiles' shape must stay.
   void set_settings(const ListSettings& settings) { settings_ = settings; }
   const ClusterGrid& grid() const { return grid_; }
   const ListSizes& room() const { return room_; }
@@ -35,8 +40,11 @@ class PairList {
   Buffer<std::uint32_t> rows;
   Buffer<std::uint8_t> masks;  ///< For a row's first entries, the i-atoms that exclude each.
   Buffer<RowExtent> extents;
+  std::optional<TileList> tiles;  ///< With it, a row holds only its first entries.
 
  private:
+  friend class TileList;
+
   void allocate_lists(const ListSizes& room);
   Kernel& subgroup_kernel(const char* file, const char* name) const;
 

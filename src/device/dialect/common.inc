@@ -12,6 +12,24 @@
 #define EXACT_SUMS 0
 #endif
 
+// The switches that kernels test themselves. OCTOMD_KERNEL_DEFINES sets them.
+#ifndef WITHOUT_PREFETCH
+#define WITHOUT_PREFETCH 0
+#endif
+#ifndef WITHOUT_PEEKING
+#define WITHOUT_PEEKING 0
+#endif
+
+// Whether a shuffle is cheaper than a trip through local memory.
+#ifndef NATIVE_SHUFFLES
+#define NATIVE_SHUFFLES 1
+#endif
+
+// Each lane gets its own of consecutive uints in global memory. All pass the same pointer.
+#ifndef subgroup_block_read
+#define subgroup_block_read(pointer) ((pointer)[LANE_ID])
+#endif
+
 // Formulas in physics/ are written in these, so that the host can compile them in double precision.
 typedef float real;
 typedef float3 real3;
@@ -26,7 +44,18 @@ INLINE float4 with_w(float3 a, float w) { return make_float4(a.x, a.y, a.z, w); 
 
 // Every lane gets the sum.
 INLINE float subgroup_sum(ITEM_PARAM, float value) {
+#ifdef NATIVE_SUM
+  return NATIVE_SUM(value);
+#else
   UNROLL_COLLECTIVE
   for (int mask = SUBGROUP_WIDTH / 2; mask > 0; mask /= 2) value += subgroup_shuffle_xor_float(value, mask);
   return value;
+#endif
+}
+
+// Adds to x, y and z.
+INLINE void atomic_add_local_float3(LOCAL float4* pointer, float3 value) {
+  atomic_add_local_float((LOCAL float*)pointer, value.x);
+  atomic_add_local_float((LOCAL float*)pointer + 1, value.y);
+  atomic_add_local_float((LOCAL float*)pointer + 2, value.z);
 }

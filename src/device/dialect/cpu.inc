@@ -99,6 +99,7 @@ INLINE T replace(T* pointer, T value) {
 INTEGER_ATOMICS(int)
 INTEGER_ATOMICS(uint)
 
+INLINE void atomic_add_local_float(float* pointer, float value) { *pointer += value; }
 INLINE void atomic_add_int64(uint64* pointer, uint64 value) { __atomic_fetch_add(pointer, value, __ATOMIC_RELAXED); }
 
 // A sum goes to the thread's own copy of the buffer if there is one, which is when the task names it in adds_to().

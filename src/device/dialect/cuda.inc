@@ -79,6 +79,7 @@ typedef uint LaneMask;
 
 INLINE void atomic_add_int64(uint64* pointer, uint64 value) { atomicAdd(pointer, value); }
 INLINE void atomic_add_float(float* pointer, float value) { atomicAdd(pointer, value); }
+INLINE void atomic_add_local_float(float* pointer, float value) { atomicAdd(pointer, value); }
 INLINE void atomic_add_double(double* pointer, double value) { atomicAdd(pointer, value); }
 
 // Adds to x, y and z.

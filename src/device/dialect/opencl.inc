@@ -7,7 +7,8 @@
 typedef long int64;
 typedef ulong uint64;
 
-#if NATIVE_SUBGROUPS && !NVIDIA_ARCHITECTURE
+// Intel's compilers would choose a width for each kernel.
+#if NATIVE_SUBGROUPS && !NVIDIA_ARCHITECTURE && !defined(__AMDGCN__)
 #define REQUIRED_WIDTH __attribute__((intel_reqd_sub_group_size(SUBGROUP_WIDTH)))
 #else
 #define REQUIRED_WIDTH
@@ -22,7 +23,7 @@ typedef ulong uint64;
 #define TABLE __constant
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
-// A CPU runtime takes minutes to compile unrolled collectives.
+// A CPU runtime takes minutes to compile unrolled collectives, and atomics, which it repeats for each lane.
 #if ON_GPU
 #define UNROLL_COLLECTIVE UNROLL
 #else

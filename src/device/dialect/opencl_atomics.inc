@@ -14,38 +14,57 @@
 
 INLINE void atomic_add_int64(__global uint64* pointer, uint64 value) { atom_add(pointer, value); }
 
-// The compare-exchange loops compare bits, so they end on a NaN too.
+// Adds by compare-exchange. It compares bits, so it ends on a NaN too. Its first guess is a plain read, which does no
+// harm but which a race detector reports.
+#define ADD_BY_EXCHANGE(space, Number, Bits, exchange, pointer, value)           \
+  volatile space Bits* bits = (volatile space Bits*)(pointer);                   \
+  Bits seen = WITHOUT_PEEKING ? 0 : *bits;                                       \
+  Bits expected;                                                                 \
+  do {                                                                           \
+    expected = seen;                                                             \
+    seen = exchange(bits, expected, as_##Bits(as_##Number(expected) + (value))); \
+  } while (seen != expected)
+
+#ifndef WITHOUT_PEEKING
+#define WITHOUT_PEEKING 0
+#endif
+
+#define PTX_ATOMICS (NVIDIA_ARCHITECTURE && !WITHOUT_FLOAT_ATOMICS)
+#define KHRONOS_ATOMICS (__OPENCL_C_VERSION__ >= 200 && !WITHOUT_FLOAT_ATOMICS)
+
 INLINE void atomic_add_float(__global float* pointer, float value) {
-#if NVIDIA_ARCHITECTURE
+#if PTX_ATOMICS
   __asm__ volatile("red.global.add.f32 [%0], %1;" ::"l"(pointer), "f"(value));
-#elif __OPENCL_C_VERSION__ >= 200 && defined(__opencl_c_ext_fp32_global_atomic_add)
+#elif (defined(__gfx90a__) || defined(__gfx942__)) && !WITHOUT_FLOAT_ATOMICS
+  __builtin_amdgcn_global_atomic_fadd_f32(pointer, value);
+#elif KHRONOS_ATOMICS && defined(__opencl_c_ext_fp32_global_atomic_add)
   atomic_fetch_add_explicit((volatile __global atomic_float*)pointer, value, memory_order_relaxed, memory_scope_device);
 #else
-  volatile __global int* bits = (volatile __global int*)pointer;
-  int seen = *bits;
-  int expected;
-  do {
-    expected = seen;
-    seen = atomic_cmpxchg(bits, expected, as_int(as_float(expected) + value));
-  } while (seen != expected);
+  ADD_BY_EXCHANGE(__global, float, int, atomic_cmpxchg, pointer, value);
+#endif
+}
+
+// NVIDIA's GPUs have no such instruction.
+INLINE void atomic_add_local_float(__local float* pointer, float value) {
+#if defined(__AMDGCN__) && !WITHOUT_FLOAT_ATOMICS
+  __builtin_amdgcn_ds_faddf(pointer, value, 0, 0, false);
+#elif KHRONOS_ATOMICS && defined(__opencl_c_ext_fp32_local_atomic_add)
+  atomic_fetch_add_explicit((volatile __local atomic_float*)pointer, value, memory_order_relaxed,
+                            memory_scope_work_group);
+#else
+  ADD_BY_EXCHANGE(__local, float, int, atomic_cmpxchg, pointer, value);
 #endif
 }
 
 INLINE void atomic_add_double(__global double* pointer, double value) {
-#if NVIDIA_ARCHITECTURE
+#if PTX_ATOMICS
   __asm__ volatile("red.global.add.f64 [%0], %1;" ::"l"(pointer), "d"(value));
 #else
-  volatile __global long* bits = (volatile __global long*)pointer;
-  long seen = *bits;
-  long expected;
-  do {
-    expected = seen;
-    seen = atom_cmpxchg(bits, expected, as_long(as_double(expected) + value));
-  } while (seen != expected);
+  ADD_BY_EXCHANGE(__global, double, long, atom_cmpxchg, pointer, value);
 #endif
 }
 
-#if NVIDIA_ARCHITECTURE >= 90
+#if PTX_ATOMICS && NVIDIA_ARCHITECTURE >= 90
 
 INLINE void atomic_add_float4(__global float4* pointer, float4 value) {
   __asm__ volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(pointer), "f"(value.x), "f"(value.y),

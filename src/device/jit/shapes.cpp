@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/error.h"
-#include "base/text.h"
 #include "device/environment.h"
 
 namespace octomd {
@@ -12,15 +10,6 @@ namespace {
 
 constexpr int widest_subgroup = 64;
 constexpr int portable_local_bytes = 48 * 1024;
-
-std::optional<int> forced_width() {
-  const auto value = environment("OCTOMD_SUBGROUP_WIDTH");
-  if (!value) return std::nullopt;
-  for (int width = 1; width <= widest_subgroup; width *= 2) {
-    if (*value == std::to_string(width)) return width;
-  }
-  throw Error(ErrorKind::usage, text("OCTOMD_SUBGROUP_WIDTH is '{}'", *value), "set it to a power of two from 1 to 64");
-}
 
 int best_width(bool is_gpu, const DeviceLimits& limits) {
   // A CPU runtime compiles narrow sub-groups quickest, and with a width of one there is nothing to emulate.
@@ -38,7 +27,7 @@ bool DeviceLimits::is_native(int width) const {
 }
 
 void choose_shapes(DeviceProperties& properties, const DeviceLimits& limits) {
-  const std::optional<int> forced = forced_width();
+  const std::optional<int> forced = environment_power_of_two("OCTOMD_SUBGROUP_WIDTH", 1, widest_subgroup);
   const int width = forced.value_or(best_width(properties.is_gpu, limits));
   properties.subgroup_width = width;
   properties.independent_subgroups = limits.is_native(width) || width == 1;

@@ -35,10 +35,14 @@ int nvidia_architecture(cl_device_id device) {
 /// sub-groups of a work-group branch apart.
 std::vector<std::size_t> native_widths(cl_device_id device) {
   if (nvidia_architecture(device) != 0) return {cuda::warp_size};
+  if (has_extension(device, "cl_amd_device_attribute_query")) {
+    const auto wavefront = info<cl_uint>(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+    if (wavefront == 32 || wavefront == 64) return {wavefront};
+  }
   const bool is_intel = info_text(device, CL_DEVICE_VENDOR).starts_with("Intel") &&
                         !info_text(device, CL_DEVICE_OPENCL_C_VERSION).ends_with("PoCL");
   if (!is_intel || !has_extension(device, "cl_intel_required_subgroup_size") ||
-      !has_extension(device, "cl_khr_subgroup_ballot")) {
+      !has_extension(device, "cl_intel_subgroups")) {
     return {};
   }
   return query_list<std::size_t>(cl().GetDeviceInfo, device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);

@@ -49,10 +49,14 @@ class Nonbonded final : public ForceTerm {
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     const Domain& domain = *domain_;
     const Buffer<double> ledger = step.virial ? domain.ledger.sums() : Buffer<double>{};
-    plan.launch(kernel(step), list_->grid().cluster_count(), reads(domain.positions), reads(list_->grid().kind_of_slot),
-                reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),
-                reads(lj_table_), reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_, lj_entry_,
-                first_group_entry_);
+    if (list_->tiles) {
+      add_tile_task(plan, step, *list_->tiles, forces, ledger);
+      return;
+    }
+    plan.launch(row_kernel(step), list_->grid().cluster_count(), reads(domain.positions),
+                reads(list_->grid().kind_of_slot), reads(domain.box), reads(list_->rows), reads(list_->masks),
+                reads(list_->extents), list_->room(), reads(lj_table_), reads(mesh_c6_), adds_to(forces),
+                adds_to(ledger), coulomb_entry_, lj_entry_, first_group_entry_);
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
@@ -90,15 +94,32 @@ class Nonbonded final : public ForceTerm {
     if (params.lj_pme) mesh_c6_ = domain_->device().upload(mesh);
   }
 
-  Kernel& kernel(Step step) const {
+  KernelOptions options_for(Step step) const {
+    return KernelOptions(options_).set("OPT_ENERGY", step.energy).set("OPT_VIRIAL", step.virial);
+  }
+
+  void add_tile_task(Plan& plan, Step step, const TileList& tiles, const Buffer<Float4>& forces,
+                     const Buffer<double>& ledger) const {
+    const bool prunes = list_->pair_kernel_prunes(step);
+    const TileList::Launch launch = tiles.launch({.file = "forces/nonbonded/tiles.kernel",
+                                                  .name = "pair_tiles",
+                                                  .options = options_for(step).set("OPT_PRUNE", prunes)});
+    const Buffer<std::uint32_t> none;
+    plan.launch(domain_->device().kernel(launch.spec), tiles.list_count() * launch.groups_per_list,
+                reads(domain_->positions), reads(list_->grid().kind_of_slot), reads(domain_->box), launch.layout,
+                reads(tiles.lengths), reads(tiles.entries), reads(tiles.outer_masks),
+                reads(prunes ? none : tiles.inner_masks), writes(prunes ? tiles.inner_masks : none),
+                reads(tiles.exclusions), static_cast<float>(list_->settings().inner_radius), reads(lj_table_),
+                reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_, lj_entry_, first_group_entry_);
+  }
+
+  Kernel& row_kernel(Step step) const {
     Kernel*& variant = variants_[step.energy ? 2 : step.virial ? 1 : 0];
     if (variant != nullptr) return *variant;
     const DeviceProperties& properties = domain_->device().properties();
-    KernelOptions options = options_;
+    KernelOptions options = options_for(step);
     // Bodies for fewer LJ atoms repay their build time only on a GPU, and only on the steps that are common.
-    options.set("OPT_ENERGY", step.energy)
-        .set("OPT_VIRIAL", step.virial)
-        .set("OPT_LJ_BODIES", properties.is_gpu && !step.energy);
+    options.set("OPT_LJ_BODIES", properties.is_gpu && !step.energy);
     variant = &domain_->device().kernel({.file = "forces/nonbonded/rows.kernel",
                                          .name = "pair_rows",
                                          .options = options,

@@ -2,9 +2,17 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "base/error.h"
+#include "forces/nonbonded/kernel_choice.h"
+#include "model/check.h"
 #include "pairs/ewald_fit.h"
 #include "pairs/potential.h"
 #include "testing/every_device.h"
+#include "testing/random.h"
 #include "testing/reference_pairs.h"
 
 namespace octomd {
@@ -88,25 +96,75 @@ double relative_rms_error(const std::vector<Vec3f>& got, const std::vector<Vec3>
   return std::sqrt(error / size);
 }
 
-void expect_reference(Device& device, const testing::Configuration& liquid, const Flavour& flavour, StepKind kind) {
-  SCOPED_TRACE(flavour.name);
-  const RunParams params = flavour.run_params();
-  const AtomKinds kinds(liquid.system);
-  Domain domain(device, liquid.system);
-  PairList list(domain, liquid.system, kinds, liquid.state.box, 90, cutoff, {0.9, 0.82});
-  domain.set_box(liquid.state.box);
-  domain.set_positions(liquid.state.positions);
-  list.fit();
-  const auto term = make_nonbonded(domain, liquid.system, params, flavour.splitting, kinds, list);
-  const auto records = device.allocate<double>(domain.ledger.size());
-  Plan plan;
-  term->add_tasks(plan, {kind}, domain.forces);
-  domain.ledger.close(plan, records, 0);
-  device.run(std::move(plan));
+constexpr StepKind energy_step{.energy = true, .virial = true};
+constexpr StepKind search_step{.search = true, .energy = true, .virial = true};
+constexpr ListSettings list_settings{.outer_radius = 1, .inner_radius = 0.86, .prune_interval = 1, .prune_parts = 3};
 
-  const auto want = testing::reference_pairs(liquid, params, flavour.splitting);
+using Tiles = std::optional<TileShape>;
+
+std::vector<Tiles> rows_and_tiles(const Device& device) { return {std::nullopt, tile_shape(device.properties())}; }
+
+/// One of the pair kernels, with a fresh list.
+struct Rig {
+  Rig(Device& device, testing::Configuration configuration, const Flavour& its_flavour, Tiles tiles,
+      double density = 90)
+      : liquid(std::move(configuration)),
+        flavour(its_flavour),
+        kinds(liquid.system),
+        domain(device, liquid.system),
+        list(domain, liquid.system, kinds, liquid.state.box, density, cutoff, with_tiles(tiles)),
+        term(make_nonbonded(domain, liquid.system, flavour.run_params(), flavour.splitting, kinds, list)) {
+    domain.set_box(liquid.state.box);
+    domain.set_positions(liquid.state.positions);
+    list.fit();
+  }
+
+  static ListSettings with_tiles(Tiles tiles) {
+    ListSettings settings = list_settings;
+    settings.tiles = tiles;
+    return settings;
+  }
+
+  /// Returns the closed ledger.
+  std::vector<double> take_step(StepKind kind) {
+    const auto records = domain.device().allocate<double>(domain.ledger.size());
+    Plan plan;
+    domain.clear_forces(plan);
+    list.add_tasks(plan, {kind});
+    term->add_tasks(plan, {kind}, domain.forces);
+    domain.ledger.close(plan, records, 0);
+    domain.device().run(std::move(plan));
+    return domain.device().read(records);
+  }
+
+  /// Moves the atoms in their slots, so that no two close in by more than `distance`.
+  void shake(testing::Random& random, double distance) {
+    auto positions = domain.device().read(domain.positions);
+    for (const int slot : domain.device().read(domain.slot_of_atom)) {
+      const Vec3 direction = random.in_cube(1);
+      const Vec3f move = narrow(direction * (distance / 2 / length(direction)));
+      const Float4 old = positions[slot];
+      positions[slot] = {old.x + move.x, old.y + move.y, old.z + move.z, old.w};
+    }
+    domain.device().write(domain.positions, positions);
+    liquid.state.positions = domain.read_positions();
+  }
+
+  testing::Configuration liquid;
+  Flavour flavour;
+  AtomKinds kinds;
+  Domain domain;
+  PairList list;
+  std::unique_ptr<ForceTerm> term;
+};
+
+void expect_reference(Rig&& rig, StepKind kind) {
+  SCOPED_TRACE(rig.flavour.name);
+  SCOPED_TRACE(rig.list.tiles ? "tiles" : "rows");
+  auto& [liquid, flavour, kinds, domain, list, term] = rig;
+  const std::vector<double> record = rig.take_step(kind);
+  const auto want = testing::reference_pairs(liquid, flavour.run_params(), flavour.splitting);
   EXPECT_LT(relative_rms_error(domain.read_forces(), want.forces), 2e-5);
-  const std::vector<double> record = device.read(records);
   for (int axis = 0; kind.virial && axis < 3; ++axis) {
     EXPECT_LT(length(Ledger::virial(record)[axis] - want.virial[axis]), 2e-5 * length(want.virial[axis]));
   }
@@ -125,22 +183,120 @@ testing::Configuration skewed_liquid() {
 }
 
 TEST_P(EveryDevice, EachFlavourMatchesTheSumOverAllPairs) {
-  for (const Flavour& flavour : flavours())
-    expect_reference(device(), skewed_liquid(), flavour, {.energy = true, .virial = true});
+  for (const Tiles& tiles : rows_and_tiles(device())) {
+    for (const Flavour& flavour : flavours())
+      expect_reference({device(), skewed_liquid(), flavour, tiles}, energy_step);
+  }
 }
 
 TEST_P(EveryDevice, TypesTooManyForLocalMemoryMatchTheSumOverAllPairs) {
   const testing::Configuration liquid =
       testing::random_liquid({{{2.4, 0, 0}, {0, 2.4, 0}, {0, 0, 2.4}}}, 90, 1, 6, 100);
   ASSERT_GT(AtomKinds(liquid.system).type_count(), 64);
-  expect_reference(device(), liquid, flavours()[0], {.energy = true, .virial = true});
+  expect_reference({device(), liquid, flavours()[0], std::nullopt}, energy_step);
+}
+
+testing::Configuration without_groups(testing::Configuration liquid) {
+  liquid.system.group_sets = {};
+  return liquid;
 }
 
 TEST_P(EveryDevice, EachKindOfStepMatchesTheSumOverAllPairs) {
-  testing::Configuration liquid = skewed_liquid();
-  liquid.system.group_sets = {};
-  for (const StepKind kind : {StepKind{}, StepKind{.virial = true}, StepKind{.energy = true, .virial = true}}) {
-    expect_reference(device(), liquid, flavours()[0], kind);
+  for (const Tiles& tiles : rows_and_tiles(device())) {
+    for (const StepKind kind : {StepKind{}, StepKind{.search = true, .virial = true}, energy_step}) {
+      expect_reference({device(), without_groups(skewed_liquid()), flavours()[0], tiles}, kind);
+    }
+  }
+}
+
+// With unit charges, this constant in the Coulomb potential makes the energy a count of the pairs.
+constexpr double mark = 64;
+Flavour marking_flavour() { return {"marking", {}, {cutoff, 0, {-mark * cutoff}}}; }
+
+testing::Configuration with_unit_charges(testing::Configuration liquid) {
+  for (MoleculeType& type : liquid.system.molecule_types) {
+    for (Atom& atom : type.atoms) atom.a.charge = atom.b.charge = 1;
+  }
+  return without_groups(std::move(liquid));
+}
+
+/// What a step computes beyond the pairs within the cut-off, in halves: an atom with itself counts as half a pair.
+long surplus_pairs(Rig& rig, StepKind kind) {
+  double pairs = 0;
+  double inverse_distances = 0;
+  testing::for_each_pair_within(rig.liquid, cutoff, [&](const testing::AtomPair& pair) {
+    pairs += pair.i == pair.j ? 0.5 : 1;
+    if (!pair.excluded) inverse_distances += 1 / length(pair.separation);
+  });
+  const double energy = rig.take_step(kind)[rig.domain.ledger.entry(EnergyTerm::coulomb)];
+  return std::lround(2 * ((energy / coulomb_constant({}) - inverse_distances) / mark - pairs));
+}
+
+// `./dev widths` runs the tests named Counted at each width and without each fast path. They share three builds.
+TEST_P(EveryDevice, CountedPairsAreExactThroughAListsLife) {
+  const double inner_buffer = list_settings.inner_radius - cutoff;
+  for (const Tiles& tiles : rows_and_tiles(device())) {
+    SCOPED_TRACE(tiles ? "tiles" : "rows");
+    testing::Random random(3);
+    Rig rig(device(), with_unit_charges(skewed_liquid()), marking_flavour(), tiles);
+    EXPECT_EQ(surplus_pairs(rig, energy_step), 0);
+    rig.shake(random, 0.1);
+    EXPECT_EQ(surplus_pairs(rig, search_step), 0);
+    rig.shake(random, inner_buffer);
+    EXPECT_EQ(surplus_pairs(rig, energy_step), 0);
+
+    rig.shake(random, list_settings.outer_radius - list_settings.inner_radius);
+    StepKind pruning = energy_step;
+    for (int age = 1; age < list_settings.prune_parts; ++age) {
+      pruning.prune = list_settings.part_to_prune(age);
+      EXPECT_LT(surplus_pairs(rig, pruning), 0) << "pruning keeps pairs beyond the inner radius";
+    }
+    pruning.prune = list_settings.part_to_prune(list_settings.prune_parts);
+    EXPECT_EQ(surplus_pairs(rig, pruning), 0);
+  }
+}
+
+TEST_P(EveryDevice, CountedPairsGiveTheForcesEnergiesAndVirialOfAllPairs) {
+  for (const Tiles& tiles : rows_and_tiles(device())) {
+    for (const StepKind kind : {energy_step, search_step}) {
+      expect_reference({device(), without_groups(skewed_liquid()), marking_flavour(), tiles}, kind);
+    }
+  }
+}
+
+// It is small enough for race detectors.
+TEST_P(EveryDevice, CountedPairsAreExactInAThinSlab) {
+  const auto slab = testing::random_liquid({{{1.7, 0, 0}, {0, 1.7, 0}, {0, 0, 4}}}, 60, 0.2, 7);
+  for (const Tiles& tiles : rows_and_tiles(device())) {
+    Rig rig(device(), with_unit_charges(slab), marking_flavour(), tiles, 10);
+    EXPECT_EQ(surplus_pairs(rig, search_step), 0) << (tiles ? "tiles" : "rows");
+  }
+}
+
+TEST_P(EveryDevice, TileListsGrowForManyExclusions) {
+  auto liquid = with_unit_charges(testing::random_liquid({{{2.4, 0, 0}, {0, 2.4, 0}, {0, 0, 2.4}}}, 90, 1, 8));
+  MoleculeType& whole = liquid.system.molecule_types[0];
+  whole.atoms.resize(liquid.state.positions.size(), whole.atoms[0]);
+  whole.exclusions.assign(whole.atoms.size(), {});
+  liquid.system.blocks = {{0, 1}};
+  const int atoms = liquid.system.atom_count();
+  for (int i = 0; i < atoms; ++i) {
+    for (int j = i % 7; j < atoms; j += 7) {
+      if (j != i) whole.exclusions[i].push_back(j);
+    }
+  }
+  Rig rig(device(), liquid, marking_flavour(), tile_shape(device().properties()));
+  ASSERT_GT(std::ranges::max(device().read(rig.list.tiles->lengths), {}, &Int2::x).x, 128);
+  EXPECT_EQ(surplus_pairs(rig, energy_step), 0);
+}
+
+TEST_P(EveryDevice, AWishForAKernelIsMetOrRefused) {
+  EXPECT_FALSE(choose_tiles(device(), PairKernel::rows));
+  if (GetParam() == "cpu") {
+    EXPECT_FALSE(choose_tiles(device(), PairKernel::automatic));
+    EXPECT_THROW(choose_tiles(device(), PairKernel::tiles), Error);
+  } else {
+    EXPECT_TRUE(choose_tiles(device(), PairKernel::tiles));
   }
 }
 
