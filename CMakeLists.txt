@@ -49,7 +49,7 @@ list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
 set(test_support_sources ${sources})
 list(FILTER test_support_sources INCLUDE REGEX "/src/testing/")
 list(FILTER test_support_sources EXCLUDE REGEX "_test\\.cpp$")
-list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|/src/(api|testing)/|/src/cli/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|/src/(api|testing)/|/src/cli/main\\.cpp$|_plugin\\.cpp$")
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/*.kernel src/*.inc)
 set(test_kernel_sources ${kernel_sources})

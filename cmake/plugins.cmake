@@ -1,6 +1,8 @@
 # Plug-ins link what a machine may lack, so that the program need not. plugin_files() knows these two places.
 set(plugin_destination lib/octomd)
 
+include(${CMAKE_CURRENT_LIST_DIR}/sycl.cmake)
+
 find_package(MPI COMPONENTS C)
 if(MPI_C_FOUND AND NOT SKBUILD)
   add_library(octomd_mpi MODULE src/ranks/mpi_plugin.c)

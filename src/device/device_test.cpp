@@ -167,7 +167,9 @@ TEST_P(EveryDevice, WrongArgumentsAreNamed) {
   Plan too_wide;
   too_wide.launch(kernel, 1, reads(buffer), writes(buffer), 0, 1.0);
   EXPECT_THAT(failure_of(device(), too_few), HasSubstr("takes 4 arguments, but was given 3"));
-  EXPECT_THAT(failure_of(device(), too_wide), ::testing::ContainsRegex("argument 4.* has 8 bytes"));
+  // SYCL does not tell the sizes of parameters, so there it is the driver that objects.
+  const char* objection = GetParam() == "sycl" ? "scale_and_shift.*ARGUMENT_SIZE" : "argument 4.* has 8 bytes";
+  EXPECT_THAT(failure_of(device(), too_wide), ::testing::ContainsRegex(objection));
 }
 
 TEST_P(EveryDevice, AFailedBuildPointsToTheLine) {
@@ -176,7 +178,9 @@ TEST_P(EveryDevice, AFailedBuildPointsToTheLine) {
   add_source_files({&broken, 1});
   Plan plan;
   plan.launch(device().kernel({.file = broken.path, .name = "k"}), 1);
-  EXPECT_THAT(failure_of(device(), plan), ::testing::ContainsRegex("broken.kernel[:(]2.*mistake"));
+  // DPC++ ignores #line, and counts the lines of the source that OCTOMD_KEEP_KERNELS keeps.
+  const char* place = GetParam() == "sycl" ? "broken.kernel.*cpp:[0-9]+:.*mistake" : "broken.kernel[:(]2.*mistake";
+  EXPECT_THAT(failure_of(device(), plan), ::testing::ContainsRegex(place));
 }
 
 TEST_P(EveryDevice, TooLargeAnAllocationSaysHowMuchWasNeeded) {

@@ -1,5 +1,6 @@
 #include "device/open_device.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -7,6 +8,7 @@
 #include "device/cpu/cpu_device.h"
 #include "device/cuda/cuda_device.h"
 #include "device/opencl/opencl_device.h"
+#include "device/sycl/sycl_device.h"
 
 namespace octomd {
 namespace {
@@ -20,6 +22,7 @@ struct Backend {
 constexpr std::array backends = {
     Backend{"cuda", cuda::list_devices, [](int index, const ThreadChoice&) { return cuda::open_device(index); }},
     Backend{"opencl", opencl::list_devices, [](int index, const ThreadChoice&) { return opencl::open_device(index); }},
+    Backend{"sycl", sycl::list_devices, [](int index, const ThreadChoice&) { return sycl::open_device(index); }},
     Backend{"cpu", cpu::list_devices, [](int, const ThreadChoice& threads) { return cpu::open_device(threads); }},
 };
 
@@ -37,19 +40,29 @@ std::string describe_problem(const DeviceListing& device) {
   return text("{}: {}{}{}", subject, device.problem, device.remedy.empty() ? "" : "; ", device.remedy);
 }
 
+std::unique_ptr<Device> open_and_check(const Backend& backend, int index, const DeviceChoice& choice,
+                                       const DeviceCheck& check) {
+  std::unique_ptr<Device> device = backend.open(index, choice.threads);
+  if (choice.reproducible) device->make_reproducible();
+  if (check) check(*device);
+  return device;
+}
+
 /// Opens the first device of the back end that fits, and notes what is wrong with those before it.
 std::unique_ptr<Device> try_backend(const Backend& backend, const DeviceChoice& choice, bool require_gpu,
-                                    std::vector<std::string>& reasons) {
+                                    const DeviceCheck& check, std::vector<std::string>& reasons) {
   const std::optional<int> index = choice.index;
   std::vector<DeviceListing> devices = devices_of(backend);
   if (index && devices.front().index) {
     std::erase_if(devices, [&](const DeviceListing& device) { return device.index != index; });
     if (devices.empty()) reasons.push_back(text("{}: there is no device {}", backend.name, *index));
   }
+  std::ranges::stable_partition(devices,
+                                [](const DeviceListing& device) { return device.is_gpu && !device.is_integrated; });
   for (DeviceListing& device : devices) {
     if (device.problem.empty() && require_gpu && !device.is_gpu) device.problem = "it is not a GPU";
     try {
-      if (device.problem.empty()) return backend.open(device.index.value_or(0), choice.threads);
+      if (device.problem.empty()) return open_and_check(backend, device.index.value_or(0), choice, check);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::device) throw;
       device.problem = error.what();
@@ -77,16 +90,16 @@ std::vector<DeviceListing> list_devices() {
   return all;
 }
 
-std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over) {
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over,
+                                    const DeviceCheck& check) {
   const bool automatic = choice.backend == "auto";
   const bool require_gpu = choice.require_gpu || (automatic && choice.index);
   std::vector<std::string> reasons;
   for (const Backend& backend : backends) {
     if (!automatic && choice.backend != backend.name) continue;
-    // Left to ourselves, we use the CPU directly and not through OpenCL.
+    // Left to ourselves, we use the CPU directly and not through OpenCL or SYCL.
     const bool only_gpus = require_gpu || (automatic && &backend != &backends.back());
-    if (auto device = try_backend(backend, choice, only_gpus, reasons)) {
-      if (choice.reproducible) device->make_reproducible();
+    if (auto device = try_backend(backend, choice, only_gpus, check, reasons)) {
       if (passed_over != nullptr) *passed_over = std::move(reasons);
       return device;
     }

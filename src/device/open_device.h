@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +44,7 @@ struct DeviceListing {
   std::size_t memory_bytes = 0;
   std::string problem;  ///< Why it cannot be used; empty if it can.
   std::string remedy;
+  bool is_integrated = false;  ///< It shares the host's memory.
 };
 
 /// In the order of preference.
@@ -50,8 +52,12 @@ std::vector<std::string> backend_names();
 
 std::vector<DeviceListing> list_devices();
 
-/// Opens the first usable GPU that fits the choice, or else the CPU. `passed_over` gets a line for each back end or
-/// device that would have been preferred, saying why it could not be used.
-std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over = nullptr);
+/// Throws an error of the kind `device` to turn a device down.
+using DeviceCheck = std::function<void(Device&)>;
+
+/// Opens the fastest kind of usable GPU that fits the choice, or else the CPU. `passed_over` gets a line for each back
+/// end or device that would have been preferred, saying why it could not be used.
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over = nullptr,
+                                    const DeviceCheck& check = {});
 
 }  // namespace octomd

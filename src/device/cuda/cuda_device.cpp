@@ -65,7 +65,7 @@ std::vector<int> find_devices() {
   }
   int count = 0;
   if (status != error_no_device) {
-    check(status, "start");
+    check(status, "start", "check that nvidia-smi lists the GPU; a driver that was just updated needs a reboot");
     check(driver().device_count(&count), "count the GPUs");
   }
   if (count == 0) {

@@ -10,13 +10,13 @@ const Driver& driver() {
   return functions;
 }
 
-void check(Status status, const char* action) {
+void check(Status status, const char* action, const char* remedy) {
   if (status == success) return;
   const char* meaning = nullptr;
   driver().error_text(status, &meaning);
   throw Error(ErrorKind::device,
               text("CUDA could not {}: {} (error {})", action, meaning != nullptr ? meaning : "unknown cause", status),
-              status == error_out_of_memory ? "stop other programs that use the GPU, or choose another" : "");
+              status == error_out_of_memory ? "stop other programs that use the GPU, or choose another" : remedy);
 }
 
 Queue::Queue(int device) : device_(device) {

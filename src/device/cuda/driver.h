@@ -130,7 +130,7 @@ struct Driver {
 const Driver& driver();
 
 /// Throws "CUDA could not <action>" unless the status is success.
-void check(Status status, const char* action);
+void check(Status status, const char* action, const char* remedy = "");
 
 struct Release {
   void operator()(Stream* object) const { driver().stream_destroy(object); }

@@ -1,0 +1,81 @@
+#include "device/sycl/program.h"
+
+#include "device/jit/binary_cache.h"
+#include "device/jit/kept_kernels.h"
+#include "device/jit/kernel_source.h"
+#include "device/signature.h"
+#include "device/sycl/memory.h"
+
+namespace octomd::sycl {
+namespace {
+
+struct SyclEntry final : Entry {
+  // SYCL tells only how many parameters there are. The driver checks their sizes at the launch.
+  void check(const Task& task) override { check_arguments(task, std::vector<Parameter>(facts.parameter_count)); }
+
+  Owned kernel;
+  sycl_plugin::KernelFacts facts{};
+};
+
+class SyclProgram final : public Program {
+ public:
+  SyclProgram(Owned program, const DeviceProperties& device) : program_(std::move(program)), device_(&device) {}
+
+  std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
+    auto entry = std::make_unique<SyclEntry>();
+    entry->kernel = create(text("find the kernel {} in {}", spec.name, spec.file), plugin().find_kernel, program_.get(),
+                           spec.name.c_str(), &entry->facts);
+    if (entry->facts.subgroup_width != device_->subgroup_width) {
+      throw Error(ErrorKind::device, text("{} in {} was built with sub-groups of {}, not {}", spec.name, spec.file,
+                                          entry->facts.subgroup_width, device_->subgroup_width));
+    }
+    return entry;
+  }
+
+ private:
+  Owned program_;
+  const DeviceProperties* device_;
+};
+
+std::string compile(sycl_plugin::Object* queue, const DeviceProperties& device, const KernelSpec& spec,
+                    const std::string& source) {
+  sycl_plugin::Compiled compiled{};
+  const sycl_plugin::Failure failure = plugin().compile(queue, source.c_str(), &compiled);
+  keep_kernel_files(spec, "sycl", {{".cpp", source}, {".log", failure != nullptr ? failure : compiled.log}});
+  if (failure == nullptr) return {compiled.binary, compiled.bytes};
+  throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, device.name, failure));
+}
+
+}  // namespace
+
+std::unique_ptr<Program> build_program(sycl_plugin::Object* queue, const DeviceProperties& device,
+                                       const KernelSpec& spec) {
+  // The dialect opens a namespace.
+  const std::string source =
+      text("#define ON_GPU {:d}\n{}}}\n", device.is_gpu, kernel_source(spec, "sycl", device.subgroup_width));
+  const std::string recipe = text("{}\n{}\n{}", device.name, device.toolchain, source);
+  const BinaryCache cache;
+  std::optional<std::string> binary = keeps_kernels() ? std::nullopt : cache.load(recipe);
+  if (!binary) {
+    binary = compile(queue, device, spec, source);
+    cache.store(recipe, *binary);
+  }
+  return std::make_unique<SyclProgram>(
+      create("load " + spec.file, plugin().load, queue, binary->data(), binary->size()), device);
+}
+
+void launch(sycl_plugin::Object* queue, const Task& task, double* seconds) {
+  std::vector<sycl_plugin::KernelArgument> arguments;
+  arguments.reserve(task.arguments.size());
+  for (const Argument& argument : task.arguments) {
+    const void* address = argument.memory ? SyclMemory::address_of(*argument.memory) : nullptr;
+    arguments.push_back({argument.access == Access::value ? argument.value.data() : address, argument.value.size()});
+  }
+  const KernelSpec& spec = task.kernel->spec();
+  const sycl_plugin::Failure failure =
+      plugin().launch(queue, static_cast<SyclEntry&>(JitDevice::entry_of(task)).kernel.get(), task.groups,
+                      spec.group_size, arguments.data(), static_cast<int>(arguments.size()), seconds);
+  if (failure != nullptr) check(failure, text("launch {} in {}", spec.name, spec.file));
+}
+
+}  // namespace octomd::sycl

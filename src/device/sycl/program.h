@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "device/jit/jit_device.h"
+#include "device/sycl/api.h"
+
+namespace octomd::sycl {
+
+/// Compiles the spec's file, or loads it from the disk cache.
+std::unique_ptr<Program> build_program(sycl_plugin::Object* queue, const DeviceProperties& device,
+                                       const KernelSpec& spec);
+
+/// Queues a task that has been resolved. With `seconds`, it waits and times it.
+void launch(sycl_plugin::Object* queue, const Task& task, double* seconds = nullptr);
+
+}  // namespace octomd::sycl

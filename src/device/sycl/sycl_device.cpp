@@ -1,0 +1,158 @@
+#include "device/sycl/sycl_device.h"
+
+#include "device/jit/shapes.h"
+#include "device/sycl/memory.h"
+#include "device/sycl/program.h"
+
+namespace octomd::sycl {
+namespace {
+
+sycl_plugin::DeviceFacts facts_of(int index) {
+  sycl_plugin::DeviceFacts facts{};
+  check(plugin().describe(index, &facts), "describe a device");
+  return facts;
+}
+
+DeviceLimits limits_of(const sycl_plugin::DeviceFacts& facts) {
+  return {{facts.subgroup_widths, facts.subgroup_widths + facts.width_count}, facts.max_group_size, facts.local_bytes};
+}
+
+DeviceProperties properties_of(const sycl_plugin::DeviceFacts& facts) {
+  DeviceProperties properties{.backend = "sycl",
+                              .name = facts.name,
+                              .is_gpu = facts.is_gpu,
+                              .compute_units = facts.compute_units,
+                              .memory_bytes = facts.memory_bytes,
+                              .toolchain = facts.toolchain};
+  choose_shapes(properties, limits_of(facts));
+  return properties;
+}
+
+class SyclExecutable final : public Executable {
+ public:
+  SyclExecutable(sycl_plugin::Object* queue, Plan plan) : queue_(queue), plan_(std::move(plan)) {}
+
+  void run() override {
+    for (const Task& task : plan_.tasks()) launch(queue_, task);
+  }
+
+ private:
+  sycl_plugin::Object* queue_;
+  Plan plan_;
+};
+
+class SyclEvent final : public Event {
+ public:
+  explicit SyclEvent(sycl_plugin::Object* queue) : marker_(create("mark its queue", plugin().mark, queue)) {}
+
+  void wait() override { check(plugin().wait(marker_.get()), "finish its work"); }
+
+ private:
+  Owned marker_;
+};
+
+class SyclDevice final : public JitDevice {
+ public:
+  explicit SyclDevice(int index)
+      : properties_(properties_of(facts_of(index))), queue_(create("open the device", plugin().open, index)) {}
+  ~SyclDevice() override { unload_programs(); }
+
+  const DeviceProperties& properties() const override { return properties_; }
+
+  std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
+    resolve(plan);
+    return std::make_unique<SyclExecutable>(queue_.get(), std::move(plan));
+  }
+
+  std::vector<double> profile(const Plan& plan) override {
+    resolve(plan);
+    finish();
+    std::vector<double> seconds;
+    for (const Task& task : plan.tasks()) launch(queue_.get(), task, &seconds.emplace_back());
+    return seconds;
+  }
+
+  std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override {
+    Allocation allocation(queue_.get(), bytes, false);
+    if (allocation.address == nullptr) throw meter_.out_of_memory(properties_.name, bytes, properties_.memory_bytes);
+    check(plugin().fill_with_zeros(queue_.get(), allocation.address, bytes), "clear a buffer");
+    return std::make_shared<SyclMemory>(meter_, bytes, std::move(allocation));
+  }
+
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<SyclPinnedMemory>(queue_.get(), bytes);
+  }
+
+  std::size_t peak_allocated_bytes() const override { return meter_.peak(); }
+
+  void write_bytes(Memory& to, const void* from, std::size_t bytes) override {
+    copy(from, checked_address(to, bytes), bytes);
+    finish();
+  }
+
+  void read_bytes(const Memory& from, void* to, std::size_t bytes) override {
+    copy(checked_address(from, bytes), to, bytes);
+    finish();
+  }
+
+  void queue_copy(const Memory& from, Memory& to, std::size_t bytes) override {
+    copy(checked_address(from, bytes), checked_address(to, bytes), bytes);
+  }
+
+  void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) override {
+    copy(checked_address(from, bytes), to.data(), bytes);
+  }
+
+  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) override {
+    copy(from.data(), checked_address(to, bytes), bytes);
+  }
+
+  std::unique_ptr<Event> mark() override { return std::make_unique<SyclEvent>(queue_.get()); }
+
+ private:
+  std::unique_ptr<Program> build(const KernelSpec& spec) const override {
+    return build_program(queue_.get(), properties_, spec);
+  }
+
+  static void* checked_address(const Memory& memory, std::size_t bytes) {
+    check_copy(memory, bytes);
+    return SyclMemory::address_of(memory);
+  }
+
+  void copy(const void* from, void* to, std::size_t bytes) {
+    if (bytes > 0) check(plugin().copy(queue_.get(), from, to, bytes), "copy a buffer");
+  }
+
+  DeviceProperties properties_;
+  Owned queue_;
+  MemoryMeter meter_;
+};
+
+}  // namespace
+
+std::vector<DeviceListing> list_devices() {
+  int count = 0;
+  check(plugin().count_devices(&count), "list its devices");
+  if (count == 0) {
+    throw Error(ErrorKind::device, "SYCL finds no device",
+                "install the Level Zero or OpenCL driver of your Intel GPU; sycl-ls should list it");
+  }
+  std::vector<DeviceListing> devices;
+  for (int index = 0; index < count; ++index) {
+    const sycl_plugin::DeviceFacts facts = facts_of(index);
+    const DeviceProperties properties = properties_of(facts);
+    DeviceListing listing{
+        properties.backend,      index,        properties.name, properties.is_gpu, properties.subgroup_width,
+        properties.memory_bytes, facts.problem};
+    listing.is_integrated = facts.is_integrated;
+    if (listing.problem.empty() && !limits_of(facts).is_native(properties.subgroup_width)) {
+      listing.problem = text("it has no sub-groups of {}", properties.subgroup_width);
+    }
+    devices.push_back(std::move(listing));
+  }
+  return devices;
+}
+
+std::unique_ptr<Device> open_device(int index) { return std::make_unique<SyclDevice>(index); }
+
+}  // namespace octomd::sycl
