@@ -33,8 +33,8 @@ def test_all_that_is_unsupported_is_refused_at_once_and_no_output_is_touched() -
     water("md", {"cos_acceleration": 0.1, "coulombtype": "ewald"})
     Path("md.log").write_text("an earlier run")
     before = all_files()
-    message = mdrun("-deffnm md -plumed -c out.g96", status=1)
-    for name in ("cos-acceleration", "coulombtype", "-plumed", "out.g96"):
+    message = mdrun("-deffnm md -membed -c out.g96", status=1)
+    for name in ("cos-acceleration", "coulombtype", "-membed", "out.g96"):
         assert name in message
     assert all_files() == before
 

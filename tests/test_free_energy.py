@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from alchemlyb.parsing.gmx import extract_dHdl, extract_u_nk
 from systems import THERMOSTAT, Settings, grompp
 from tools import Array, energy, gmx, gmx_mdrun, mdrun
 
@@ -94,6 +95,17 @@ def test_dhdl_matches_gromacs_across_a_restart() -> None:
     mdrun("-s md -deffnm ours -cpi")
     assert labels("ours.xvg") == labels("theirs.xvg")
     assert table("ours.xvg") == pytest.approx(table("theirs.xvg"), rel=2e-4, abs=0.02)
+
+
+def test_alchemlyb_reads_what_it_reads_from_gromacs() -> None:
+    prepare("md", THERMOSTAT | {"tcoupl": "nose-hoover", "dhdl_print_energy": "potential"})
+    gmx_mdrun("-s md -deffnm theirs")
+    mdrun("-s md -deffnm ours")
+    for extract in (extract_dHdl, extract_u_nk):
+        ours, theirs = extract("ours.xvg", T=300), extract("theirs.xvg", T=300)
+        assert list(ours.columns) == list(theirs.columns)
+        assert ours.index.equals(theirs.index)
+        assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), rel=2e-4, abs=0.02)
 
 
 def test_samples_in_the_energy_file_give_the_same_free_energy() -> None:
