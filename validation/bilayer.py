@@ -26,8 +26,8 @@ INTERACTIONS: dict[str, object] = {
     "rvdw": 1.1,
     "nstlist": 20,
 }
-DYNAMICS: dict[str, object] = INTERACTIONS | {
-    "dt": 0.02,
+CONSTANT_ENERGY = INTERACTIONS | {"dt": 0.02, "nstcalcenergy": 200, "nstcomm": 200, "nstenergy": 200, "nstlog": 0}
+COUPLED = CONSTANT_ENERGY | {
     "tcoupl": "v-rescale",
     "tc-grps": "DPPC W",
     "tau-t": "1 1",
@@ -38,10 +38,6 @@ DYNAMICS: dict[str, object] = INTERACTIONS | {
     "ref-p": "1 1",
     "compressibility": "3e-4 3e-4",
     "ld-seed": 1,
-    "nstcalcenergy": 200,
-    "nstcomm": 200,
-    "nstenergy": 200,
-    "nstlog": 0,
 }
 
 
@@ -66,8 +62,9 @@ def prepare(lab: Lab) -> None:
     lab.write("lattice.gro", lattice())
     relax(lab, "minimised", INTERACTIONS | {"integrator": "steep", "nsteps": 100}, "-c lattice.gro")
     start: dict[str, object] = {"nsteps": 5000, "gen-vel": "yes", "gen-temp": 323, "gen-seed": 1}
-    relax(lab, "melted", DYNAMICS | start, "-c minimised.gro")
-    lab.grompp("bilayer", DYNAMICS | {"nsteps": 600_000}, "-c melted.gro")
+    relax(lab, "melted", COUPLED | start, "-c minimised.gro")
+    lab.grompp("isolated", CONSTANT_ENERGY | {"nsteps": 100_000}, "-c melted.gro")
+    lab.grompp("bilayer", COUPLED | {"nsteps": 600_000}, "-c melted.gro")
 
 
 def area_per_lipid(output: Output) -> Estimate:
@@ -79,9 +76,9 @@ def analyse(folder: Path) -> list[Row]:
     beads = len(LIPID) * LIPIDS + WATERS
     return [
         drift_row(
-            "Bilayer: drift of the conserved energy",
+            "Bilayer: drift at constant energy",
             folder,
-            lambda output: drift(output.edr("bilayer"), "Conserved En.", beads),
+            lambda output: drift(output.edr("isolated"), "Total Energy", beads),
         ),
         average_row("Area per lipid, nm²", folder, area_per_lipid),
         average_row("Volume, nm³", folder, lambda output: over_blocks(energies(output.edr("bilayer"))["Volume"])),

@@ -41,4 +41,5 @@ def over_blocks(series: Array, statistic: Callable[[Array], float] = np.mean) ->
 def drift(edr: Path, term: str, atoms: int) -> Estimate:
     """In 1e-6 kJ/mol/ps per atom. The energy also walks at random, which the error of one fit would overlook."""
     terms = energies(edr)
-    return over_blocks(np.c_[terms["Time"], terms[term] * 1e6 / atoms], lambda block: np.polyfit(*block.T, deg=1)[0])
+    series = np.c_[terms["Time"], terms[term] * 1e6 / atoms]
+    return over_blocks(series, lambda block: np.polyfit(block[:, 0], block[:, 1], 1)[0])

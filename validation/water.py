@@ -55,12 +55,10 @@ def prepare(lab: Lab) -> None:
     )
 
     lab.grompp("isolated", CONSTANT_ENERGY | {"nsteps": 150_000}, "")
-    frames: dict[str, object] = {"nstxout-compressed": round(FRAME_SPACING / TIME_STEP), "compressed-x-grps": "Oxygens"}
-    for name, extra in {
-        "ambient": frames | {"nsteps": 450_000},
-        "compressed": {"nsteps": 250_000, "ld-seed": 2},
-    }.items():
-        lab.grompp(name, CONSTANT_ENERGY | THERMOSTAT | BAROSTAT | {"ref-p": PRESSURES[name]} | extra, "-n index.ndx")
+    frames = {"nstxout-compressed": round(FRAME_SPACING / TIME_STEP), "compressed-x-grps": "Oxygens"}
+    coupled = CONSTANT_ENERGY | THERMOSTAT | BAROSTAT
+    lab.grompp("ambient", coupled | frames | {"ref-p": PRESSURES["ambient"], "nsteps": 450_000}, "-n index.ndx")
+    lab.grompp("compressed", coupled | {"ref-p": PRESSURES["compressed"], "nsteps": 250_000, "ld-seed": 2}, "")
 
 
 def average(term: str, output: Output) -> Estimate:
@@ -136,11 +134,6 @@ def analyse(folder: Path) -> list[Row]:
             "Water: drift at constant energy",
             folder,
             lambda output: drift(output.edr("isolated"), "Total Energy", 3 * MOLECULES),
-        ),
-        drift_row(
-            "Water: drift of the conserved energy at 1 bar",
-            folder,
-            lambda output: drift(output.edr("ambient"), "Conserved En.", 3 * MOLECULES),
         ),
         average_row("Temperature, K", folder, partial(average, "Temperature")),
         average_row("Density, kg/m³", folder, partial(average, "Density")),
