@@ -35,7 +35,12 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
   constexpr double inner_share = 0.015;
   RunParams inner = params;
   inner.pair_list.energy_tolerance *= inner_share;
-  return cheapest_list(BufferEstimator(system, params, state, splitting),
+  // Missed LJ pairs all attract, so where they set the buffer, as in Martini, no errors cancel and the estimate is
+  // close for clusters too. The pressure measures just those pairs, and this share of it keeps the drift to GROMACS's.
+  constexpr double outer_pressure_share = 0.05;
+  RunParams outer = params;
+  outer.pair_list.pressure_tolerance *= outer_pressure_share;
+  return cheapest_list(BufferEstimator(system, outer, state, splitting),
                        BufferEstimator(system, inner, state, splitting), problem, search_interval);
 }
 
