@@ -86,6 +86,10 @@ class DynamicsRun {
         if (reached > clock_.first_step() && progress_.is_due(reached)) progress_.show(reached, status(reached));
         return job_.reason_to_stop() || is_checkpoint_due(reached) || is_reset_time();
       });
+      if (const auto warning = simulation_.take_warning()) {
+        progress_.end_line();
+        job_.announce(*warning + "\n\n");
+      }
     }
   }
 

@@ -5,8 +5,9 @@
 
 namespace octomd {
 
-BlowUp explain_trouble(const System& system, const Status& status, State before) {
-  const std::string atom = status.atom >= 0 ? AtomLabels(system).describe(status.atom) : "an atom";
+Error describe_trouble(const System& system, const Status& status) {
+  const AtomLabels labels(system);
+  const std::string atom = status.atom >= 0 ? labels.describe(status.atom) : "an atom";
   std::string hint =
       "likely causes are overlapping atoms (minimise first), too long a time step, coupling that is too strong for an "
       "unequilibrated system, or a fault in the topology";
@@ -21,6 +22,18 @@ BlowUp explain_trouble(const System& system, const Status& status, State before)
       break;
     case trouble_too_far_apart:
       what = text("{} is too far from an atom that it is bonded to", atom);
+      hint =
+          "a FENE bond has a greatest length, an arm of an angle or dihedral may span half of the box's narrowest "
+          "width, "
+          "and perturbed atoms that exclude each other must stay within a reaction field's cut-off; other " +
+          hint;
+      break;
+    case trouble_exclusion_too_far:
+      what = text("{} and {} exclude each other, but are further apart than the cut-off", atom,
+                  labels.describe(status.partner));
+      hint =
+          "PME needs excluded atoms within the cut-off: lengthen it, or look for a stretched bond or a distant pair in "
+          "[ exclusions ]";
       break;
     case trouble_pull_distance:
       what = text("the pull group of {} is almost half a box away from its partner", atom);
@@ -35,10 +48,17 @@ BlowUp explain_trouble(const System& system, const Status& status, State before)
       hint = "the first of pull-coord-groups must cover the whole plane, as a membrane does";
       break;
     default:
-      what = status.atom >= 0 ? text("the force on {} is huge or not a number", atom) : "the energy is not a number";
+      what = status.atom >= 0 ? text("the force on {} is huge or not a number", atom)
+                              : "the energy or the pressure is huge or not a number";
   }
-  const std::string message = text("the simulation blew up at step {}: {}", before.step + status.step_offset, what);
-  return {message, hint, std::move(before)};
+  return {ErrorKind::input, what, hint};
+}
+
+BlowUp explain_trouble(const System& system, const Status& status, State before) {
+  const Error cause = describe_trouble(system, status);
+  const std::string message =
+      text("the simulation blew up at step {}: {}", before.step + status.step_offset, cause.what());
+  return {message, cause.hint(), std::move(before)};
 }
 
 }  // namespace octomd

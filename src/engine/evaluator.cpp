@@ -1,12 +1,14 @@
 #include "engine/evaluator.h"
 
 #include "base/error.h"
+#include "engine/blow_up.h"
 #include "engine/force_field.h"
 
 namespace octomd {
 
 Evaluator::Evaluator(Device& device, const System& system, const RunParams& params, const State& state)
-    : domain_(device, system, params),
+    : system_(&system),
+      domain_(device, system, params),
       force_field_(std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params), false)) {}
 
 Evaluator::~Evaluator() = default;
@@ -24,9 +26,11 @@ std::vector<double> Evaluator::evaluate() {
       executable_ = device.prepare(std::move(plan));
     }
     executable_->run();
-    const int trouble = device.read(domain_.status)[0].trouble;
+    const Status status = device.read(domain_.status)[0];
+    const int trouble = status.trouble;
     if (trouble == trouble_box_too_small) throw Error(ErrorKind::input, "the box is shorter than twice the cut-off");
-    if (trouble != trouble_list_full) return device.read(record_);
+    if (trouble == trouble_none || trouble == trouble_not_finite) return device.read(record_);
+    if (trouble != trouble_list_full) throw describe_trouble(*system_, status);
     force_field_->pair_list().grow();
     executable_.reset();
   }

@@ -25,6 +25,7 @@ class Evaluator {
 
   /// Places the virtual sites, searches (which reassigns the slots), and leaves the forces in Domain::forces.
   /// Returns the closed ledger. Overlapping atoms may make energies and forces huge or not finite, which is no error.
+  /// It throws if a term has no value, as for a broken FENE bond.
   std::vector<double> evaluate();
 
   /// The entries of an energy file up to "Potential", which is the last.
@@ -35,6 +36,7 @@ class Evaluator {
   void sample(Record record, Frame& frame) const;
 
  private:
+  const System* system_;
   Domain domain_;
   std::unique_ptr<ForceField> force_field_;
   Buffer<double> record_;

@@ -12,6 +12,7 @@
 #include "engine/flight.h"
 #include "engine/force_field.h"
 #include "engine/frame_writer.h"
+#include "engine/pair_watch.h"
 
 namespace octomd {
 
@@ -26,6 +27,7 @@ class Simulation::Impl {
         tuning_(first_tuning(origin_of(state))),
         domain_(device, system, params),
         forces_(domain_, system, params, state, tuning_, true, &origin_of(state)),
+        watch_(domain_, system, params),
         integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
         schedule_(params, *integrator_, reporters, state.step),
         output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
@@ -56,6 +58,7 @@ class Simulation::Impl {
 
   std::int64_t step() const { return step_; }
   bool has_seam() const { return has_seam_; }
+  std::optional<std::string> take_warning() { return watch_.take_warning(); }
 
   void run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
     std::int64_t queued = step_;
@@ -189,6 +192,7 @@ class Simulation::Impl {
       const Step step{kind, offset++};
       if (step.search) integrator_->add_tasks_before_search(plan);
       forces_.add_tasks(plan, step);
+      watch_.add_tasks(plan, step);
       if (step.energy || step.frame) domain_.copy_box(plan, output_.boxes, row);
       if (step.frame) {
         domain_.copy_positions_to_frame(plan);
@@ -308,6 +312,7 @@ class Simulation::Impl {
   Tuning tuning_;
   Domain domain_;
   ForceField forces_;
+  PairWatch watch_;
   std::unique_ptr<Integrator> integrator_;
   Schedule schedule_;
   BatchOutput output_;
@@ -339,6 +344,8 @@ void Simulation::report_last_step() { impl_->report_last_step(); }
 State Simulation::state() const { return impl_->state(); }
 
 bool Simulation::has_seam() const { return impl_->has_seam(); }
+
+std::optional<std::string> Simulation::take_warning() { return impl_->take_warning(); }
 
 std::vector<std::string> Simulation::describe() const { return impl_->describe(); }
 

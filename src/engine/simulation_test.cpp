@@ -2,54 +2,18 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/evaluator.h"
 #include "formats/tpr.h"
 #include "testing/every_device.h"
+#include "testing/runs.h"
 
 namespace octomd {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using testing::Recorder;
 
 constexpr EngineOptions untuned{.tune_pme = false};
-
-class Recorder : public Reporter {
- public:
-  explicit Recorder(int interval) : interval_(interval) {}
-
-  FrameFields needs(StepPlace place) const override {
-    const bool due = place.is_last || is_due(place.step, interval_);
-    return {due, due, due, due};
-  }
-  void report(const Frame& frame) override { frames.push_back(frame); }
-
-  std::vector<std::int64_t> steps() const {
-    std::vector<std::int64_t> all;
-    all.reserve(frames.size());
-    for (const Frame& frame : frames) all.push_back(frame.place.step);
-    return all;
-  }
-
-  std::vector<Frame> frames;
-
- private:
-  int interval_;
-};
-
-/// Relative to the forces of a fresh list with no buffer.
-double force_error(Device& device, const TprFile& input, const Frame& frame) {
-  Evaluator evaluator(device, input.system, input.params, {.box = frame.box, .positions = frame.positions});
-  evaluator.evaluate();
-  const std::vector<Vec3f> exact = evaluator.domain().read_forces();
-  double error = 0;
-  double size = 0;
-  for (std::size_t atom = 0; atom < exact.size(); ++atom) {
-    error += dot(exact[atom] - frame.forces[atom], exact[atom] - frame.forces[atom]);
-    size += dot(exact[atom], exact[atom]);
-  }
-  return std::sqrt(error / size);
-}
 
 TEST_P(EveryDevice, AgedListsGiveTheForcesOfFreshOnes) {
   TprFile input = read_tpr("examples/demo.tpr");
@@ -59,7 +23,12 @@ TEST_P(EveryDevice, AgedListsGiveTheForcesOfFreshOnes) {
   simulation.run_until(39);
   simulation.report_last_step();
   EXPECT_THAT(recorder.steps(), ElementsAre(0, 19, 38, 39));
-  for (const Frame& frame : recorder.frames) EXPECT_LT(force_error(device(), input, frame), 1e-5) << frame.place.step;
+  TprFile fresh = input;
+  for (const Frame& frame : recorder.frames) {
+    fresh.state = {.box = frame.box, .positions = frame.positions};
+    EXPECT_LT(testing::relative_error(frame.forces, testing::evaluate(device(), fresh).forces), 1e-5)
+        << frame.place.step;
+  }
 }
 
 TEST_P(EveryDevice, AListThatFillsUpGrowsAndTheRunGoesOn) {

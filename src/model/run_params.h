@@ -107,7 +107,8 @@ struct ConstraintParams {
   double shake_tolerance = 1e-4;
   int lincs_order = 4;
   int lincs_iterations = 1;
-  bool constrain_start = true;  ///< Not `continuation`.
+  double lincs_warn_angle = 30;  ///< Degrees.
+  bool constrain_start = true;   ///< Not `continuation`.
 };
 
 enum class ComRemoval : std::uint8_t { none, linear, angular, linear_acceleration_correction };

@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
-"""Remakes examples/demo.tpr and the files in tests/data with the `gmx` on the PATH (GROMACS 2026)."""
+"""Remakes examples/demo.tpr and the files in tests/data with the `gmx` on the PATH (GROMACS 2026).
+
+Its argument is the `gmx` of GROMACS 2019, for an input in an old format.
+"""
 
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -17,6 +21,32 @@ WATER_TOPOLOGY = """#include "amber99sb-ildn.ff/forcefield.itp"
 Water
 [ molecules ]
 SOL 216
+"""
+RING_TOPOLOGY = """[ defaults ]
+1 2
+[ atomtypes ]
+SC 45 0 A 0.43 2.625
+[ moleculetype ]
+Ring 1
+[ atoms ]
+1 SC 1 RING R1 1 0
+2 SC 1 RING R2 2 0
+3 SC 1 RING R3 3 0
+[ constraints ]
+1 2 1 0.27
+2 3 1 0.27
+1 3 1 0.27
+[ system ]
+Rings like Martini's benzene
+[ molecules ]
+Ring 125
+"""
+RING = """Ring
+3
+    1RING    R1    1   0.000   0.000   0.000
+    1RING    R2    2   0.270   0.000   0.000
+    1RING    R3    3   0.135   0.234   0.000
+0.7 0.7 0.55
 """
 DISPERSION_CASES = {
     "shift": {},
@@ -36,12 +66,13 @@ def settings(mdp: Path) -> dict[str, str]:
 class Workshop:
     """A folder in which gmx runs."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, program: str = "gmx") -> None:
         self.folder = folder
+        self.program = program
 
     def gmx(self, command: str, answers: str = "") -> str:
         done = subprocess.run(
-            ["gmx", "-quiet", "-nobackup", *command.split()],
+            [self.program, "-quiet", "-nobackup", *command.split()],
             cwd=self.folder,
             input=answers,
             capture_output=True,
@@ -79,11 +110,22 @@ class Workshop:
         self.write_index("water.gro")
         return "-c water.gro -p water.top -n index.ndx -maxwarn 10"
 
-    def make_peptide(self) -> str:
-        """Returns grompp's inputs for the peptide in equilibrated salt water."""
+    def make_rings(self) -> str:
+        """Returns grompp's inputs for a lattice of constrained triangles."""
+        (self.folder / "rings.top").write_text(RING_TOPOLOGY)
+        (self.folder / "ring.gro").write_text(RING)
+        self.gmx("genconf -f ring.gro -nbox 5 5 5 -o rings.gro")
+        return "-c rings.gro -p rings.top"
+
+    def make_dry_peptide(self) -> str:
+        """Returns grompp's inputs for the peptide alone."""
         (self.folder / "peptide.pdb").write_text(peptide_pdb())
         self.gmx("pdb2gmx -f peptide.pdb -ff amber99sb-ildn -water tip3p -o peptide.gro")
         self.gmx("editconf -f peptide.gro -box 2.6 -c -o boxed.gro")
+        return "-c boxed.gro -p topol.top"
+
+    def make_peptide(self) -> str:
+        """Returns grompp's inputs for the peptide in equilibrated salt water. It follows make_dry_peptide."""
         self.gmx("solvate -cp boxed.gro -p topol.top -o wet.gro")
         minimise = {"integrator": "steep", "nsteps": "200", "coulombtype": "PME"}
         self.grompp("wet", minimise, "-c wet.gro")
@@ -126,15 +168,32 @@ def record_dispersion(shop: Workshop, peptide: str) -> None:
     write_values(DATA / "dispersion.energies", values)
 
 
+def record_constraint_errors(shop: Workshop) -> None:
+    means: dict[str, str] = {}
+    for name, inputs in {"rings": shop.make_rings(), "all_bonds": shop.make_dry_peptide()}.items():
+        shop.bundle(DATA / f"{name}.mdp", inputs)
+        shop.mdrun(name)
+        means[name] = re.findall(r"^Constr. rmsd +(\S+)", shop.gmx(f"energy -f {name}.edr", "Constr.-rmsd\n"), re.M)[0]
+    write_values(DATA / "constraints.energies", means)
+
+
+def bundle_old_water(old: Workshop, water: str) -> None:
+    old.grompp("water_2019", settings(DATA / "water.mdp"), water)
+    shutil.copy(old.folder / "water_2019.tpr", DATA)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         shop = Workshop(Path(folder))
         water = shop.make_water()
+        shop.bundle(DATA / "water.mdp", water)
+        bundle_old_water(Workshop(shop.folder, sys.argv[1]), water)
         shop.bundle(DATA / "refused.mdp", water)
         shop.bundle(DATA / "expanded.mdp", water)
         shop.gmx("editconf -f water.gro -box 1.86206 1.86206 2.3 -c -o slab.gro")
         shop.bundle(DATA / "walls.mdp", "-c slab.gro -p water.top -maxwarn 1", record=True)
 
+        record_constraint_errors(shop)
         peptide = shop.make_peptide()
         shop.bundle(EXAMPLES / "demo.mdp", peptide, record=True)
         record_dispersion(shop, peptide)

@@ -267,7 +267,7 @@ class SettingsReader {
     ConstraintParams& constraints = params_.constraints;
     constraints.shake = in_.choice("constraint-algorithm", {"LINCS", "SHAKE"}) == "SHAKE";
     constraints.lincs_order = in_.int32();
-    in_.real();  // lincs-warnangle
+    constraints.lincs_warn_angle = in_.real();
     constraints.lincs_iterations = in_.int32();
     in_.real();  // bd-fric
     params_.seed = in_.int64();
