@@ -6,6 +6,7 @@
 
 #include "device/cpu/native.h"
 #include "pairs/prune_cpu.h"
+#include "pairs/search_cpu.h"
 
 namespace octomd {
 namespace {
@@ -44,7 +45,7 @@ PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds,
   outer_counts_ = device.allocate<int>(grid_.cluster_count());
   extents = device.allocate<RowExtent>(grid_.cluster_count());
   needed_ = device.allocate<ListSizes>(1);
-  if (cpu::is_cpu(device)) cpu_prune_ = make_cpu_prune_kernel();
+  if (cpu::is_cpu(device)) cpu_kernels_ = {make_cpu_search_kernel(), make_cpu_mask_kernel(), make_cpu_prune_kernel()};
   allocate_lists(expected_sizes(settings, density, domain.local_count()));
 }
 
@@ -90,6 +91,9 @@ void PairList::fit() {
 }
 
 Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
+  for (const std::unique_ptr<Kernel>& native : cpu_kernels_) {
+    if (native && native->spec().name == name) return *native;
+  }
   Device& device = domain_->device();
   return device.kernel(
       {.file = file, .name = name, .group_size = device.properties().subgroup_width, .min_resident_groups = 24});
@@ -118,7 +122,7 @@ void PairList::add_tasks(Plan& plan, Step step) const {
     if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, part, parts);
     return;
   }
-  Kernel& prune = cpu_prune_ ? *cpu_prune_ : subgroup_kernel("pairs/prune.kernel", "prune_rows");
+  Kernel& prune = subgroup_kernel("pairs/prune.kernel", "prune_rows");
   plan.launch(prune, (clusters + parts - 1) / parts, reads(domain.positions), clusters, part, parts, reads(domain.box),
               static_cast<float>(settings_.inner_radius), room_, reads(outer_), reads(outer_counts_), writes(rows),
               writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);

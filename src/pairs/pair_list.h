@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -56,7 +57,7 @@ class PairList {
   Buffer<int> exclusion_starts_, exclusions_, outer_counts_;
   Buffer<Int2> outer_;
   Buffer<ListSizes> needed_;
-  std::unique_ptr<Kernel> cpu_prune_;
+  std::array<std::unique_ptr<Kernel>, 3> cpu_kernels_;  ///< They replace the kernels of the same names.
 };
 
 }  // namespace octomd

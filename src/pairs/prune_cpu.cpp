@@ -17,10 +17,12 @@ HWY_BEFORE_NAMESPACE();
 namespace octomd::HWY_NAMESPACE {
 namespace {
 
-using ClusterTag = hn::CappedTag<float, cluster_size>;
-using EntryTag = hn::RebindToUnsigned<ClusterTag>;
-constexpr int cluster_lanes = hn::MaxLanes(ClusterTag());
-constexpr int row_multiple = hn::MaxLanes(hn::ScalableTag<float>());
+using FloatTag = hn::ScalableTag<float>;
+constexpr int lanes = hn::MaxLanes(FloatTag());
+/// A lane is a j-atom, so a vector holds half of a cluster, or one, or two.
+constexpr int cluster_lanes = std::min<int>(lanes, cluster_size);
+constexpr int clusters_at_once = lanes / cluster_lanes;
+using EntryTag = hn::CappedTag<std::uint32_t, cluster_lanes>;
 
 struct Kept {
   std::uint32_t* with_lj;
@@ -49,27 +51,35 @@ HWY_INLINE std::uint32_t* append(std::uint32_t* end, std::uint32_t first, unsign
 /// Appends the atoms of the listed clusters that are within the radius of an i-atom. Returns the lists' new ends.
 Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float4* shifts, const Int2* list, int count,
                      float radius, Kept kept) {
-  const ClusterTag d;
+  const FloatTag d;
   // Near the origin, |i - j|^2 = |j|^2 + (|i|^2 - 2 i.j) is accurate enough, and takes three operations a pair.
   const Float4 origin = i_atoms[0];
-  Columns<ClusterTag> planes[cluster_size];
+  Columns<FloatTag> planes[cluster_size];
   for (int i = 1; i < cluster_size; ++i) {
     const Vec3f r = {i_atoms[i].x - origin.x, i_atoms[i].y - origin.y, i_atoms[i].z - origin.z};
     planes[i] = {hn::Set(d, -2 * r.x), hn::Set(d, -2 * r.y), hn::Set(d, -2 * r.z),
                  hn::Set(d, r.x * r.x + r.y * r.y + r.z * r.z)};
   }
 
-  for (const Int2* pair = list; pair != list + count; ++pair) {
-    const auto entry = static_cast<std::uint32_t>(pair->x);
-    const Quad offset = load_quad(shifts + (entry >> entry_slot_bits)) - load_quad(i_atoms);
-    Float4 shift;
-    store_quad(offset, &shift);
+  const auto origins = hn::LoadDup128(d, &i_atoms->x);
+  for (int k = 0; k < count; k += clusters_at_once) {
+    std::uint32_t entries[clusters_at_once];
+    int keepable[clusters_at_once];
+    for (int c = 0; c < clusters_at_once; ++c) {
+      entries[c] = static_cast<std::uint32_t>(list[std::min(k + c, count - 1)].x);
+      keepable[c] = k + c < count ? list[k + c].y : 0;
+    }
+    const auto shift_of = [&](int lane) HWY_ATTR {
+      return load_quad(shifts + (entries[lane / cluster_lanes] >> entry_slot_bits));
+    };
+    const auto offsets = join_quads(d, shift_of, 0) - origins;
     for (int first = 0; first < cluster_size; first += cluster_lanes) {
-      const Float4* atoms = positions + (entry & entry_slot_mask) + first;
-      const Columns<ClusterTag> j = gather_columns(d, [atoms](int lane) HWY_ATTR { return load_quad(atoms + lane); });
-      const auto x = j.x + hn::Set(d, shift.x);
-      const auto y = j.y + hn::Set(d, shift.y);
-      const auto z = j.z + hn::Set(d, shift.z);
+      const auto atom_of = [&](int lane) HWY_ATTR {
+        return load_quad(positions + (entries[lane / cluster_lanes] & entry_slot_mask) + first + lane % cluster_lanes);
+      };
+      const auto [x, y, z, unused] =
+          transpose(d, {join_quads(d, atom_of, 0) + offsets, join_quads(d, atom_of, 1) + offsets,
+                        join_quads(d, atom_of, 2) + offsets, join_quads(d, atom_of, 3) + offsets});
       auto nearest = hn::Zero(d);
 #pragma GCC unroll 8
       for (int i = 1; i < cluster_size; ++i) {
@@ -77,8 +87,10 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
       }
       std::uint8_t near[8];
       hn::StoreMaskBits(d, nearest < hn::Set(d, radius * radius) - x * x - y * y - z * z, near);
-      kept.with_lj = append(kept.with_lj, entry + first, near[0] & pair->y >> first);
-      kept.others = append(kept.others, entry + first, near[0] & pair->y >> (first + cluster_size));
+      for (int c = 0; c < clusters_at_once; ++c) {
+        kept.with_lj = append(kept.with_lj, entries[c] + first, near[c] & keepable[c] >> first);
+        kept.others = append(kept.others, entries[c] + first, near[c] & keepable[c] >> (first + cluster_size));
+      }
     }
   }
   return kept;
@@ -102,7 +114,7 @@ void prune_rows(const cpu::Work& work, const Float4* positions, int cluster_coun
     extent.lj_end = extent.masked_end + static_cast<int>(end.with_lj - begin.with_lj);
     const int length = extent.lj_end + static_cast<int>(end.others - begin.others);
     longest = std::max(longest, length);
-    extent.end = length <= room.row ? (length + row_multiple - 1) / row_multiple * row_multiple : 0;
+    extent.end = length <= room.row ? (length + lanes - 1) / lanes * lanes : 0;
     if (extent.end == 0) continue;
 
     std::uint32_t* row = rows + cluster * room.row;
