@@ -11,12 +11,11 @@
 #include <vector>
 
 #include "device/cpu/native.h"
-#include "device/cpu/quads.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "pairs/entries.h"
 
 // This comes after the host's dialect, whose macros it replaces.
-#include "physics/pack_dialect.h"
+#include "domain/packs.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace octomd::HWY_NAMESPACE {
@@ -26,6 +25,8 @@ namespace {
 
 constexpr int i_pairs = cluster_size / 2;
 constexpr int stretch_length = 512;
+/// For so few, collecting their whole copies of the forces costs less than noting which parts they add to.
+constexpr int few_threads = 4;
 constexpr int kind_type_mask = (1 << kind_type_bits) - 1;
 constexpr hn::RebindToUnsigned<FloatTag> words;
 
@@ -89,30 +90,72 @@ struct Round {
   hn::Mask<FloatTag> is_own;
 };
 
+/// The LJ coefficients of a pair of i-atoms with a vector of j-atoms.
+struct Coefficients {
+  Pack six_c6, twelve_c12;
+};
+
 /// For each LJ type, what it has with each i-atom: one Float4 for a pair of them, so that lanes can gather it whole.
+/// AVX-512 can pick from two vectors at once, so it keeps a short table by i-atom instead.
 class StagedTable {
  public:
+  static constexpr int row_shift = 6;
+  static_assert(i_pairs * sizeof(Float4) == 1 << row_shift);
+
   StagedTable(const Buffers& in, int types) : in_(&in), types_(types) {
     thread_local std::vector<Float4> storage;
     storage.resize(std::size_t{2} * types * i_pairs);
-    lj = storage.data();
-    mesh = lj + types * i_pairs;
+    lj_ = storage.data();
+    mesh_ = lj_ + types * i_pairs;
     std::ranges::fill(staged_, -1);
   }
 
   void stage(int i, int type) {
     if (std::exchange(staged_[i], type) == type) return;
     for (int other = 0; other < types_; ++other) {
-      reinterpret_cast<Float2*>(lj)[other * cluster_size + i] = in_->lj_table[type * types_ + other];
+      const Float2 lj = in_->lj_table[type * types_ + other];
+      if (is_short()) {
+        short_[i][0][other] = lj.x;
+        short_[i][1][other] = lj.y;
+      } else {
+        reinterpret_cast<Float2*>(lj_)[other * cluster_size + i] = lj;
+      }
       if (in_->mesh_c6 == nullptr) continue;
-      reinterpret_cast<Float2*>(mesh)[other * cluster_size + i].x = in_->mesh_c6[type * types_ + other];
+      reinterpret_cast<Float2*>(mesh_)[other * cluster_size + i].x = in_->mesh_c6[type * types_ + other];
     }
   }
 
-  Float4 *lj, *mesh;
+  /// `rows` has the j-atoms' types, shifted by row_shift.
+  INLINE Coefficients lj(int pair, const std::uint32_t* rows) const {
+#if HWY_TARGET == HWY_AVX3
+    if (is_short()) {
+      const auto types = hn::ShiftRight<row_shift>(hn::LoadU(words, rows));
+      const auto pick = [&](const float* table) HWY_ATTR {
+        return Floats{
+            _mm512_permutex2var_ps(hn::Load(floats, table).raw, types.raw, hn::Load(floats, table + lanes).raw)};
+      };
+      const auto* i = short_ + std::ptrdiff_t{2} * pair;
+      return {{pick(i[0][0]), pick(i[1][0])}, {pick(i[0][1]), pick(i[1][1])}};
+    }
+#endif
+    return look_up(lj_ + pair, rows);
+  }
+
+  INLINE Pack mesh_c6(int pair, const std::uint32_t* rows) const { return look_up(mesh_ + pair, rows).six_c6; }
 
  private:
+  bool is_short() const { return HWY_TARGET == HWY_AVX3 && types_ <= 2 * lanes; }
+
+  static INLINE Coefficients look_up(const Float4* table, const std::uint32_t* rows) {
+    const auto* first = reinterpret_cast<const std::byte*>(table);
+    const Columns<FloatTag> c = gather_columns(
+        floats, [&](int lane) HWY_ATTR { return load_quad(reinterpret_cast<const Float4*>(first + rows[lane])); });
+    return {{c.x, c.z}, {c.y, c.w}};
+  }
+
+  HWY_ALIGN float short_[cluster_size][2][2 * lanes] = {};
   const Buffers* in_;
+  Float4 *lj_, *mesh_;
   int types_;
   std::array<int, cluster_size> staged_;
 };
@@ -128,7 +171,11 @@ class RowWalker {
         shifts_(shift_table(*in.box)),
         table_(in, settings.lj_types),
         cutoff2_(REAL(settings.cutoff * settings.cutoff)),
-        lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)) {}
+        lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)),
+        touches_entries_(work.thread > 0 && work.thread_count > few_threads) {
+    // The first thread adds to the buffer itself.
+    if (work.thread > 0 && !touches_entries_) forces_.touch(0, work.sums_at(in.forces)->bytes / sizeof(Float4));
+  }
 
   INLINE void walk(const PairPotential& potential, int cluster) {
     const RowExtent extent = in_.extents[cluster];
@@ -194,7 +241,7 @@ class RowWalker {
     for (int k = 0; k < lj_count; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
-        table_rows_[k + lane] = (*element(kinds, k + lane) & kind_type_mask) * i_pairs * sizeof(Float4);
+        table_rows_[k + lane] = (*element(kinds, k + lane) & kind_type_mask) << StagedTable::row_shift;
       }
     }
   }
@@ -245,13 +292,6 @@ class RowWalker {
     store_columns(floats, force, j_forces_ + k);
   }
 
-  INLINE Columns<FloatTag> look_up(const Float4* table, const Round& round) const {
-    const auto* first = reinterpret_cast<const std::byte*>(table);
-    return gather_columns(floats, [&](int lane) HWY_ATTR {
-      return load_quad(reinterpret_cast<const Float4*>(first + round.table_rows[lane]));
-    });
-  }
-
   template <bool masked, bool with_lj>
   INLINE void interact(const PairPotential& potential, Round& round, int pair) {
     IPair& i = i_[pair];
@@ -274,12 +314,11 @@ class RowWalker {
 
     Pack lj_energy = REAL(0);
     if (with_lj) {
-      const Columns<FloatTag> c = look_up(table_.lj + pair, round);
-      PairTerm lj = cut_lennard_jones(&potential, r2, inv_r, {c.x, c.z}, {c.y, c.w});
+      const Coefficients c = table_.lj(pair, round.table_rows);
+      PairTerm lj = cut_lennard_jones(&potential, r2, inv_r, c.six_c6, c.twelve_c12);
       lj.energy = lj.energy * included;
       if (flavour.terms == 0 && in_.mesh_c6 != nullptr) {
-        const Columns<FloatTag> mesh_c6 = look_up(table_.mesh + pair, round);
-        const Pack c6 = {mesh_c6.x, mesh_c6.z};
+        const Pack c6 = table_.mesh_c6(pair, round.table_rows);
         const PairTerm mesh = lj_mesh_correction(&potential, r2, included);
         lj = pair_term(lj.energy + c6 * mesh.energy, lj.force + c6 * mesh.force);
       }
@@ -317,8 +356,7 @@ class RowWalker {
         store_quad(load_quad(force) + load_quad(j_forces_ + k + place_of_lane(floats, lane)), force);
       }
     }
-    // The first thread adds to the buffer itself.
-    for (int k = 0; work_.thread > 0 && k < count; k += lanes) {
+    for (int k = 0; touches_entries_ && k < count; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) sums.touch(offsets_[k + lane] / 4);
     }
@@ -354,15 +392,11 @@ class RowWalker {
     forces_.touch(first_slot_);
     for (int k = 0; settings_.virial && k < 9; ++k) add_to_ledger(ledger_virial + k, -0.5 * sum_of(moment_[k]));
     if (!flavour.energy) return;
-    add_to_ledger(in_.coulomb_entry, sum_of(coulomb_energy_.a + coulomb_energy_.b));
-    add_to_ledger(in_.lj_entry, sum_of(lj_energy_.a + lj_energy_.b));
+    add_to_ledger(in_.coulomb_entry, sum_of(coulomb_energy_));
+    add_to_ledger(in_.lj_entry, sum_of(lj_energy_));
   }
 
-  INLINE void add_to_ledger(int entry, double value) const {
-    const cpu::Sums<double> ledger(work_, in_.ledger);
-    ledger.data()[entry * sum_replicas] += value;
-    ledger.touch(entry * sum_replicas);
-  }
+  INLINE void add_to_ledger(int entry, double value) const { add_sum({work_, in_.ledger}, entry, value); }
 
   INLINE void add_group_energies(int i, const std::uint32_t* entries, Floats coulomb, Floats lj) const {
     float energies[2][lanes];
@@ -383,6 +417,7 @@ class RowWalker {
   const std::array<Float4, shift_away + 1> shifts_;
   StagedTable table_;
   const Pack cutoff2_, lj_cutoff2_;
+  const bool touches_entries_;
 
   int first_slot_ = 0;
   IPair i_[i_pairs];
