@@ -110,6 +110,22 @@ TEST_P(EveryDevice, CollectivesSeeExactlyTheirOwnSubgroup) {
   }
 }
 
+TEST_P(EveryDevice, AKernelThatLosesItsSubgroupsIsRefused) {
+  const int width = device().properties().subgroup_width;
+  std::vector<int> values(width + 2);
+  std::iota(values.begin(), values.begin() + width, 0);
+  const auto buffer = device().upload(values);
+  Plan plan;
+  plan.launch(device().kernel({.file = "device/tangled_test.kernel", .name = "rotate_lanes", .group_size = width}), 1,
+              writes(buffer), 3);
+  if (const std::string failure = failure_of(device(), plan); !failure.empty()) {
+    EXPECT_THAT(failure, HasSubstr("could not vectorise rotate_lanes in device/tangled_test.kernel"));
+    return;
+  }
+  std::rotate(values.begin(), values.begin() + 1, values.begin() + width);
+  EXPECT_EQ(device().read(buffer), values);
+}
+
 TEST_P(EveryDevice, AtomicsLoseNothing) {
   constexpr int count = 20'001;
   const auto integers = device().allocate<int>(3);

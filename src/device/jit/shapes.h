@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "device/device.h"
@@ -19,5 +20,9 @@ struct DeviceLimits {
 /// Sets the sub-group width, which OCTOMD_SUBGROUP_WIDTH may force, and the limits on groups and local memory.
 /// `is_gpu` must be set already.
 void choose_shapes(DeviceProperties& properties, const DeviceLimits& limits);
+
+/// Throws if a build's log shows that a kernel has lost its native sub-groups. Intel's CPU runtime then still reports
+/// the width that was asked for, but its shuffles return each lane's own value.
+void check_subgroups_kept(const KernelSpec& spec, const DeviceProperties& device, std::string_view log);
 
 }  // namespace octomd

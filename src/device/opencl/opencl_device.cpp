@@ -190,6 +190,7 @@ std::vector<DeviceListing> list_devices() {
     const DeviceProperties& properties = target.properties;
     devices.push_back({properties.backend, static_cast<int>(devices.size()), properties.name, properties.is_gpu,
                        properties.subgroup_width, properties.memory_bytes, target.problem});
+    devices.back().is_integrated = target.is_integrated;
   }
   return devices;
 }

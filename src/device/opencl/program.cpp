@@ -6,6 +6,7 @@
 #include "device/jit/binary_cache.h"
 #include "device/jit/kept_kernels.h"
 #include "device/jit/kernel_source.h"
+#include "device/jit/shapes.h"
 #include "device/opencl/memory.h"
 
 namespace octomd::opencl {
@@ -74,8 +75,11 @@ Owned<cl_program> compile(cl_context context, const Target& target, const Kernel
   const bool succeeded = link(program.get(), target, flags);
   const std::string log = query_text(cl().GetProgramBuildInfo, program.get(), target.id, CL_PROGRAM_BUILD_LOG);
   keep_kernel_files(spec, "opencl", {{".cl", source}, {".log", text("{}\n{}", flags, log)}});
-  if (succeeded) return program;
-  throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, target.properties.name, log));
+  if (!succeeded) {
+    throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, target.properties.name, log));
+  }
+  if (target.has_native_subgroups) check_subgroups_kept(spec, target.properties, log);
+  return program;
 }
 
 std::string binary_of(cl_program program) {

@@ -12,7 +12,8 @@ namespace octomd::opencl {
 struct Target {
   cl_device_id id = nullptr;
   DeviceProperties properties;
-  int nvidia_architecture = 0;        ///< Such as 90, or 0.
+  int nvidia_architecture = 0;  ///< Such as 90, or 0.
+  bool is_integrated = false;
   bool has_native_subgroups = false;  ///< At the width in `properties`.
   std::string build_flags;
   std::string problem;  ///< Why it cannot be used; empty if it can.

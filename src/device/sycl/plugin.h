@@ -27,11 +27,6 @@ struct DeviceFacts {
   std::size_t max_group_size, local_bytes, memory_bytes;
 };
 
-struct KernelFacts {
-  int parameter_count;
-  int subgroup_width;  ///< As it was compiled.
-};
-
 /// The bytes of a value, or with `bytes` zero an address on the device.
 struct KernelArgument {
   const void* data;
@@ -61,7 +56,7 @@ struct Functions {
 
   Failure (*compile)(Object* queue, const char* source, Compiled* compiled);
   Failure (*load)(Object* queue, const char* binary, std::size_t bytes, Object** program);
-  Failure (*find_kernel)(Object* program, const char* name, KernelFacts* facts, Object** kernel);
+  Failure (*find_kernel)(Object* program, const char* name, int* parameter_count, Object** kernel);
   /// With `seconds`, it waits and times the kernel. The queue must then be idle.
   Failure (*launch)(Object* queue, Object* kernel, int groups, int group_size, const KernelArgument* arguments,
                     int argument_count, double* seconds);

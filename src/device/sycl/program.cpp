@@ -3,6 +3,7 @@
 #include "device/jit/binary_cache.h"
 #include "device/jit/kept_kernels.h"
 #include "device/jit/kernel_source.h"
+#include "device/jit/shapes.h"
 #include "device/signature.h"
 #include "device/sycl/memory.h"
 
@@ -11,30 +12,25 @@ namespace {
 
 struct SyclEntry final : Entry {
   // SYCL tells only how many parameters there are. The driver checks their sizes at the launch.
-  void check(const Task& task) override { check_arguments(task, std::vector<Parameter>(facts.parameter_count)); }
+  void check(const Task& task) override { check_arguments(task, std::vector<Parameter>(parameter_count)); }
 
   Owned kernel;
-  sycl_plugin::KernelFacts facts{};
+  int parameter_count = 0;
 };
 
 class SyclProgram final : public Program {
  public:
-  SyclProgram(Owned program, const DeviceProperties& device) : program_(std::move(program)), device_(&device) {}
+  explicit SyclProgram(Owned program) : program_(std::move(program)) {}
 
   std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
     auto entry = std::make_unique<SyclEntry>();
     entry->kernel = create(text("find the kernel {} in {}", spec.name, spec.file), plugin().find_kernel, program_.get(),
-                           spec.name.c_str(), &entry->facts);
-    if (entry->facts.subgroup_width != device_->subgroup_width) {
-      throw Error(ErrorKind::device, text("{} in {} was built with sub-groups of {}, not {}", spec.name, spec.file,
-                                          entry->facts.subgroup_width, device_->subgroup_width));
-    }
+                           spec.name.c_str(), &entry->parameter_count);
     return entry;
   }
 
  private:
   Owned program_;
-  const DeviceProperties* device_;
 };
 
 std::string compile(sycl_plugin::Object* queue, const DeviceProperties& device, const KernelSpec& spec,
@@ -42,17 +38,30 @@ std::string compile(sycl_plugin::Object* queue, const DeviceProperties& device, 
   sycl_plugin::Compiled compiled{};
   const sycl_plugin::Failure failure = plugin().compile(queue, source.c_str(), &compiled);
   keep_kernel_files(spec, "sycl", {{".cpp", source}, {".log", failure != nullptr ? failure : compiled.log}});
-  if (failure == nullptr) return {compiled.binary, compiled.bytes};
-  throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, device.name, failure));
+  if (failure != nullptr) {
+    throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, device.name, failure));
+  }
+  check_subgroups_kept(spec, device, compiled.log);
+  return {compiled.binary, compiled.bytes};
+}
+
+std::string source_of(const KernelSpec& spec, const DeviceProperties& device) {
+  // The dialect opens a namespace.
+  std::string source =
+      text("#define ON_GPU {:d}\n{}}}\n", device.is_gpu, kernel_source(spec, "sycl", device.subgroup_width));
+  // SYCL takes a struct as an argument only if it has a tag.
+  constexpr std::string_view untagged = "typedef struct {";
+  for (std::size_t at = source.find(untagged); at != std::string::npos; at = source.find(untagged, at)) {
+    source.replace(at, untagged.size(), text("typedef struct Tag{} {{", at));
+  }
+  return source;
 }
 
 }  // namespace
 
 std::unique_ptr<Program> build_program(sycl_plugin::Object* queue, const DeviceProperties& device,
                                        const KernelSpec& spec) {
-  // The dialect opens a namespace.
-  const std::string source =
-      text("#define ON_GPU {:d}\n{}}}\n", device.is_gpu, kernel_source(spec, "sycl", device.subgroup_width));
+  const std::string source = source_of(spec, device);
   const std::string recipe = text("{}\n{}\n{}", device.name, device.toolchain, source);
   const BinaryCache cache;
   std::optional<std::string> binary = keeps_kernels() ? std::nullopt : cache.load(recipe);
@@ -61,7 +70,7 @@ std::unique_ptr<Program> build_program(sycl_plugin::Object* queue, const DeviceP
     cache.store(recipe, *binary);
   }
   return std::make_unique<SyclProgram>(
-      create("load " + spec.file, plugin().load, queue, binary->data(), binary->size()), device);
+      create("load " + spec.file, plugin().load, queue, binary->data(), binary->size()));
 }
 
 void launch(sycl_plugin::Object* queue, const Task& task, double* seconds) {

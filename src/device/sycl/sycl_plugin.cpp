@@ -99,15 +99,13 @@ struct Kernel final : Object {
 };
 
 struct Program : Object {
-  explicit Program(const sycl::queue& owner) : device(owner.get_device()) {}
   virtual sycl::kernel find(const std::string& symbol) = 0;
-  sycl::device device;
 };
 
 /// What is kept of a program is its SPIR-V. Level Zero's driver caches the machine code itself.
 struct SpirvProgram final : Program {
   SpirvProgram(const sycl::queue& queue, std::span<const std::byte> binary)
-      : Program(queue), bundle(build(queue, {binary.begin(), binary.end()})) {}
+      : bundle(build(queue, {binary.begin(), binary.end()})) {}
 
   static std::string binary_of(const Bundle& built) {
     const std::vector<std::byte> bytes = built.begin()->ext_oneapi_get_backend_content();
@@ -132,9 +130,8 @@ void check(cl_int status) {
 struct OpenclProgram final : Program {
   using Owned = std::unique_ptr<_cl_program, decltype(&clReleaseProgram)>;
 
-  OpenclProgram(const sycl::queue& queue, std::span<const std::byte> binary)
-      : Program(queue), context(queue.get_context()) {
-    cl_device_id native_device = sycl::get_native<sycl::backend::opencl>(device);
+  OpenclProgram(const sycl::queue& queue, std::span<const std::byte> binary) : context(queue.get_context()) {
+    cl_device_id native_device = sycl::get_native<sycl::backend::opencl>(queue.get_device());
     cl_context native_context = sycl::get_native<sycl::backend::opencl>(context);
     const std::size_t size = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
@@ -145,9 +142,16 @@ struct OpenclProgram final : Program {
     check(clBuildProgram(program.get(), 1, &native_device, nullptr, nullptr, nullptr));
   }
 
-  static std::string binary_of(const Bundle& built) {
+  /// Adds what the driver had to say to the log.
+  static std::string binary_of(const Bundle& built, std::string& log) {
     const Owned native(sycl::get_native<sycl::backend::opencl>(built).at(0), clReleaseProgram);
+    cl_device_id device = sycl::get_native<sycl::backend::opencl>(built.get_devices().at(0));
     std::size_t size = 0;
+    check(clGetProgramBuildInfo(native.get(), device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size));
+    std::vector<char> remarks(size + 1);
+    check(clGetProgramBuildInfo(native.get(), device, CL_PROGRAM_BUILD_LOG, size, remarks.data(), nullptr));
+    log += remarks.data();
+
     check(clGetProgramInfo(native.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr));
     std::string binary(size, '\0');
     char* bytes = binary.data();
@@ -215,7 +219,7 @@ void compile(Object* object, const char* text, Compiled* compiled) {
   log.clear();
   const Bundle built = oneapi::build(source, {queue.queue.get_device()},
                                      oneapi::properties{oneapi::build_options(flags), oneapi::save_log(&log)});
-  binary = queue.runs_on_opencl() ? OpenclProgram::binary_of(built) : SpirvProgram::binary_of(built);
+  binary = queue.runs_on_opencl() ? OpenclProgram::binary_of(built, log) : SpirvProgram::binary_of(built);
   *compiled = {binary.data(), binary.size(), log.c_str()};
 }
 
@@ -228,12 +232,9 @@ void load(Object* queue, const char* binary, std::size_t size, Object** program)
   }
 }
 
-void find_kernel(Object* object, const char* name, KernelFacts* facts, Object** kernel) {
-  auto& program = *static_cast<Program*>(object);
-  const sycl::kernel found = program.find(std::string("__sycl_kernel_") + name);
-  *facts = {.parameter_count = static_cast<int>(found.get_info<sycl::info::kernel::num_args>()),
-            .subgroup_width = static_cast<int>(
-                found.get_info<sycl::info::kernel_device_specific::max_sub_group_size>(program.device))};
+void find_kernel(Object* object, const char* name, int* parameter_count, Object** kernel) {
+  const sycl::kernel found = static_cast<Program*>(object)->find(std::string("__sycl_kernel_") + name);
+  *parameter_count = static_cast<int>(found.get_info<sycl::info::kernel::num_args>());
   *kernel = new Kernel(found);
 }
 
