@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/self_check.h"
 #include "model/check.h"
 
 namespace octomd {
@@ -52,7 +53,7 @@ NonbondedEngine::NonbondedEngine(const NonbondedAtoms& atoms, const Box& box, Se
   if (const auto refused = unsupported_settings(system_, params_); !refused.empty()) {
     throw Error(ErrorKind::unsupported, text("octomd does not support {}", refused.front()));
   }
-  device_ = open_device(choice);
+  device_ = open_checked_device(choice);
 }
 
 Frame NonbondedEngine::compute(std::vector<Vec3f> positions, const Box& box) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/open_device.h"
+
+namespace octomd {
+
+/// Runs a few steps of a small liquid on the device and on the cpu back end, which shares neither its driver nor its
+/// compiler. Returns how they differ, or nothing if they agree.
+std::string self_check(Device& device);
+
+/// As open_device, but passes over a device that fails the self-check. The verdict is remembered in the disk cache.
+std::unique_ptr<Device> open_checked_device(const DeviceChoice& choice,
+                                            std::vector<std::string>* passed_over = nullptr);
+
+}  // namespace octomd
