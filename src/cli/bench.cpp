@@ -44,7 +44,8 @@ void run_at_most(Simulation& simulation, std::int64_t steps, double seconds) {
 std::string time_per_pair(const std::vector<KernelTime>& kernels, const TprFile& input) {
   double seconds = 0;
   for (const KernelTime& kernel : kernels) {
-    if (kernel.name == "pair_rows") seconds += kernel.launches_per_step * kernel.seconds_per_launch;
+    if (kernel.name == "pair_rows" || kernel.name == "pair_tiles")
+      seconds += kernel.launches_per_step * kernel.seconds_per_launch;
   }
   const double cutoff = pair_cutoff(input.params.nonbonded);
   const double neighbours = 4 * std::numbers::pi / 3 * std::pow(cutoff, 3) * effective_density(input.state, cutoff);

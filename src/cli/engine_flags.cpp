@@ -85,6 +85,7 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"pinoffset", integer, "N", "The first CPU to pin to"},
                  {"pinstride", integer, "N", "The distance between pinned threads"},
                  {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
+                 {"pairkernel", choice, "auto|rows|tiles", "The GPU's pair kernel; auto times both on first use"},
                  {"tunepme", toggle, "yes", "Choose the Ewald splitting and grid for speed, at equal accuracy"},
                  {"reprod", toggle, "no", "The same bits in every run on this device, also across restarts"},
              });
@@ -111,6 +112,9 @@ EngineOptions engine_options(const Flags& flags) {
   EngineOptions options{.tune_pme = flags.toggle("tunepme").value_or(true)};
   if (const auto interval = integer_in_range(flags, "nstlist", 0, max_list_interval).value_or(0); interval > 0) {
     options.list_interval = static_cast<int>(interval);
+  }
+  if (const std::string kernel = flags.word("pairkernel").value_or("auto"); kernel != "auto") {
+    options.pair_kernel = kernel == "rows" ? PairKernel::rows : PairKernel::tiles;
   }
   return options;
 }

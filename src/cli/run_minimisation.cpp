@@ -6,6 +6,8 @@
 #include "cli/job.h"
 #include "cli/progress.h"
 #include "engine/minimisation.h"
+#include "engine/tuning.h"
+#include "forces/nonbonded/kernel_choice.h"
 
 namespace octomd {
 namespace {
@@ -30,8 +32,9 @@ std::string verdict(const MinimisationResult& result, const Minimisation& settin
 
 bool run_minimisation(const Job& job) {
   const TprFile& input = job.input;
-  MinimisationRun minimisation(job.device, input.system, input.params, input.state);
-  job.start();
+  const auto tiles = choose_tiles(job.device, job.options.engine.pair_kernel);
+  MinimisationRun minimisation(job.device, input.system, input.params, input.state, tiles);
+  job.start({describe_pair_kernel(tiles)});
 
   Progress progress(job.options.verbose, 0);
   std::optional<std::string> reason_to_stop;

@@ -8,6 +8,8 @@
 #include "cli/job.h"
 #include "cli/progress.h"
 #include "engine/evaluator.h"
+#include "engine/tuning.h"
+#include "forces/nonbonded/kernel_choice.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "formats/trajectory_reader.h"
 #include "model/atom_labels.h"
@@ -35,8 +37,9 @@ class Rerun {
     if (!input) throw Error(ErrorKind::input, text("{} has no frame with positions", name_));
     check(*input);
     const State first{.step = params_.first_step, .box = input->box, .positions = input->positions};
-    Evaluator evaluator(job_.device, system_, params_, first);
-    job_.start({text("Rerun of {}", name_)});
+    const auto tiles = choose_tiles(job_.device, job_.options.engine.pair_kernel);
+    Evaluator evaluator(job_.device, system_, params_, first, tiles);
+    job_.start({text("Rerun of {}", name_), describe_pair_kernel(tiles)});
 
     const Stopwatch clock;
     Progress progress(job_.options.verbose, 0);

@@ -6,10 +6,12 @@
 
 namespace octomd {
 
-Evaluator::Evaluator(Device& device, const System& system, const RunParams& params, const State& state)
+Evaluator::Evaluator(Device& device, const System& system, const RunParams& params, const State& state,
+                     std::optional<TileShape> tiles)
     : system_(&system),
       domain_(device, system, params),
-      force_field_(std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params), false)) {}
+      force_field_(
+          std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params, tiles), false)) {}
 
 Evaluator::~Evaluator() = default;
 

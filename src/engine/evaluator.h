@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "domain/domain.h"
 #include "model/frame.h"
 #include "model/run_params.h"
 #include "model/state.h"
+#include "pairs/list_settings.h"
 
 namespace octomd {
 
@@ -16,8 +18,9 @@ class ForceField;
 /// what minimisers and reruns are built on. The arguments must outlive it.
 class Evaluator {
  public:
-  /// The domain starts with the state's positions and box.
-  Evaluator(Device& device, const System& system, const RunParams& params, const State& state);
+  /// The domain starts with the state's positions and box. Without `tiles`, pairs are computed in rows.
+  Evaluator(Device& device, const System& system, const RunParams& params, const State& state,
+            std::optional<TileShape> tiles = {});
   ~Evaluator();
 
   /// Callers may move the atoms, and may claim ledger entries before the first evaluation.

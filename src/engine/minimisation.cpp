@@ -7,11 +7,12 @@
 
 namespace octomd {
 
-MinimisationRun::MinimisationRun(Device& device, const System& system, const RunParams& params, const State& state)
+MinimisationRun::MinimisationRun(Device& device, const System& system, const RunParams& params, const State& state,
+                                 std::optional<TileShape> tiles)
     : system_(&system),
       params_(&params),
       box_(state.box),
-      evaluator_(device, system, params, state),
+      evaluator_(device, system, params, state, tiles),
       landscape_(evaluator_.domain(), system, params, [this] { return evaluator_.evaluate(); }) {
   landscape_.start();
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "dynamics/minimise/landscape.h"
@@ -27,7 +28,8 @@ struct MinimisationResult : MinimisationProgress {
 class MinimisationRun {
  public:
   /// Evaluates the starting structure, and throws if it cannot be constrained or has no finite forces.
-  MinimisationRun(Device& device, const System& system, const RunParams& params, const State& state);
+  MinimisationRun(Device& device, const System& system, const RunParams& params, const State& state,
+                  std::optional<TileShape> tiles = {});
 
   /// Reports each step that improves the structure, from the calling thread, and the best one once more as the last.
   /// `stop` is asked before each step.

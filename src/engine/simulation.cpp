@@ -13,6 +13,7 @@
 #include "engine/force_field.h"
 #include "engine/frame_writer.h"
 #include "engine/pair_watch.h"
+#include "forces/nonbonded/kernel_choice.h"
 
 namespace octomd {
 
@@ -181,7 +182,7 @@ class Simulation::Impl {
     const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
     const MeshChoice mesh = tunes ? choose_mesh(device_, system_, params_, state) : MeshChoice{input_mesh(params_)};
     return {mesh, choose_list(device_.properties(), system_, params_, state, mesh.settings.splitting,
-                              options_.list_interval)};
+                              options_.list_interval, choose_tiles(device_, options_.pair_kernel))};
   }
 
   Plan plan_batch(const std::vector<StepKind>& kinds) const {
@@ -294,8 +295,9 @@ class Simulation::Impl {
 
     State before = state();
     if (status.trouble == trouble_box_too_small) {
-      const ListSettings list = choose_list(device_.properties(), system_, params_, before,
-                                            tuning_.mesh.settings.splitting, options_.list_interval);
+      const ListSettings list =
+          choose_list(device_.properties(), system_, params_, before, tuning_.mesh.settings.splitting,
+                      options_.list_interval, tuning_.list.tiles);
       if (list.outer_radius < tuning_.list.outer_radius) {
         set_list(list);
         return;

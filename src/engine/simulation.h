@@ -13,6 +13,7 @@
 #include "model/run_params.h"
 #include "model/state.h"
 #include "model/system.h"
+#include "pairs/list_settings.h"
 
 namespace octomd {
 
@@ -20,6 +21,7 @@ namespace octomd {
 struct EngineOptions {
   bool tune_pme = true;              ///< False keeps the input's Ewald splitting, cut-off and grid.
   std::optional<int> list_interval;  ///< Steps between searches, in place of the engine's own choice.
+  PairKernel pair_kernel = PairKernel::automatic;
   /// The state that a continued run began with. On a reproducible device, lists and grids are chosen for that one.
   std::shared_ptr<const State> origin;
 };

@@ -8,14 +8,15 @@
 
 namespace octomd {
 
-Tuning single_point_tuning(const RunParams& params) {
+Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> tiles) {
   // Pruning rounds distances differently from the pair kernel, and must not drop a pair at the very cut-off.
   const double radius = pair_cutoff(params.nonbonded) * 1.0001;
-  return {{input_mesh(params)}, {radius, radius}};
+  return {{input_mesh(params)}, {.outer_radius = radius, .inner_radius = radius, .tiles = tiles}};
 }
 
 ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
-                         const State& state, const Splitting& splitting, std::optional<int> search_interval) {
+                         const State& state, const Splitting& splitting, std::optional<int> search_interval,
+                         std::optional<TileShape> tiles) {
   const PairListParams& asked = params.pair_list;
   if (asked.energy_tolerance <= 0) {
     if (search_interval && *search_interval > asked.interval) {
@@ -24,12 +25,12 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
                        asked.interval),
                   "set verlet-buffer-tolerance in the .mdp file, or drop -nstlist");
     }
-    return {asked.radius, asked.radius, search_interval.value_or(asked.interval)};
+    return {asked.radius, asked.radius, search_interval.value_or(asked.interval), 0, 1, tiles};
   }
   // A barostat needs room to shrink the box.
   const double margin = params.barostat.kind == BarostatKind::none ? 0.999 : 0.9;
   const ListProblem problem{system.atom_count(), effective_density(state, pair_cutoff(params.nonbonded)),
-                            margin * longest_list_radius(state.box, params.periodic_z), device.compute_units};
+                            margin * longest_list_radius(state.box, params.periodic_z), device.compute_units, tiles};
   // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
   // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
   constexpr double inner_share = 0.015;
@@ -44,9 +45,15 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
                        BufferEstimator(system, inner, state, splitting), problem, search_interval);
 }
 
+std::string describe_pair_kernel(std::optional<TileShape> tiles) {
+  if (!tiles) return "Pair kernel in use: rows";
+  return text("Pair kernel in use: tiles of {} x {} atoms", tiles->cluster_size, tiles->j_atoms());
+}
+
 std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& params) {
   const ListSettings& list = tuning.list;
   std::vector<std::string> lines{
+      describe_pair_kernel(list.tiles),
       text("Outer pair list: radius {:.3f} nm, searched every {} steps", list.outer_radius, list.search_interval)};
   lines.push_back(list.prune_interval == 0
                       ? text("Inner pair list: radius {:.3f} nm, pruned after each search", list.inner_radius)

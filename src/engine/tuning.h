@@ -18,13 +18,15 @@ struct Tuning {
 };
 
 /// The input's own mesh, and a list without a buffer: for configurations that each get a search.
-Tuning single_point_tuning(const RunParams& params);
+Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> tiles);
 
 /// The input's list if its radius is fixed, and otherwise the cheapest that keeps its tolerances.
 ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
-                         const State& state, const Splitting& splitting, std::optional<int> search_interval);
+                         const State& state, const Splitting& splitting, std::optional<int> search_interval,
+                         std::optional<TileShape> tiles);
 
 /// Lines for the log.
+std::string describe_pair_kernel(std::optional<TileShape> tiles);
 std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& params);
 
 }  // namespace octomd

@@ -21,8 +21,13 @@ typedef ulong uint64;
 #define LOCAL __local
 #define RESTRICT restrict
 #define TABLE __constant
-#define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+// Wider sub-groups on a CPU are for tests, whose time is all in the compiler.
+#if ON_GPU || SUBGROUP_WIDTH <= 8
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL NO_UNROLL
+#endif
 // A CPU runtime takes minutes to compile unrolled collectives, and atomics, which it repeats for each lane.
 #if ON_GPU
 #define UNROLL_COLLECTIVE UNROLL

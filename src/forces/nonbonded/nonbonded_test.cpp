@@ -268,7 +268,7 @@ TEST_P(EveryDevice, CountedPairsGiveTheForcesEnergiesAndVirialOfAllPairs) {
 TEST_P(EveryDevice, CountedPairsAreExactInAThinSlab) {
   const auto slab = testing::random_liquid({{{1.7, 0, 0}, {0, 1.7, 0}, {0, 0, 4}}}, 60, 0.2, 7);
   for (const Tiles& tiles : rows_and_tiles(device())) {
-    Rig rig(device(), with_unit_charges(slab), marking_flavour(), tiles, 10);
+    Rig rig(device(), with_unit_charges(slab), marking_flavour(), tiles, 30);
     EXPECT_EQ(surplus_pairs(rig, search_step), 0) << (tiles ? "tiles" : "rows");
   }
 }
