@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/cpt.h"
+#include "formats/edr_reader.h"
 #include "formats/gro.h"
 #include "formats/tpr.h"
 #include "formats/trr.h"
@@ -60,6 +61,12 @@ void read_checkpoints(Bytes bytes) {
   for (const TprFile& run : runs) allowing_refusal([&] { encode_checkpoint(read_checkpoint(path, run, "run"), run); });
 }
 
+void read_energies(Bytes bytes) {
+  EdrReader reader(as_file(bytes));
+  while (reader.next()) {
+  }
+}
+
 template <auto read_frame>
 void read_frames(Bytes bytes) {
   InputFile file(as_file(bytes));
@@ -75,6 +82,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace octomd;
   static const std::map<std::string, void (*)(Bytes)> readers{{"tpr", read_run_input},
                                                               {"cpt", read_checkpoints},
+                                                              {"edr", read_energies},
                                                               {"xtc", read_frames<read_xtc_frame>},
                                                               {"trr", read_frames<read_trr_frame>},
                                                               {"gro", read_frames<read_gro_frame>}};
