@@ -88,7 +88,7 @@ void PairWatch::add_tasks(Plan& plan, Step step) const {
   Device& device = domain.device();
   Kernel& kernel = device.kernel(
       {.file = "engine/pair_watch.kernel", .name = "watch_pairs", .group_size = device.properties().group_size(128)});
-  plan.launch_items(kernel, ranges_.constraints_end, reads(pairs_), ranges_,
+  plan.launch_items(kernel, ranges_.constraints_end, reads(pairs_), ranges_, domain.slots(Part::owned).end,
                     static_cast<float>(pair_cutoff(params_->nonbonded)),
                     static_cast<float>(std::cos(params_->constraints.lincs_warn_angle * degree)),
                     static_cast<float>(params_->time_step), reads(domain.positions), reads(domain.velocities),

@@ -27,31 +27,59 @@ GridShape choose_shape(const Box& box, int atom_count, double density) {
 }  // namespace
 
 ClusterGrid::ClusterGrid(Domain& domain, const std::vector<int>& kind_of_atom, const Box& box, double density)
-    : shape(choose_shape(box, domain.local_count(), density)), domain_(&domain) {
+    : shape(choose_shape(box, domain.atom_count(), density)), domain_(&domain) {
   Device& device = domain.device();
-  const int atoms = domain.local_count();
-  const int columns = shape.columns_x * shape.columns_y;
-  const std::int64_t slots = atoms + std::int64_t{super_cluster_size - 1} * std::min(columns, atoms);
-  if (slots >= (1 << entry_slot_bits)) {
-    throw Error(ErrorKind::unsupported, text("{} atoms need {} slots in the pair list, and one device has {}", atoms,
-                                             slots, 1 << entry_slot_bits));
-  }
-  domain.reserve_slots(static_cast<int>(slots));
-
-  const std::size_t bins = static_cast<std::size_t>(columns) * (shape.bins_z + 1);
-  column_starts = device.allocate<int>(columns);
-  bin_starts = device.allocate<int>(bins);
-  bounds = device.allocate<Float4>(std::size_t{2} * cluster_count());
-  kind_of_slot = device.allocate<int>(domain.slot_count());
+  const std::size_t bins = static_cast<std::size_t>(column_count()) * (shape.bins_z + 1);
+  const auto allocate_columns = [&] {
+    return Columns{device.allocate<int>(column_count() + 1), device.allocate<int>(bins)};
+  };
+  columns = allocate_columns();
+  if (!domain.peers.is_alone()) halo_columns_ = allocate_columns();
   kind_of_atom_ = device.upload(kind_of_atom);
   bin_counts_ = device.allocate<int>(bins);
-  by_height_ = device.allocate<int>(domain.slot_count());
-  wrapped_ = device.allocate<Float4>(atoms);
-  arrival_ = device.allocate<Int2>(atoms);
-  binned_ = device.allocate<Int2>(domain.slot_count());
+  domain.reserve_slots(most_slots(domain.local_count()));
+  make_room();
 }
 
-void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const {
+int ClusterGrid::most_slots(int atoms) const {
+  const std::int64_t slots = atoms + std::int64_t{super_cluster_size - 1} * std::min(column_count(), atoms);
+  return static_cast<int>(std::min<std::int64_t>(slots, 1 << entry_slot_bits));
+}
+
+int ClusterGrid::most_fillers() const { return 2 * (super_cluster_size - 1) * column_count(); }
+
+void ClusterGrid::make_room() {
+  Device& device = domain_->device();
+  const auto slots = static_cast<std::size_t>(domain_->slot_count());
+  if (slots <= by_height_.size()) return;
+  if (slots >= (1 << entry_slot_bits)) {
+    throw Error(ErrorKind::unsupported,
+                text("{} atoms need more slots in the pair list than the {} that one device has",
+                     domain_->local_count(), 1 << entry_slot_bits),
+                "share them among more ranks, with mpirun");
+  }
+  bounds = device.allocate<Float4>(2 * slots / cluster_size);
+  kind_of_slot = device.allocate<int>(slots);
+  by_height_ = device.allocate<int>(slots);
+  wrapped_ = device.allocate<Float4>(slots);
+  arrival_ = device.allocate<Int2>(slots);
+  binned_ = device.allocate<Int2>(slots);
+}
+
+void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const { add_sort(plan, Part::owned, columns, lj_first); }
+
+void ClusterGrid::sort(Part part) {
+  make_room();
+  const Columns& sorted = part == Part::owned ? columns : halo_columns_;
+  const int first_slot = domain_->slots(part).first;
+  domain_->set_slots(part, {first_slot, first_slot + most_slots(domain_->places(part).size())});
+  Plan plan;
+  add_sort(plan, part, sorted, true);
+  domain_->device().run(std::move(plan));
+  domain_->set_slots(part, {first_slot, domain_->device().read(sorted.starts).back()});
+}
+
+void ClusterGrid::add_sort(Plan& plan, Part part, const Columns& sorted, bool lj_first) const {
   const Domain& domain = *domain_;
   const DeviceProperties& properties = domain.device().properties();
   const auto kernel = [&](const char* name) -> Kernel& {
@@ -59,21 +87,24 @@ void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const {
                                    .name = name,
                                    .group_size = properties.subgroup_kernel_size(super_cluster_size)});
   };
-  const int atoms = domain.local_count();
-  const int columns = shape.columns_x * shape.columns_y;
+  const Range places = domain.places(part);
+  const Range slots = domain.slots(part);
+  const int atoms = places.size();
 
-  plan.launch_items(kernel("count_bins"), atoms, reads(domain.positions), reads(domain.slot_of_atom), atoms,
-                    reads(domain.box), shape, writes(wrapped_), writes(bin_counts_), writes(arrival_));
-  plan.launch_items(kernel("scan_bins"), std::int64_t{columns} * properties.subgroup_width, shape, writes(bin_counts_),
-                    writes(bin_starts));
-  plan.launch(kernel("scan_columns"), 1, shape, reads(bin_starts), writes(column_starts));
-  plan.launch_items(kernel("fill_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(column_starts),
-                    reads(bin_starts), writes(binned_));
-  plan.launch_items(kernel("sort_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(column_starts),
-                    reads(bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
-  plan.launch(kernel("form_clusters"), domain.slot_count() / super_cluster_size, writes(by_height_), reads(wrapped_),
-              reads(kind_of_atom_), Domain::filler_position, int{lj_first}, writes(domain.positions),
-              writes(domain.slot_of_atom), writes(domain.atom_of_slot), writes(kind_of_slot), writes(bounds));
+  plan.launch_items(kernel("count_bins"), atoms, reads(domain.local_atoms), places.first, atoms,
+                    reads(domain.positions), reads(domain.slot_of_atom), reads(domain.box), int{part == Part::owned},
+                    shape, writes(wrapped_), writes(bin_counts_), writes(arrival_));
+  plan.launch_items(kernel("scan_bins"), std::int64_t{column_count()} * properties.subgroup_width, shape,
+                    writes(bin_counts_), writes(sorted.bin_starts));
+  plan.launch(kernel("scan_columns"), 1, shape, slots.first, reads(sorted.bin_starts), writes(sorted.starts));
+  plan.launch_items(kernel("fill_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(sorted.starts),
+                    reads(sorted.bin_starts), writes(binned_));
+  plan.launch_items(kernel("sort_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(sorted.starts),
+                    reads(sorted.bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
+  plan.launch(kernel("form_clusters"), slots.size() / super_cluster_size, reads(domain.local_atoms), places.first,
+              slots.first, writes(by_height_), reads(wrapped_), reads(kind_of_atom_), Domain::filler_position,
+              int{lj_first}, writes(domain.positions), writes(domain.slot_of_atom), writes(domain.atom_of_slot),
+              writes(kind_of_slot), writes(bounds));
 }
 
 }  // namespace octomd

@@ -42,16 +42,28 @@ PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds,
   Device& device = domain.device();
   exclusion_starts_ = device.upload(starts);
   exclusions_ = device.upload(partners);
-  outer_counts_ = device.allocate<int>(grid_.cluster_count());
-  extents = device.allocate<RowExtent>(grid_.cluster_count());
+  allocate_extents(grid_.cluster_count());
   needed_ = device.allocate<ListSizes>(1);
   if (cpu::is_cpu(device)) cpu_kernels_ = {make_cpu_search_kernel(), make_cpu_mask_kernel(), make_cpu_prune_kernel()};
-  allocate_lists(expected_sizes(settings, density, domain.local_count()));
+  allocate_lists(expected_sizes(settings, density, domain.atom_count()));
+}
+
+void PairList::allocate_extents(int clusters) {
+  outer_counts_ = domain_->device().allocate<int>(clusters);
+  extents = domain_->device().allocate<RowExtent>(clusters);
+}
+
+void PairList::sort(Part part) {
+  grid_.sort(part);
+  const int clusters = grid_.clusters(part).end;
+  if (part == Part::owned || clusters <= std::ssize(extents)) return;
+  allocate_extents(clusters + clusters / 8);
+  allocate_lists(room_);
 }
 
 void PairList::allocate_lists(const ListSizes& room) {
   Device& device = domain_->device();
-  const auto clusters = static_cast<std::size_t>(grid_.cluster_count());
+  const auto clusters = extents.size();
   room_ = {room.outer, std::max(room.row, room.masked), room.masked};
   outer_ = {};
   rows = {};
@@ -85,7 +97,7 @@ void PairList::fit() {
   search.slow_forces = false;  // No pair kernel follows.
   do {
     Plan plan;
-    add_tasks(plan, search);
+    for (const Part part : {Part::owned, Part::halo}) add_tasks(plan, search, part);
     domain_->device().run(std::move(plan));
   } while (grow());
 }
@@ -99,33 +111,35 @@ Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
       {.file = file, .name = name, .group_size = device.properties().subgroup_width, .min_resident_groups = 24});
 }
 
-void PairList::add_tasks(Plan& plan, Step step) const {
-  if (!step.search && step.prune == 0) return;
+void PairList::add_tasks(Plan& plan, Step step, Part part) const {
   const Domain& domain = *domain_;
-  const int clusters = grid_.cluster_count();
+  const Range clusters = grid_.clusters(part);
+  if (clusters.size() == 0 || (!step.search && step.prune == 0)) return;
 
   if (step.search) {
-    grid_.add_tasks(plan, !tiles);
-    plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.positions),
-                reads(grid_.bounds), reads(domain.box), grid_.shape, reads(grid_.column_starts),
-                reads(grid_.bin_starts), static_cast<float>(cutoff_), static_cast<float>(settings_.outer_radius), room_,
-                writes(outer_), writes(outer_counts_), adds_to(needed_), adds_to(domain.status), step.offset);
-    plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
-                reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_), reads(exclusions_),
-                room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks), writes(extents),
+    if (domain.peers.is_alone()) grid_.add_tasks(plan, !tiles);
+    plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters.size(), clusters.first,
+                reads(domain.positions), reads(grid_.bounds), reads(domain.box), grid_.shape,
+                reads(grid_.columns.starts), reads(grid_.columns.bin_starts), static_cast<float>(cutoff_),
+                static_cast<float>(settings_.outer_radius), room_, writes(outer_), writes(outer_counts_),
                 adds_to(needed_), adds_to(domain.status), step.offset);
+    plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters.size(), clusters.first,
+                reads(grid_.bounds), reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_),
+                reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
+                writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
     if (tiles) tiles->add_packing(plan, step, *this);
   }
   const int parts = step.search ? 1 : settings_.prune_parts;
-  const int part = step.search ? 0 : step.prune - 1;
+  const int turn = step.search ? 0 : step.prune - 1;
   if (tiles) {
-    if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, part, parts);
+    if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, turn, parts);
     return;
   }
   Kernel& prune = subgroup_kernel("pairs/prune.kernel", "prune_rows");
-  plan.launch(prune, (clusters + parts - 1) / parts, reads(domain.positions), clusters, part, parts, reads(domain.box),
-              static_cast<float>(settings_.inner_radius), room_, reads(outer_), reads(outer_counts_), writes(rows),
-              writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+  plan.launch(prune, (clusters.size() + parts - 1) / parts, reads(domain.positions), clusters.first + turn,
+              clusters.end, parts, reads(domain.box), static_cast<float>(settings_.inner_radius), room_, reads(outer_),
+              reads(outer_counts_), writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status),
+              step.offset);
 }
 
 }  // namespace octomd

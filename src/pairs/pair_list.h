@@ -19,8 +19,12 @@ class PairList {
   PairList(Domain& domain, const System& system, const AtomKinds& kinds, const Box& box, double density, double cutoff,
            const ListSettings& settings);
 
-  /// Adds the step's search or pruning. A list that fills up reports trouble_list_full.
-  void add_tasks(Plan& plan, Step step) const;
+  /// Adds the step's search or pruning for the owned i-clusters, or for the halo's; all j-atoms are owned. A list that
+  /// fills up reports trouble_list_full.
+  void add_tasks(Plan& plan, Step step, Part part = Part::owned) const;
+
+  /// With several ranks this comes before each search, as ClusterGrid::sort. Earlier plans are then void.
+  void sort(Part part);
 
   /// Whether the step leaves its pruning to the tile kernel, which must then run.
   bool pair_kernel_prunes(Step step) const { return tiles && step.search && step.slow_forces; }
@@ -46,6 +50,7 @@ class PairList {
  private:
   friend class TileList;
 
+  void allocate_extents(int clusters);
   void allocate_lists(const ListSizes& room);
   Kernel& subgroup_kernel(const char* file, const char* name) const;
 

@@ -4,7 +4,9 @@
 #include "pairs/grid.inc"
 
 // Gives each pair of clusters to one of the two. Going by parity, not by direction, makes rows of like length.
-INLINE bool owns_pair(int i_cluster, int j_cluster, int shift) {
+// An i-cluster of the halo, whose clusters start at `first_cluster`, gets all of its pairs.
+INLINE bool owns_pair(int i_cluster, int j_cluster, int shift, int first_cluster) {
+  if (j_cluster < first_cluster) return true;
   const int clusters_per_super = super_cluster_size / cluster_size;
   const bool same_super = i_cluster / clusters_per_super == j_cluster / clusters_per_super;
   const int i = same_super ? i_cluster : i_cluster / clusters_per_super;

@@ -96,7 +96,7 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
   return kept;
 }
 
-void prune_rows(const cpu::Work& work, const Float4* positions, int cluster_count, int part, int parts,
+void prune_rows(const cpu::Work& work, const Float4* positions, int first_cluster, int end_cluster, int parts,
                 const DeviceBox* box, float radius, ListSizes room, const Int2* outer, const int* outer_counts,
                 std::uint32_t* rows, RowExtent* extents, ListSizes* needed, Status* status, int step_offset) {
   const auto shifts = shift_table(*box);
@@ -106,8 +106,8 @@ void prune_rows(const cpu::Work& work, const Float4* positions, int cluster_coun
   const Kept begin = {scratch.data(), scratch.data() + most_kept};
 
   int longest = 0;
-  for (int group = work.first_group; group < work.end_group && group * parts + part < cluster_count; ++group) {
-    const std::int64_t cluster = group * parts + part;
+  for (int group = work.first_group; group < work.end_group && first_cluster + group * parts < end_cluster; ++group) {
+    const std::int64_t cluster = first_cluster + group * parts;
     const Kept end = keep_near_atoms(positions, positions + cluster * cluster_size, shifts.data(),
                                      outer + cluster * room.outer, outer_counts[cluster], radius, begin);
     RowExtent& extent = extents[cluster];

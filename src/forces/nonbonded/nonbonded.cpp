@@ -19,9 +19,10 @@ constexpr int staged_bytes_per_type = (cluster_size / 2 + 1) * sizeof(Float4);
 class Nonbonded final : public ForceTerm {
  public:
   Nonbonded(Domain& domain, const System& system, const RunParams& params, const Splitting& splitting,
-            const AtomKinds& kinds, const PairList& list)
+            const AtomKinds& kinds, const PairList& list, Part part)
       : domain_(&domain),
         list_(&list),
+        part_(part),
         group_names_(system.groups(GroupKind::energy).names),
         type_count_(kinds.type_count()),
         coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
@@ -53,7 +54,8 @@ class Nonbonded final : public ForceTerm {
       add_tile_task(plan, step, *list_->tiles, forces, ledger);
       return;
     }
-    plan.launch(row_kernel(step), list_->grid().cluster_count(), reads(domain.positions),
+    const Range clusters = list_->grid().clusters(part_);
+    plan.launch(row_kernel(step), clusters.size(), clusters.first, reads(domain.positions),
                 reads(list_->grid().kind_of_slot), reads(domain.box), reads(list_->rows), reads(list_->masks),
                 reads(list_->extents), list_->room(), reads(lj_table_), reads(mesh_c6_), adds_to(forces),
                 adds_to(ledger), coulomb_entry_, lj_entry_, first_group_entry_);
@@ -131,6 +133,7 @@ class Nonbonded final : public ForceTerm {
 
   Domain* domain_;
   const PairList* list_;
+  Part part_;
   std::vector<std::string> group_names_;
   int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
   KernelOptions options_;
@@ -143,8 +146,9 @@ class Nonbonded final : public ForceTerm {
 }  // namespace
 
 std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
-                                          const Splitting& splitting, const AtomKinds& kinds, const PairList& list) {
-  return std::make_unique<Nonbonded>(domain, system, params, splitting, kinds, list);
+                                          const Splitting& splitting, const AtomKinds& kinds, const PairList& list,
+                                          Part part) {
+  return std::make_unique<Nonbonded>(domain, system, params, splitting, kinds, list, part);
 }
 
 }  // namespace octomd

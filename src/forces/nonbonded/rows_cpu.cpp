@@ -31,6 +31,7 @@ constexpr int kind_type_mask = (1 << kind_type_bits) - 1;
 constexpr hn::RebindToUnsigned<FloatTag> words;
 
 struct Buffers {
+  int first_cluster;
   const Float4* positions;
   const int* kinds;
   const DeviceBox* box;
@@ -434,7 +435,8 @@ template <Flavour flavour>
 void walk_rows(const cpu::Work& work, const RowSettings& settings, const Buffers& buffers) {
   const PairPotential potential = broadcast<flavour>(settings.potential);
   RowWalker<flavour> walker(work, settings, buffers);
-  for (int cluster = work.first_group; cluster < work.end_group; ++cluster) walker.walk(potential, cluster);
+  for (int cluster = work.first_group; cluster < work.end_group; ++cluster)
+    walker.walk(potential, buffers.first_cluster + cluster);
 }
 
 using Walk = decltype(&walk_rows<Flavour{}>);
@@ -456,16 +458,16 @@ Walk choose_walk(const RowSettings& settings) {
 }
 
 std::unique_ptr<Kernel> make_row_kernel(const RowSettings& settings) {
-  return cpu::make_kernel(
-      "pair_rows", [settings, walk = choose_walk(settings)](
-                       const cpu::Work& work, const Float4* positions, const int* kinds, const DeviceBox* box,
-                       const std::uint32_t* rows, const std::uint8_t* masks, const RowExtent* extents, ListSizes room,
-                       const Float2* lj_table, const float* mesh_c6, Float4* forces, double* ledger, int coulomb_entry,
-                       int lj_entry, int first_group_entry) {
-        walk(work, settings,
-             {positions, kinds, box, rows, masks, extents, room, lj_table, mesh_c6, forces, ledger, coulomb_entry,
-              lj_entry, first_group_entry});
-      });
+  return cpu::make_kernel("pair_rows",
+                          [settings, walk = choose_walk(settings)](
+                              const cpu::Work& work, int first_cluster, const Float4* positions, const int* kinds,
+                              const DeviceBox* box, const std::uint32_t* rows, const std::uint8_t* masks,
+                              const RowExtent* extents, ListSizes room, const Float2* lj_table, const float* mesh_c6,
+                              Float4* forces, double* ledger, int coulomb_entry, int lj_entry, int first_group_entry) {
+                            walk(work, settings,
+                                 {first_cluster, positions, kinds, box, rows, masks, extents, room, lj_table, mesh_c6,
+                                  forces, ledger, coulomb_entry, lj_entry, first_group_entry});
+                          });
 }
 
 }  // namespace
