@@ -47,8 +47,11 @@ struct Arguments {
 };
 
 struct ConstraintSums {
+  // One that the compiler wrote would not be for this instruction set.
+  INLINE ConstraintSums() : deviation(0.0F) {}
+
   Moment moment;
-  Pack deviation = REAL(0);
+  Pack deviation;
 };
 
 /// In the order of ClusterRanges.
