@@ -82,6 +82,8 @@ if(OCTOMD_TESTS)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
+  add_executable(gpu_builds EXCLUDE_FROM_ALL tests/gpu_builds.cpp)
+  target_link_libraries(gpu_builds PRIVATE octomd_core)
 endif()
 
 if(OCTOMD_LIBRARY)

@@ -5,8 +5,10 @@
 #include <random>
 
 #include "base/text.h"
+#include "device/cpu/native.h"
 #include "device/remembered.h"
 #include "engine/simulation.h"
+#include "forces/nonbonded/kernel_choice.h"
 
 namespace octomd {
 namespace {
@@ -61,7 +63,7 @@ struct LastFrame final : Reporter {
 };
 
 /// The atoms start at rest, so their last velocities hold the forces of every step.
-Frame run_on(Device& device) {
+Frame run_on(Device& device, PairKernel kernel) {
   const System system = mixed_water();
   const RunParams params{.nonbonded = {.coulomb_cutoff = 0.8, .lj_cutoff = 0.8},
                          .pme = {.grid = {18, 20, 24}},
@@ -69,7 +71,7 @@ Frame run_on(Device& device) {
                          .thermostat = {.groups = {{.degrees_of_freedom = 7.0 * molecules}}},
                          .constraints = {.constrain_start = false}};
   LastFrame last;
-  Simulation simulation(device, system, params, lattice(), {.tune_pme = false}, {&last});
+  Simulation simulation(device, system, params, lattice(), {.tune_pme = false, .pair_kernel = kernel}, {&last});
   simulation.run_until(4);
   simulation.report_last_step();
   return last.frame;
@@ -104,7 +106,7 @@ std::string difference(const Frame& found, const Frame& truth) {
 }
 
 void require_right_answers(Device& device) {
-  if (device.properties().backend == "cpu") return;
+  if (cpu::is_cpu(device)) return;
   const std::string fault =
       remembered(device, text("self-check {}", device.is_reproducible()), [&] { return self_check(device); });
   if (fault.empty()) return;
@@ -115,9 +117,11 @@ void require_right_answers(Device& device) {
 }  // namespace
 
 std::string self_check(Device& device) {
-  const Frame truth = run_on(*open_device({.backend = "cpu", .threads = {.count = 1, .pinning = Pinning::off}}));
+  const auto reference = open_device({.backend = "cpu", .threads = {.count = 1, .pinning = Pinning::off}});
+  const Frame truth = run_on(*reference, PairKernel::rows);
   try {
-    return difference(run_on(device), truth);
+    const std::string fault = difference(run_on(device, PairKernel::rows), truth);
+    return fault.empty() && has_tiles(device) ? difference(run_on(device, PairKernel::tiles), truth) : fault;
   } catch (const BlowUp&) {
     return "a sound system blows up";
   }

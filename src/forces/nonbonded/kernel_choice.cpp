@@ -73,14 +73,15 @@ double seconds_per_step(Device& device, const Water& water, std::optional<TileSh
 
 }  // namespace
 
+bool has_tiles(const Device& device) { return !cpu::is_cpu(device) && !device.is_reproducible(); }
+
 std::optional<TileShape> choose_tiles(Device& device, PairKernel wish) {
-  const bool has_tiles = !cpu::is_cpu(device) && !device.is_reproducible();
-  if (wish == PairKernel::tiles && !has_tiles) {
+  if (wish == PairKernel::tiles && !has_tiles(device)) {
     throw Error(ErrorKind::usage,
                 text("{} has no tile kernel", cpu::is_cpu(device) ? "the cpu back end" : "a reproducible run"),
                 "drop -pairkernel tiles");
   }
-  if (wish == PairKernel::rows || !has_tiles) return std::nullopt;
+  if (wish == PairKernel::rows || !has_tiles(device)) return std::nullopt;
   const TileShape shape = tile_shape(device.properties());
   if (wish == PairKernel::tiles) return shape;
 

@@ -7,8 +7,11 @@
 
 namespace octomd {
 
+/// The cpu back end and reproducible runs have only rows.
+bool has_tiles(const Device& device);
+
 /// The shape of the tiles, or none for rows. An automatic choice times both kernels on the device's first use.
-/// Throws if tiles are asked of the cpu back end or of a reproducible run.
+/// Throws if tiles are asked of a device that has none.
 std::optional<TileShape> choose_tiles(Device& device, PairKernel wish);
 
 }  // namespace octomd

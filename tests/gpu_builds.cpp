@@ -1,0 +1,145 @@
+// Builds every kernel file for GPUs that need not be there. `./dev gpus` runs it, and then looks at what it has left in
+// OCTOMD_KEEP_KERNELS: NVRTC's logs for each architecture in OCTOMD_CHECK_CUDA, and OpenCL sources for AMD's GPUs.
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <set>
+#include <span>
+
+#include "device/cpu/compiled_file.h"
+#include "device/cpu/memory.h"
+#include "device/cuda/compiler.h"
+#include "device/jit/jit_device.h"
+#include "device/jit/kept_kernels.h"
+#include "device/jit/kernel_source.h"
+#include "device/jit/shapes.h"
+#include "device/source_file.h"
+#include "engine/simulation.h"
+#include "formats/tpr.h"
+
+namespace octomd {
+namespace {
+
+struct Idle final : Program, Entry, Executable, Event {
+  std::unique_ptr<Entry> entry(const KernelSpec& /*spec*/) override { return std::make_unique<Idle>(); }
+  void check(const Task& /*task*/) override {}
+  void run() override {}
+  void wait() override {}
+};
+
+/// It builds the kernels that a run asks for and runs none, so all that is read from it is zero.
+class AbsentGpu final : public JitDevice {
+ public:
+  explicit AbsentGpu(DeviceProperties properties) : properties_(std::move(properties)) {}
+
+  bool has_built(const std::string& file) const { return files_.contains(file); }
+
+  const DeviceProperties& properties() const override { return properties_; }
+  std::vector<double> profile(const Plan& plan) override { return std::vector<double>(plan.tasks().size()); }
+  std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override { return std::make_shared<Memory>(bytes); }
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<cpu::HostArray>(bytes);
+  }
+  std::size_t peak_allocated_bytes() const override { return 0; }
+  void write_bytes(Memory& /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
+  void read_bytes(const Memory& /*from*/, void* to, std::size_t bytes) override { std::memset(to, 0, bytes); }
+  void queue_copy(const Memory& /*from*/, Memory& /*to*/, std::size_t /*bytes*/) override {}
+  void queue_read(const Memory& /*from*/, PinnedMemory& /*to*/, std::size_t /*bytes*/) override {}
+  void queue_write(PinnedMemory& /*from*/, Memory& /*to*/, std::size_t /*bytes*/) override {}
+  std::unique_ptr<Event> mark() override { return std::make_unique<Idle>(); }
+
+ private:
+  /// Of a pair kernel every variant is built, and of another file the first.
+  std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
+    Plan wanted;
+    for (const Task& task : plan.tasks()) {
+      const std::string& file = task.kernel->spec().file;
+      const bool is_new = files_.insert(file).second;
+      if (is_new || file.starts_with("forces/nonbonded/")) wanted.launch(*task.kernel, 1);
+    }
+    resolve(wanted);
+    return std::make_unique<Idle>();
+  }
+
+  std::unique_ptr<Program> build(const KernelSpec& spec) const override {
+    if (properties_.backend == "cuda") {
+      cuda::compile_as_check(spec);
+    } else {
+      keep_kernel_files(spec, properties_.name, {{".cl", kernel_source(spec, "opencl", properties_.subgroup_width)}});
+    }
+    return std::make_unique<Idle>();
+  }
+
+  DeviceProperties properties_;
+  std::set<std::string> files_;
+};
+
+/// It has the shared memory of sm_75, which has least.
+DeviceProperties nvidia_gpu() {
+  return {.backend = "cuda",
+          .is_gpu = true,
+          .compute_units = 80,
+          .subgroup_width = cuda::warp_size,
+          .independent_subgroups = true,
+          .max_group_size = 1024,
+          .local_bytes = 48 << 10,
+          .large_local_bytes = 64 << 10};
+}
+
+DeviceProperties amd_gpu(const char* architecture, std::size_t wavefront) {
+  DeviceProperties properties{.backend = "opencl", .name = architecture, .is_gpu = true, .compute_units = 80};
+  choose_shapes(properties, {{wavefront}, 256, 64 << 10});
+  return properties;
+}
+
+/// Steps with and without energies, on each pair kernel.
+void plan_runs(Device& device, const TprFile& input, bool tune_pme) {
+  for (const PairKernel kernel : {PairKernel::rows, PairKernel::tiles}) {
+    Simulation(device, input.system, input.params, input.state, {.tune_pme = tune_pme, .pair_kernel = kernel}, {})
+        .run_until(20);
+  }
+}
+
+/// For a file that the runs have not reached. Options are tested by `if`, so any values show that all of it compiles.
+KernelSpec spec_with_ones(const SourceFile& file) {
+  if (file.compiled == nullptr) throw Error(ErrorKind::device, text("no run reaches {}: add one", file.path));
+  KernelSpec spec{.file = file.path, .group_size = 128};
+  for (const cpu::CompiledOption* option = file.compiled->options; option->name != nullptr; ++option) {
+    option->is_float ? spec.options.set(option->name, 1.0) : spec.options.set(option->name, 1);
+  }
+  return spec;
+}
+
+void build_all(AbsentGpu device, TprFile input) {
+  plan_runs(device, input, true);
+
+  // As CHARMM asks, on a grid whose planes are too large for local memory.
+  input.params.nonbonded.lj_modifier = LjModifier::force_switch;
+  input.params.nonbonded.lj_switch = 0.7;
+  input.params.pme.grid = {24, 192, 192};
+  plan_runs(device, input, false);
+
+  Plan rest;
+  const auto [first, count] = kernel_sources();
+  for (const SourceFile& file : std::span(first, count)) {
+    if (std::string_view(file.path).ends_with(".kernel") && !device.has_built(file.path)) {
+      rest.launch(device.kernel(spec_with_ones(file)), 1);
+    }
+  }
+  device.run(rest);
+}
+
+}  // namespace
+}  // namespace octomd
+
+int main() try {
+  using namespace octomd;
+  const TprFile input = read_tpr("examples/demo.tpr");
+  for (const DeviceProperties& gpu : {nvidia_gpu(), amd_gpu("gfx90a", 64), amd_gpu("gfx1100", 32)}) {
+    build_all(AbsentGpu(gpu), input);
+  }
+  return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}
