@@ -15,9 +15,9 @@ constexpr auto term_names = std::to_array<std::string_view>({
     "Restr. Dih.", "CBT Dih.",       "Fourier Dih.", "Improper Dih.",  "Per. Imp. Dih.", "CMAP Dih.",
     "LJ-14",       "Coulomb-14",     "LJ (SR)",      "Disper. corr.",  "Coulomb (SR)",   "Coul. recip.",
     "LJ recip.",   "Position Rest.", "Flat-b. P-R.", "Dis. Rest.",     "Angle Rest.",    "Angle Rest. Z",
-    "Dih. Rest.",  "COM Pull En.",
+    "Dih. Rest.",  "COM Pull En.",   "External",
 });
-static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::pull) + 1);
+static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::external) + 1);
 
 }  // namespace
 

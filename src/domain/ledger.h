@@ -52,6 +52,7 @@ enum class EnergyTerm : std::uint8_t {
   angle_restraint_z,
   dihedral_restraint,
   pull,
+  external,
 };
 
 /// The closed ledger of one step: a total for each entry.

@@ -4,6 +4,7 @@
 #include "forces/dispersion_correction/dispersion_correction.h"
 #include "forces/external/external.h"
 #include "forces/free_energy/free_energy.h"
+#include "forces/host/host_forces.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "forces/pme/pme.h"
 #include "forces/pull/pull.h"
@@ -52,13 +53,15 @@ void ForceField::add_term(std::unique_ptr<ForceTerm> term, bool is_slow) {
   if (term) terms_.push_back({std::move(term), is_slow && slow_forces_.size() > 0});
 }
 
-void ForceField::add_tasks(Plan& plan, Step step) const {
+void ForceField::add_tasks(Plan& plan, Step step, HostForces* host) const {
   if (sites_) sites_->add_placement(plan, step);
+  if (host != nullptr) host->add_query(plan, step);
   pair_list_.add_tasks(plan, step);
   const ForceSums* slow_sums = slow_sums_ && step.slow_forces ? &*slow_sums_ : nullptr;
   for (const auto& [term, is_slow] : terms_) {
     if (const ForceSums* sums = is_slow ? slow_sums : &sums_) term->add_tasks(plan, step, sums->target());
   }
+  if (host != nullptr) host->add_answer(plan, step, sums_.target());
   for (const ForceSums* sums : {&sums_, slow_sums}) {
     if (sums == nullptr) continue;
     if (sites_) sites_->add_spreading(plan, step, sums->target());

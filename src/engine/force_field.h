@@ -11,6 +11,7 @@
 
 namespace octomd {
 
+class HostForces;
 class VirtualSites;
 
 /// All that turns positions into forces: virtual sites, the pair list and every term. It must not outlive its Domain.
@@ -23,7 +24,7 @@ class ForceField {
              bool multiple_time_steps, const State* origin = nullptr);
   ~ForceField();
 
-  void add_tasks(Plan& plan, Step step) const;
+  void add_tasks(Plan& plan, Step step, HostForces* host = nullptr) const;
 
   /// Follows the integrator's tasks on a step with a frame.
   void add_site_velocities_to_frame(Plan& plan) const;

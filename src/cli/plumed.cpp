@@ -1,0 +1,126 @@
+#include "cli/plumed.h"
+
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/error.h"
+#include "base/shared_library.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "formats/input_file.h"
+#include "model/constant_temperature.h"
+#include "model/perturbation.h"
+
+namespace octomd {
+namespace {
+
+constexpr const char* log_name = "PLUMED.OUT";
+
+struct FailureHandler {
+  void* context;
+  void (*handle)(void* context, int code, const char* message, const void* details);
+};
+
+/// The start of the table that PLUMED exports for programs that load it. Its exceptions cannot cross into our own
+/// copy of the C++ library, so commands go through the entry that catches them.
+struct EntryPoints {
+  int version;
+  void* (*create)();
+  void (*throwing_command)(void* instance, const char* key, const void* value);
+  void (*finalize)(void* instance);
+  void (*command)(void* instance, const char* key, const void* value, FailureHandler handler);
+};
+
+const EntryPoints& load_kernel() {
+  const char* remedy = "set PLUMED_KERNEL to the libplumedKernel.so of PLUMED 2.5 or later";
+  const char* path = std::getenv("PLUMED_KERNEL");
+  if (path == nullptr || *path == '\0') throw Error(ErrorKind::usage, "-plumed needs PLUMED's library", remedy);
+  const auto* entries =
+      static_cast<const EntryPoints*>(SharedLibrary({path}, "PLUMED", remedy).find("plumed_symbol_table").address);
+  if (entries == nullptr || entries->version < 2) {
+    throw Error(ErrorKind::usage, text("{} is not PLUMED's kernel, or is too old", path), remedy);
+  }
+  return *entries;
+}
+
+const EntryPoints& kernel() {
+  static const EntryPoints& entries = load_kernel();
+  return entries;
+}
+
+}  // namespace
+
+Plumed::Plumed(const std::filesystem::path& script, const TprFile& input)
+    : positions_(input.system.atom_count()),
+      forces_(input.system.atom_count()),
+      script_(InputFile(script).name()),
+      instance_(kernel().create(), kernel().finalize) {
+  const RunParams& params = input.params;
+  input.system.for_each_atom([&](const Atom& atom, AtomId) {
+    masses_.push_back(at_initial_lambda(params, LambdaKind::mass, atom.a.mass, atom.b.mass));
+    charges_.push_back(atom.a.charge);
+  });
+  // Its default units are ours.
+  set<int>("setRealPrecision", sizeof(double));
+  set("setNatoms", input.system.atom_count());
+  set("setTimestep", params.time_step);
+  if (const auto temperature = constant_temperature(params)) set("setKbT", units::boltzmann * *temperature);
+  set<int>("setRestart", input.state.is_restart ? 1 : 0);
+  command("setMDEngine", "octomd");
+  command("setLogFile", log_name);
+  command("setPlumedDat", script_.c_str());
+  command("init");
+}
+
+void Plumed::command(const char* key, const void* value) {
+  std::optional<std::string> failure;
+  const auto keep = [](void* context, int /*code*/, const char* message, const void* /*details*/) noexcept {
+    *static_cast<std::optional<std::string>*>(context) = message;
+  };
+  kernel().command(instance_.get(), key, value, {&failure, keep});
+  if (!failure) return;
+  failure->erase(0, failure->find_first_not_of('\n'));
+  throw Error(ErrorKind::input, text("PLUMED failed on {}:\n{}", script_.string(), *failure),
+              text("its log is {}", log_name));
+}
+
+std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
+  set<long>("setStepLong", step);
+  command("prepareDependencies");
+  int needs_energy = 0;
+  command("isEnergyNeeded", &needs_energy);
+  if (needs_energy != 0) {
+    throw Error(ErrorKind::unsupported, text("{} uses ENERGY, which octomd does not support", script_.string()));
+  }
+  int count = 0;
+  const int* list = nullptr;
+  command("createFullList", &count);
+  command("getFullList", static_cast<const void*>(&list));
+  atoms_.assign(list, list + count);
+  command("clearFullList");
+  return atoms_;
+}
+
+HostForce::Result Plumed::compute(std::int64_t /*step*/, const Box& box, std::span<const Vec3f> positions,
+                                  std::span<Vec3f> forces) {
+  for (std::size_t k = 0; k < atoms_.size(); ++k) positions_[atoms_[k]] = widen(positions[k]);
+  box_ = box;
+  virial_ = {};
+  command("setPositions", positions_.data());
+  command("setMasses", masses_.data());
+  command("setCharges", charges_.data());
+  command("setBox", box_.data());
+  command("setForces", forces_.data());
+  command("setVirial", virial_.data());
+  command("setStopFlag", &ends_run_);
+  set("doCheckPoint", std::exchange(is_checkpoint_, 0));
+  command("shareData");
+  command("performCalc");
+  for (std::size_t k = 0; k < atoms_.size(); ++k) forces[k] = narrow(std::exchange(forces_[atoms_[k]], {}));
+  // PLUMED's virial is twice ours.
+  return {.virial = {virial_[0] / 2.0, virial_[1] / 2.0, virial_[2] / 2.0}, .ends_run = has_ended_run()};
+}
+
+}  // namespace octomd

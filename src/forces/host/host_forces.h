@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "domain/domain.h"
+#include "model/host_force.h"
+
+namespace octomd {
+
+#include "forces/host/layout.inc"
+
+/// Takes positions to each HostForce, and its forces back. The host works while the device computes the other terms.
+///
+/// A batch may be undone, but a HostForce cannot be. So it sees no step after trouble, and the steps that it has seen
+/// are repeated with the forces that it gave then. Only one batch may be in flight.
+class HostForces {
+ public:
+  HostForces(Domain& domain, std::vector<HostForce*> forces, std::int64_t first_step);
+
+  /// The other terms' tasks belong between these two.
+  void add_query(Plan& plan, Step step);
+  void add_answer(Plan& plan, Step step, const Buffer<Float4>& forces);
+
+  /// The step of the latest batch at which a force has failed or has ended the run. The steps after it had no host
+  /// forces, so the batch must be undone.
+  std::optional<std::int64_t> take_halt() { return std::exchange(halt_, std::nullopt); }
+
+  /// The steps before this one will not be repeated.
+  void forget_before(std::int64_t step);
+
+  /// Throws what a force has thrown, if any has.
+  void rethrow_failure();
+
+ private:
+  struct Answer {
+    std::vector<HostPush> pushes{HostPush{}};
+    std::array<double, host_sum_count> sums{};
+  };
+
+  /// A buffer, and the host's end of its copies.
+  template <typename T>
+  struct Channel {
+    Channel(Device& device, std::size_t size)
+        : buffer(device.allocate<T>(size)), host(device.allocate_pinned(size * sizeof(T))) {}
+
+    Buffer<T> buffer;
+    std::unique_ptr<PinnedMemory> host;
+  };
+
+  template <typename... Args>
+  void launch(Plan& plan, const char* name, const Args&... arguments) const;
+  template <typename T>
+  void send(std::span<const T> values, Channel<T>& channel) const;
+
+  void ask_for_atoms(std::int64_t step);
+  Answer compute(std::int64_t step, const Box& box);
+  const Answer& answer();
+
+  Domain* domain_;
+  std::vector<HostForce*> forces_;
+  int energy_entry_;  ///< -1 if no force has an energy.
+  std::size_t most_atoms_;
+  Channel<int> atoms_;
+  Channel<std::byte> query_;
+  Channel<HostPush> pushes_;
+  Channel<double> sums_;
+  std::unique_ptr<Event> arrival_;
+
+  std::vector<std::span<const AtomId>> atoms_of_force_;
+  std::vector<int> all_atoms_;  ///< What `atoms_` holds.
+  std::int64_t first_answered_;
+  std::deque<Answer> answers_;  ///< For each step from first_answered_ on.
+  std::optional<std::int64_t> halt_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace octomd

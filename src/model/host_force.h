@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/box.h"
+#include "model/system.h"
+
+namespace octomd {
+
+/// A force that the host computes, such as PLUMED's or a user's. One simulation asks it about each step once, in
+/// order, on the thread that runs the simulation.
+class HostForce {
+ public:
+  struct Result {
+    double energy = 0;
+    Matrix3 virial{};  ///< -1/2 sum of r (x) F.
+    bool ends_run = false;
+  };
+
+  virtual ~HostForce() = default;
+
+  /// Whether its energy is a part of the potential.
+  virtual bool has_energy() const = 0;
+
+  /// The most that atoms_at gives.
+  virtual int most_atoms() const = 0;
+
+  /// The atoms of the step that is computed next. The list must stay valid until then.
+  virtual std::span<const AtomId> atoms_at(std::int64_t step) = 0;
+
+  /// Both spans follow that list, and `forces` comes as zeros. Each atom is in any of its periodic images.
+  virtual Result compute(std::int64_t step, const Box& box, std::span<const Vec3f> positions,
+                         std::span<Vec3f> forces) = 0;
+};
+
+}  // namespace octomd
