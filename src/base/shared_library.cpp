@@ -12,13 +12,18 @@ namespace octomd {
 
 SharedLibrary::SharedLibrary(const std::vector<std::string>& files, std::string what, std::string remedy)
     : what_(std::move(what)), remedy_(std::move(remedy)) {
-  std::string first_failure;
+  std::string failure;
+  bool was_found = false;
   for (const std::string& file : files) {
     handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) return;
-    if (first_failure.empty()) first_failure = dlerror();
+    // A file that is there, but lacks a library of its own, says more than those that are not.
+    const std::string cause = dlerror();
+    const bool is_found = cause.find(file.substr(file.rfind('/') + 1) + ": cannot open") == std::string::npos;
+    if (failure.empty() || (is_found && !was_found)) failure = cause;
+    was_found = was_found || is_found;
   }
-  throw Error(ErrorKind::device, text("cannot load {} ({})", what_, first_failure), remedy_);
+  throw Error(ErrorKind::device, text("cannot load {} ({})", what_, failure), remedy_);
 }
 
 std::string SharedLibrary::folder() const {

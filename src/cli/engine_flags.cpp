@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <mutex>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -14,22 +16,35 @@ namespace {
 constexpr int max_list_interval = 1'000'000;
 constexpr int max_threads = 4096;
 
-/// GROMACS's lists of GPUs are either digits, or numbers with commas. One run uses one GPU: the first.
-std::optional<int> first_gpu(const Flags& flags, std::string_view flag, std::vector<std::string>& notes) {
+/// GROMACS's lists of GPUs are either digits, or numbers with commas.
+std::vector<int> gpu_list(std::string_view flag, const std::string& list) {
+  const bool has_commas = list.find(',') != std::string::npos;
+  std::vector<int> gpus;
+  for (std::size_t start = 0; start < list.size();) {
+    const std::size_t end = has_commas ? std::min(list.find(',', start), list.size()) : start + 1;
+    if (list.find_first_not_of("0123456789,") != std::string::npos ||
+        std::from_chars(list.data() + start, list.data() + end, gpus.emplace_back()).ec != std::errc()) {
+      throw Error(ErrorKind::usage, text("-{} takes numbers of GPUs, as in 0, 01 or 10,11; not '{}'", flag, list),
+                  "`octomd devices` lists them");
+    }
+    start = has_commas ? end + 1 : end;
+  }
+  return gpus;
+}
+
+/// Seats take the GPUs of -gpu_id in turn. -gputasks has a run of entries for each seat, of which the first counts.
+void choose_gpu(const Flags& flags, const Seat& seat, DeviceChoice& choice, std::vector<std::string>& notes) {
+  choice.turn = seat.turn;
+  choice.sharers = seat.in_process;
+  const bool by_task = !flags.word("gpu_id");
+  const char* flag = by_task ? "gputasks" : "gpu_id";
   const auto list = flags.word(flag);
-  if (!list) return std::nullopt;
-  const std::size_t comma = list->find(',');
-  const std::size_t size = comma == std::string::npos ? 1 : comma;
-  int index = 0;
-  if (list->find_first_not_of("0123456789,") != std::string::npos ||
-      std::from_chars(list->data(), list->data() + size, index).ec != std::errc()) {
-    throw Error(ErrorKind::usage, text("-{} takes numbers of GPUs, as in 0, 01 or 10,11; not '{}'", flag, *list),
-                "`octomd devices` lists them");
-  }
-  if (list->size() > size + (comma == std::string::npos ? 0 : 1)) {
-    notes.push_back(text("-{} {}: the whole run is on GPU {}", flag, *list, index));
-  }
-  return index;
+  if (!list) return;
+  const std::vector<int> gpus = gpu_list(flag, *list);
+  const int count = static_cast<int>(gpus.size());
+  choice.index = gpus[by_task ? seat.turn * count / seat.on_node : seat.turn % count];
+  choice.sharers = (seat.in_process - 1) / static_cast<int>(std::set(gpus.begin(), gpus.end()).size()) + 1;
+  if (count > seat.on_node) notes.push_back(text("-{} {}: the whole run is on GPU {}", flag, *list, *choice.index));
 }
 
 ThreadChoice thread_choice(const Flags& flags, std::vector<std::string>& notes) {
@@ -59,10 +74,12 @@ DeviceChoice on_cpu(const DeviceChoice& choice) {
               "drop one of the two flags");
 }
 
-DeviceChoice device_choice(const Flags& flags, std::vector<std::string>& notes) {
+DeviceChoice device_choice(const Flags& flags, const Seat& seat, std::vector<std::string>& notes) {
   DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
   choice.threads = thread_choice(flags, notes);
-  choice.index = first_gpu(flags, flags.word("gpu_id") ? "gpu_id" : "gputasks", notes);
+  choice.threads.team = seat.team;
+  choice.threads.teams = seat.teams;
+  choose_gpu(flags, seat, choice, notes);
   if (flags.word("nb") == "cpu") choice = on_cpu(choice);
   choice.reproducible = flags.toggle("reprod") == true;
   return choice;
@@ -76,9 +93,9 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
              {
                  {"backend", word, "NAME", "auto (default), or a back end that `octomd devices` lists"},
                  {"nb", choice, "auto|cpu|gpu", "Where the whole run goes; gpu fails if none is usable"},
-                 {"gpu_id", word, "N", "The GPU to use; of a list, the first"},
-                 {"gputasks", word, "N", "The same, if -gpu_id is not given"},
-                 {"nt", integer, "N", "Threads on the CPU (default: OMP_NUM_THREADS, or all that may be used)"},
+                 {"gpu_id", word, "LIST", "The GPUs to use, as in 0, 01 or 10,11; simulations take them in turn"},
+                 {"gputasks", word, "LIST", "The GPU of each simulation on the node, if -gpu_id is not given"},
+                 {"nt", integer, "N", "Threads of each simulation on the CPU (default: OMP_NUM_THREADS, or its share)"},
                  {"ntomp", integer, "N", "The same, if -nt is not given"},
                  {"ntmpi", integer, "N", "Multiplies -ntomp; the run is always one rank"},
                  {"pin", choice, "auto|on|inherit|off", "Pin the threads; auto does so if they fill the CPUs"},
@@ -94,9 +111,12 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
 
 bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }
 
-std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes) {
+std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes, const Seat& seat) {
+  // Not every OpenCL runtime survives being started by two threads at once.
+  static std::mutex one_at_a_time;
+  const std::scoped_lock lock(one_at_a_time);
   std::vector<std::string> passed_over;
-  std::unique_ptr<Device> device = open_device(device_choice(flags, notes), &passed_over);
+  std::unique_ptr<Device> device = open_device(device_choice(flags, seat, notes), &passed_over);
   notes.insert(notes.end(), passed_over.begin(), passed_over.end());
   if (const std::string& backend = device->properties().backend; backend != "cpu") {
     for (const char* flag : {"nt", "ntomp", "pin", "pinoffset", "pinstride"}) {

@@ -147,6 +147,7 @@ Flags::Flags(std::span<const Flag> known, Arguments arguments, std::string_view 
       throw Error(ErrorKind::usage,
                   text("-{} takes {}{}", flag->name, *need, value.empty() ? "" : text(", not '{}'", value)));
     }
+    if (flag->type == Type::list) lists_.emplace(flag->name, option.value);
     if (const auto [entry, is_new] = values_.emplace(flag->name, value); !is_new && entry->second != value) {
       throw Error(ErrorKind::usage, text("-{} is given twice, as '{}' and as '{}'", flag->name, entry->second, value));
     }
@@ -156,6 +157,11 @@ Flags::Flags(std::span<const Flag> known, Arguments arguments, std::string_view 
 std::optional<std::string> Flags::word(std::string_view name) const {
   const auto entry = values_.find(name);
   return entry == values_.end() ? std::nullopt : std::optional(entry->second);
+}
+
+std::vector<std::string> Flags::list(std::string_view name) const {
+  const auto entry = lists_.find(name);
+  return entry == lists_.end() ? std::vector<std::string>() : entry->second;
 }
 
 std::optional<bool> Flags::toggle(std::string_view name) const {

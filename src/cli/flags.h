@@ -48,6 +48,8 @@ class Flags {
   std::optional<bool> toggle(std::string_view name) const;
   std::optional<std::int64_t> integer(std::string_view name) const;
   std::optional<double> real(std::string_view name) const;
+  /// Empty if the flag is not given.
+  std::vector<std::string> list(std::string_view name) const;
 
   /// The words that belong to no flag.
   const std::vector<std::string>& operands() const { return operands_; }
@@ -58,6 +60,7 @@ class Flags {
  private:
   std::span<const Flag> known_;
   std::map<std::string, std::string, std::less<>> values_;
+  std::map<std::string, std::vector<std::string>, std::less<>> lists_;
   std::vector<std::string> operands_;
 };
 

@@ -9,6 +9,7 @@
 namespace octomd {
 
 void Job::start(const std::vector<std::string>& choices) const {
+  member.ensemble.barrier();
   const std::string backups = as_lines(outputs.start());
   std::string summary = input_summary(input, options.input);
   if (options.restart && input.state.is_restart) {
@@ -31,6 +32,7 @@ void Job::announce(const std::string& lines) const {
 std::optional<std::string> Job::reason_to_stop() const {
   if (const auto signal = stop_signal()) return text("Received {}", *signal);
   if (options.max_seconds && since_launch.seconds() >= *options.max_seconds) return "The time of -maxh is up";
+  if (member.has_other_failed) return "Another simulation has failed";
   return std::nullopt;
 }
 

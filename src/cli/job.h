@@ -8,21 +8,24 @@
 #include "cli/mdrun_options.h"
 #include "cli/stopwatch.h"
 #include "device/device.h"
+#include "ensemble/members.h"
 #include "formats/tpr.h"
 #include "report/run_outputs.h"
 
 namespace octomd {
 
-/// One run of `octomd mdrun`, whose files are claimed and whose device is open.
+/// One simulation of `octomd mdrun`, whose files are claimed and whose device is open.
 struct Job {
   const MdrunOptions& options;
   const TprFile& input;
   Device& device;
   RunOutputs& outputs;
+  const Member& member;
   std::string command_line;
   Stopwatch since_launch;
 
-  /// The point of no return: the outputs are backed up or cut back, and the log gets its heading.
+  /// The point of no return, which all simulations pass together: the outputs are backed up or cut back, and the log
+  /// gets its heading.
   /// `choices` are the engine's lines on how it will run.
   void start(const std::vector<std::string>& choices = {}) const;
 

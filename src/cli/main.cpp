@@ -12,6 +12,7 @@
 #include "cli/completion.h"
 #include "cli/console.h"
 #include "cli/mdrun_options.h"
+#include "ranks/launch.h"
 
 namespace octomd {
 namespace {
@@ -80,8 +81,7 @@ int dispatch(Arguments arguments) {
 }
 
 int fail(std::string_view message, std::string_view hint = {}) {
-  say(text("error: {}\n", message));
-  if (!hint.empty()) say(text("  hint: {}\n", hint));
+  fail_launched_ranks(text("error: {}\n", message) + (hint.empty() ? "" : text("  hint: {}\n", hint)));
   return EXIT_FAILURE;
 }
 

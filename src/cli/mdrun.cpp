@@ -1,34 +1,26 @@
 #include <sys/resource.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <new>
 #include <variant>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/common_checkpoint.h"
 #include "cli/console.h"
 #include "cli/engine_flags.h"
 #include "cli/job.h"
 #include "cli/restart.h"
 #include "cli/run_input.h"
 #include "cli/signals.h"
+#include "ranks/launch.h"
 
 namespace octomd {
 namespace {
-
-/// Locks alone would not do: copies on different nodes may not see each other's, and the first would be at work
-/// by the time the launcher ends it.
-void refuse_several_copies() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const char* copies = std::getenv(variable);
-    if (copies == nullptr) continue;
-    if (std::strtol(copies, nullptr, 10) <= 1) return;
-    throw Error(ErrorKind::usage,
-                text("{} copies were started by mpirun or srun, and all would write the same files", copies),
-                text("start one, with -n 1; if a script gives each copy its own files, let it set {}=1", variable));
-  }
-}
 
 /// The copy in the log can be pasted into a shell.
 std::string command_line(Arguments arguments) {
@@ -56,7 +48,10 @@ void choose_run_kind(MdrunOptions& options, const RunParams& params) {
   } else if (std::holds_alternative<Minimisation>(params.method)) {
     outputs.kind = RunKind::minimisation;
   }
-  if (outputs.kind != RunKind::dynamics) outputs.checkpoints = false;
+  if (outputs.kind == RunKind::dynamics) return;
+  outputs.checkpoints = false;
+  if (options.exchange.interval > 0)
+    throw Error(ErrorKind::usage, "only dynamics can exchange replicas", "drop -replex");
 }
 
 Error with_structure_file(const Error& trouble, const State& state, RunOutputs& outputs) {
@@ -90,34 +85,99 @@ void log_failure(RunOutputs& outputs, const Error& error) {
   }
 }
 
-}  // namespace
-
-int mdrun_command(Arguments arguments) {
-  const Stopwatch since_launch;
-  const Flags flags(mdrun_flags(), arguments, "mdrun");
-  if (asks_for_help(flags)) {
-    print("Usage: octomd mdrun [FLAGS]\n\nRuns what gmx grompp prepared, as gmx mdrun does.\n\n" +
-          describe_flags(mdrun_flags()));
-    return EXIT_SUCCESS;
+/// A lock guards the files that grow, but not those that are replaced whole.
+void refuse_shared_files(const OutputOptions& outputs, Ensemble& ensemble) {
+  const OutputNames& names = outputs.names;
+  for (const auto& [path, is_written] : {std::pair{names.log, true},
+                                         {names.checkpoint, outputs.checkpoints},
+                                         {names.structure, outputs.final_structure}}) {
+    std::error_code ignored;
+    const std::string own =
+        is_written ? std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored) : "";
+    const std::vector<std::string> all = ensemble.all_gather(own);
+    if (!own.empty() && std::ranges::find(all, own) - all.begin() < ensemble.index()) {
+      throw Error(ErrorKind::usage, text("another simulation would also write {}", own),
+                  "name each folder of -multidir once, and keep the outputs inside it");
+    }
   }
-  refuse_several_copies();
-  watch_signals();
-  MdrunOptions options = read_mdrun_options(flags);
+}
+
+/// What all simulations of the command have in common.
+struct Invocation {
+  const Flags& flags;
+  std::string command_line;
+  Stopwatch since_launch;
+};
+
+/// Returns whether it reached its end.
+bool run_simulation(const Invocation& invocation, const std::filesystem::path& folder, const Member& member) {
+  if (member.ranks.size() > 1) {
+    throw Error(ErrorKind::unsupported, text("{} ranks cannot share one simulation", member.ranks.size()),
+                "start no more ranks than there are folders in -multidir");
+  }
+  MdrunOptions options = read_mdrun_options(invocation.flags, folder);
+  options.verbose = options.verbose && member.ensemble.index() == 0;
   set_niceness(options);
   TprFile input = read_supported_input(options.input, options.unsupported);
   choose_run_kind(options, input.params);
+  if (options.exchange.interval > 0) find_common_checkpoint(options, input, member.ensemble);
   const std::optional<Checkpoint> append_to = apply_restart(options, input);
+  refuse_shared_files(options.outputs, member.ensemble);
   RunOutputs outputs(input, options.outputs, append_to ? &*append_to : nullptr);
-  const std::unique_ptr<Device> device = open_chosen_device(flags, options.notes);
+  const std::unique_ptr<Device> device = open_chosen_device(invocation.flags, options.notes, member.seat);
 
   try {
-    const bool is_finished = run({options, input, *device, outputs, command_line(arguments), since_launch});
+    const bool is_finished =
+        run({options, input, *device, outputs, member, invocation.command_line, invocation.since_launch});
     outputs.log(text("Finished mdrun on rank 0 {}\n\n", local_time()));
-    return is_finished || !stop_signal() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return is_finished;
   } catch (const Error& error) {
     log_failure(outputs, error);
     throw;
   }
+}
+
+/// As run_simulation, but all that it says, and its failure, name the folder.
+bool run_in_folder(const Invocation& invocation, const std::filesystem::path& folder, const Member& member) {
+  if (folder.empty()) return run_simulation(invocation, folder, member);
+  speaker = folder.string() + ": ";
+  const auto named = [&](const char* message) { return text("in {}: {}", folder.string(), message); };
+  try {
+    return run_simulation(invocation, folder, member);
+  } catch (const Error& error) {
+    throw Error(error.kind(), named(error.what()), error.hint());
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error(named("the host is out of memory"));
+  } catch (const std::exception& error) {
+    throw std::runtime_error(named(error.what()));
+  }
+}
+
+int run_on_ranks(Communicator& world, Arguments arguments, const Stopwatch& since_launch) {
+  const Flags flags(mdrun_flags(), arguments, "mdrun");
+  if (asks_for_help(flags)) {
+    if (world.rank() > 0) return EXIT_SUCCESS;
+    print("Usage: octomd mdrun [FLAGS]\n\nRuns what gmx grompp prepared, as gmx mdrun does.\n\n" +
+          describe_flags(mdrun_flags()));
+    return EXIT_SUCCESS;
+  }
+  const Invocation invocation{flags, command_line(arguments), since_launch};
+  const std::vector<std::filesystem::path> folders = read_folders(flags);
+  std::atomic<bool> are_finished = true;
+  run_members(world, static_cast<int>(folders.size()), [&](const Member& member) {
+    if (!run_in_folder(invocation, folders[member.ensemble.index()], member)) are_finished = false;
+  });
+  return are_finished || !stop_signal() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+int mdrun_command(Arguments arguments) {
+  const Stopwatch since_launch;
+  watch_signals();  // Before MPI starts threads.
+  const int status = run_on_ranks(*join_launched_ranks(), arguments, since_launch);
+  leave_launched_ranks();
+  return status;
 }
 
 }  // namespace octomd

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <limits>
 #include <string_view>
 
 #include "base/error.h"
@@ -26,6 +27,10 @@ std::vector<Flag> working_flags() {
       {"s", file, "FILE", "Run input from gmx grompp (topol.tpr)"},
       {"cpi", file, "[FILE]", "Continue from this checkpoint, if it exists (state.cpt)"},
       {"rerun", file, "FILE", "Compute the energies and forces of the frames of an .xtc, .trr or .gro file"},
+      {"multidir", list, "DIR...", "Run a simulation in each of these folders, all at once"},
+      {"replex", integer, "N", "Try to exchange the replicas of -multidir every N steps"},
+      {"nex", integer, "N", "Try N random pairs each time, in place of the neighbours"},
+      {"reseed", integer, "N", "The seed of the exchanges; -1 (default) takes the first replica's ld-seed"},
       {"o", file, "FILE", "Trajectory in full precision (traj.trr)"},
       {"x", file, "FILE", "Compressed trajectory (traj_comp.xtc)"},
       {"c", file, "FILE", "Final structure, .gro or .pdb (confout.gro)"},
@@ -85,8 +90,6 @@ void add_refused_flags(std::vector<Flag>& flags) {
   const auto refuse = [&](std::string_view feature, std::initializer_list<Flag> group) {
     for (const Flag& flag : group) flags.push_back({flag.name, flag.type, flag.value, feature, Flag::Support::refused});
   };
-  refuse("several simulations in one run", {{"multidir", list}});
-  refuse("replica exchange", {{"replex", integer}, {"nex", integer}, {"reseed", integer}});
   refuse("PLUMED", {{"plumed", file}});
   refuse("tabulated potentials", {{"table", file}, {"tablep", file}, {"tableb", list}});
   refuse("essential dynamics", {{"ei", file}, {"eo", file}});
@@ -103,9 +106,9 @@ void add_refused_flags(std::vector<Flag>& flags) {
 }
 
 /// The flag's own value, or else that of -deffnm, or else the default.
-std::string base_name(const Flags& flags, std::string_view flag, const char* default_name) {
-  if (std::string own = flags.word(flag).value_or(""); !own.empty()) return own;
-  std::string common = flags.word("deffnm").value_or(default_name);
+std::string base_name(const Flags& flags, const fs::path& folder, std::string_view flag, const char* default_name) {
+  if (std::string own = flags.word(flag).value_or(""); !own.empty()) return folder / own;
+  std::string common = folder / flags.word("deffnm").value_or(default_name);
   if (std::error_code ignored; common.ends_with(".tpr") && !fs::exists(common + ".tpr", ignored)) {
     common.resize(common.rfind('.'));
   }
@@ -146,17 +149,18 @@ int backup_limit() {
   return limit;
 }
 
-void read_file_names(const Flags& flags, MdrunOptions& options) {
+void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& options) {
   const auto name = [&](std::string_view flag, const char* default_name, std::string_view extension) {
-    return with_extension(base_name(flags, flag, default_name), extension);
+    return with_extension(base_name(flags, folder, flag, default_name), extension);
   };
   const auto pull_name = [&](std::string_view flag, const char* default_name) {
     const bool is_shared = flags.word(flag).value_or("").empty() && flags.word("deffnm");
-    return with_extension(base_name(flags, flag, default_name) + (is_shared ? text("_{}", default_name) : ""), ".xvg");
+    return with_extension(base_name(flags, folder, flag, default_name) + (is_shared ? text("_{}", default_name) : ""),
+                          ".xvg");
   };
   // A checkpoint saved as state.cpt.bak must not pass for a missing one, which would start the run afresh.
   const auto input_name = [&](std::string_view flag, const char* default_name, std::string_view extension) {
-    const fs::path given = flags.word(flag).value_or("");
+    const fs::path given = folder / flags.word(flag).value_or("");
     const fs::path completed = name(flag, default_name, extension);
     std::error_code ignored;
     return given.has_extension() && fs::is_regular_file(given, ignored) && !fs::exists(completed, ignored) ? given
@@ -164,7 +168,7 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
   };
   options.input = input_name("s", "topol", ".tpr");
   if (flags.word("cpi")) options.restart = input_name("cpi", "state", ".cpt");
-  if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, "rerun", "rerun"));
+  if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, folder, "rerun", "rerun"));
   const bool is_pdb = flags.word("c").value_or("").ends_with(".pdb");
   options.outputs.names = {.log = name("g", "md", ".log"),
                            .energies = name("e", "ener", ".edr"),
@@ -175,7 +179,21 @@ void read_file_names(const Flags& flags, MdrunOptions& options) {
                            .pull_positions = pull_name("px", "pullx"),
                            .pull_forces = pull_name("pf", "pullf"),
                            .dhdl = name("dhdl", "dhdl", ".xvg")};
+  options.outputs.folder = folder;
   refuse_other_formats(flags, options.unsupported);
+}
+
+void read_exchange(const Flags& flags, MdrunOptions& options) {
+  constexpr std::int64_t most = std::numeric_limits<int>::max();
+  options.exchange = {.interval = integer_in_range(flags, "replex", 0, most).value_or(0),
+                      .swaps = integer_in_range(flags, "nex", 0, most).value_or(0),
+                      .seed = flags.integer("reseed").value_or(-1)};
+  if (options.exchange.interval > 0) return options.unsupported.push_back("-replex (replica exchange)");
+  for (const char* flag : {"nex", "reseed"}) {
+    if (const auto value = flags.word(flag)) {
+      options.notes.push_back(text("-{} {}: nothing is exchanged without -replex", flag, *value));
+    }
+  }
 }
 
 }  // namespace
@@ -190,7 +208,21 @@ std::span<const Flag> mdrun_flags() {
   return flags;
 }
 
-MdrunOptions read_mdrun_options(const Flags& flags) {
+std::vector<fs::path> read_folders(const Flags& flags) {
+  std::vector<fs::path> folders;
+  for (const std::string& name : flags.list("multidir")) {
+    if (std::error_code ignored; !fs::is_directory(name, ignored)) {
+      throw Error(ErrorKind::input, text("-multidir: there is no folder '{}'", name));
+    }
+    folders.emplace_back(name);
+  }
+  if (flags.integer("replex") > 0 && folders.size() < 2) {
+    throw Error(ErrorKind::usage, "-replex needs at least two replicas", "name their folders with -multidir");
+  }
+  return folders.empty() ? std::vector<fs::path>(1) : folders;
+}
+
+MdrunOptions read_mdrun_options(const Flags& flags, const fs::path& folder) {
   if (!flags.operands().empty()) {
     throw Error(ErrorKind::usage, text("'{}' belongs to no flag", flags.operands().front()),
                 "name the run input with -s or -deffnm");
@@ -202,7 +234,8 @@ MdrunOptions read_mdrun_options(const Flags& flags) {
   for (const auto& [flag, feature] : flags.given(Flag::Support::refused)) {
     options.unsupported.push_back(text("{} ({})", flag, feature));
   }
-  read_file_names(flags, options);
+  read_file_names(flags, folder, options);
+  read_exchange(flags, options);
   options.engine = engine_options(flags);
 
   options.append = flags.toggle("append");

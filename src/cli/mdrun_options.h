@@ -9,6 +9,7 @@
 
 #include "cli/flags.h"
 #include "engine/simulation.h"
+#include "ensemble/trials.h"
 #include "report/run_outputs.h"
 
 namespace octomd {
@@ -20,6 +21,8 @@ struct MdrunOptions {
   OutputOptions outputs;
   std::optional<bool> append;
   EngineOptions engine;
+  ExchangeOptions exchange;
+  bool has_unmatched_checkpoint = false;  ///< The latest is ahead of the other replicas', and is passed over.
 
   std::optional<std::int64_t> steps;  ///< Negative means no end.
   std::optional<double> max_seconds;
@@ -37,6 +40,10 @@ struct MdrunOptions {
 
 std::span<const Flag> mdrun_flags();
 
-MdrunOptions read_mdrun_options(const Flags& flags);
+/// Those of -multidir, or else one that is empty.
+std::vector<std::filesystem::path> read_folders(const Flags& flags);
+
+/// For the simulation in `folder`, which all names of files start from.
+MdrunOptions read_mdrun_options(const Flags& flags, const std::filesystem::path& folder);
 
 }  // namespace octomd

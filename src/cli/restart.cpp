@@ -11,17 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Checkpoint read_restart(const fs::path& path, const MdrunOptions& options, const TprFile& input) {
-  try {
-    return read_checkpoint(path, input, options.input.string());
-  } catch (const Error& error) {
-    const fs::path previous = previous_checkpoint_name(path);
-    if (std::error_code ignored; !error.hint().empty() || !fs::exists(previous, ignored)) throw;
-    throw Error(error.kind(), error.what(),
-                text("continue from the checkpoint before it, with -cpi {}", previous.string()));
-  }
-}
-
 std::optional<Checkpoint> find_checkpoint(MdrunOptions& options, const TprFile& input) {
   if (!options.restart) return std::nullopt;
   const fs::path& path = *options.restart;
@@ -63,10 +52,11 @@ bool decide_to_append(MdrunOptions& options, const Checkpoint& checkpoint, const
 }
 
 /// Numbered parts share no file but the checkpoint, which has no lock of its own.
-void refuse_if_still_running(const Checkpoint& checkpoint, const fs::path& path, const fs::path& next_checkpoint) {
-  if (std::error_code ignored; !checkpoint.files.empty() && fs::equivalent(path, next_checkpoint, ignored) &&
-                               is_claimed(checkpoint.files.front().name)) {
-    throw Error(ErrorKind::io, text("another run is writing {} and {}", checkpoint.files.front().name, path.string()),
+void refuse_if_still_running(const Checkpoint& checkpoint, const fs::path& path, const OutputOptions& outputs) {
+  if (checkpoint.files.empty()) return;
+  const fs::path log = outputs.folder / checkpoint.files.front().name;
+  if (std::error_code ignored; fs::equivalent(path, outputs.names.checkpoint, ignored) && is_claimed(log)) {
+    throw Error(ErrorKind::io, text("another run is writing {} and {}", log.string(), path.string()),
                 "wait for it to end, or give this run other file names with -deffnm");
   }
 }
@@ -100,12 +90,23 @@ void set_last_step(const MdrunOptions& options, TprFile& input) {
 
 }  // namespace
 
+Checkpoint read_restart(const fs::path& path, const MdrunOptions& options, const TprFile& input) {
+  try {
+    return read_checkpoint(path, input, options.input.string());
+  } catch (const Error& error) {
+    const fs::path previous = previous_checkpoint_name(path);
+    if (std::error_code ignored; !error.hint().empty() || !fs::exists(previous, ignored)) throw;
+    throw Error(error.kind(), error.what(),
+                text("continue from the checkpoint before it, with -cpi {}", previous.string()));
+  }
+}
+
 std::optional<Checkpoint> apply_restart(MdrunOptions& options, TprFile& input) {
   std::optional<Checkpoint> checkpoint = find_checkpoint(options, input);
   bool appends = false;
   options.outputs.simulation_part = input.params.simulation_part;
   if (checkpoint && options.restart) {
-    refuse_if_still_running(*checkpoint, *options.restart, options.outputs.names.checkpoint);
+    refuse_if_still_running(*checkpoint, *options.restart, options.outputs);
     appends = decide_to_append(options, *checkpoint, *options.restart);
     options.engine.origin = std::make_shared<const State>(std::exchange(input.state, std::move(checkpoint->state)));
     options.outputs.simulation_part = checkpoint->simulation_part + 1;

@@ -11,7 +11,7 @@ namespace octomd {
 TprFile read_supported_input(const std::filesystem::path& path, std::vector<std::string> unsupported_flags) {
   std::vector<std::string> unsupported = std::move(unsupported_flags);
   TprFile input;
-  // With -multidir the input is in other folders, and its absence would hide the true cause.
+  // A missing input must not hide a flag that is refused.
   if (std::error_code ignored; unsupported.empty() || std::filesystem::exists(path, ignored)) {
     input = read_tpr(path);
     unsupported.insert(unsupported.end(), input.unsupported.begin(), input.unsupported.end());

@@ -16,14 +16,15 @@ namespace {
 struct Backend {
   const char* name;
   std::vector<DeviceListing> (*list)();  ///< Throws if there are no devices.
-  std::unique_ptr<Device> (*open)(int index, const ThreadChoice& threads);
+  std::unique_ptr<Device> (*open)(int index, const DeviceChoice& choice);
 };
 
 constexpr std::array backends = {
-    Backend{"cuda", cuda::list_devices, [](int index, const ThreadChoice&) { return cuda::open_device(index); }},
-    Backend{"opencl", opencl::list_devices, [](int index, const ThreadChoice&) { return opencl::open_device(index); }},
-    Backend{"sycl", sycl::list_devices, [](int index, const ThreadChoice&) { return sycl::open_device(index); }},
-    Backend{"cpu", cpu::list_devices, [](int, const ThreadChoice& threads) { return cpu::open_device(threads); }},
+    Backend{"cuda", cuda::list_devices,
+            [](int index, const DeviceChoice& choice) { return cuda::open_device(index, choice.sharers); }},
+    Backend{"opencl", opencl::list_devices, [](int index, const DeviceChoice&) { return opencl::open_device(index); }},
+    Backend{"sycl", sycl::list_devices, [](int index, const DeviceChoice&) { return sycl::open_device(index); }},
+    Backend{"cpu", cpu::list_devices, [](int, const DeviceChoice& choice) { return cpu::open_device(choice.threads); }},
 };
 
 std::vector<DeviceListing> devices_of(const Backend& backend) {
@@ -42,10 +43,25 @@ std::string describe_problem(const DeviceListing& device) {
 
 std::unique_ptr<Device> open_and_check(const Backend& backend, int index, const DeviceChoice& choice,
                                        const DeviceCheck& check) {
-  std::unique_ptr<Device> device = backend.open(index, choice.threads);
+  std::unique_ptr<Device> device = backend.open(index, choice);
   if (choice.reproducible) device->make_reproducible();
   if (check) check(*device);
   return device;
+}
+
+/// Puts the GPU first whose turn it is. Returns the choice with the sharers of that one GPU.
+DeviceChoice take_turn(std::vector<DeviceListing>& devices, DeviceChoice choice) {
+  const auto takes_turns = [](const DeviceListing& device) {
+    return device.is_gpu && !device.is_integrated && device.problem.empty();
+  };
+  const int count = std::max(static_cast<int>(std::ranges::count_if(devices, takes_turns)), 1);
+  if (choice.turn % count > 0) {
+    const auto others = std::ranges::stable_partition(devices, takes_turns);
+    std::rotate(devices.begin(), devices.begin() + choice.turn % count, others.begin());
+  }
+  // Shapes follow the sharers, and the bits follow the shapes.
+  choice.sharers = choice.reproducible ? 1 : (choice.sharers - 1) / count + 1;
+  return choice;
 }
 
 /// Opens the first device of the back end that fits, and notes what is wrong with those before it.
@@ -59,10 +75,11 @@ std::unique_ptr<Device> try_backend(const Backend& backend, const DeviceChoice& 
   }
   std::ranges::stable_partition(devices,
                                 [](const DeviceListing& device) { return device.is_gpu && !device.is_integrated; });
+  const DeviceChoice own = take_turn(devices, choice);
   for (DeviceListing& device : devices) {
     if (device.problem.empty() && require_gpu && !device.is_gpu) device.problem = "it is not a GPU";
     try {
-      if (device.problem.empty()) return open_and_check(backend, device.index.value_or(0), choice, check);
+      if (device.problem.empty()) return open_and_check(backend, device.index.value_or(0), own, check);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::device) throw;
       device.problem = error.what();

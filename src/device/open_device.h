@@ -24,6 +24,7 @@ struct ThreadChoice {
   Pinning pinning = Pinning::automatic;
   int offset = 0;  ///< The first CPU, counting those that the process may use, with a core's hardware threads together.
   int stride = 0;  ///< 0 for one thread to a core, if there are enough.
+  int team = 0, teams = 1;  ///< Which of how many devices this is that share out those CPUs. `count` is for each.
 };
 
 struct DeviceChoice {
@@ -31,6 +32,8 @@ struct DeviceChoice {
   std::optional<int> index;      ///< As list_devices() numbers them. With "auto" it names a GPU.
   bool require_gpu = false;
   ThreadChoice threads;
+  int turn = 0;               ///< Without an index, it takes this one of the usable GPUs, counting round.
+  int sharers = 1;            ///< The devices that this process spreads over those GPUs.
   bool reproducible = false;  ///< See Device::make_reproducible.
 };
 

@@ -1,9 +1,11 @@
 #include "ranks/launch.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -20,19 +22,34 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-/// Set while this process is one of several ranks.
-const OctomdMpi* mpi = nullptr;
+/// Lets one thread at a time into MPI, for the length of a call. A mode for several threads would slow each message.
+class Gate {
+ public:
+  struct Pass {
+    const OctomdMpi* operator->() const { return plugin; }
+    const OctomdMpi* plugin;
+    std::unique_lock<std::recursive_mutex> lock;
+  };
+  Pass operator->() { return {plugin, std::unique_lock(mutex_)}; }
+
+  const OctomdMpi* plugin = nullptr;  ///< Set while this process is one of several ranks.
+
+ private:
+  std::recursive_mutex mutex_;
+};
+
+Gate mpi;
 /// The group through which a rank tells the higher ones that it has failed.
 int obituaries = 0;
 
 /// MPI's own waits spin unless it knows that ranks outnumber cores, which a CPU quota or another job hides from it.
 void wait_for(int request) {
-  const auto bedtime = Clock::now() + 2ms;
+  const auto start = Clock::now();
   while (mpi->is_done(request) == 0) {
-    if (Clock::now() < bedtime) {
+    if (const auto waited = Clock::now() - start; waited < 2ms) {
       std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(20us);
+      std::this_thread::sleep_for(std::min<Clock::duration>(waited / 100, 1ms));
     }
   }
 }
@@ -140,7 +157,7 @@ std::unique_ptr<Communicator> join(const char* variable, long copies) {
     plugin->finish();
     throw refusal(variable, copies, "octomd's MPI does not see the others");
   }
-  mpi = plugin;
+  mpi.plugin = plugin;
   obituaries = mpi->split(world, 0);
   return std::make_unique<MpiCommunicator>(mpi->split(world, 0));
 }
@@ -168,15 +185,15 @@ std::unique_ptr<Communicator> join_launched_ranks() {
 }
 
 void leave_launched_ranks() {
-  if (mpi == nullptr) return;
+  if (mpi.plugin == nullptr) return;
   MpiCommunicator(obituaries).barrier();  // A rank that is still at work may yet fail, and abort cleanly.
-  std::exchange(mpi, nullptr)->finish();
+  std::exchange(mpi.plugin, nullptr)->finish();
 }
 
 void fail_launched_ranks(std::string_view message) {
-  if (mpi != nullptr) defer_to_lower_ranks();
+  if (mpi.plugin != nullptr) defer_to_lower_ranks();
   static_cast<void>(std::fwrite(message.data(), 1, message.size(), stderr));
-  if (mpi != nullptr) mpi->abort(EXIT_FAILURE);
+  if (mpi.plugin != nullptr) mpi->abort(EXIT_FAILURE);
 }
 
 }  // namespace octomd

@@ -5,7 +5,7 @@
 
 #include "ranks/communicator.h"
 
-// The processes that mpirun or srun started together. One thread of a process at a time may use their communicators.
+// The processes that mpirun or srun started together. Several threads of a process may send and receive at once.
 namespace octomd {
 
 /// All of them, or this process alone if it was started alone. Only the first case loads MPI, and it is refused if

@@ -134,7 +134,11 @@ Checkpoint RunOutputs::take_checkpoint(State state) {
   log(text("Writing checkpoint, step {} at {}\n\n", state.step, local_time()));
   Checkpoint checkpoint{.simulation_part = options_.simulation_part, .energies = energies_->history_before(state.step)};
   checkpoint.state = std::move(state);
-  for (const auto& stream : streams_) checkpoint.files.push_back(stream->file.mark());
+  const std::string folder = options_.folder / "";
+  for (const auto& stream : streams_) {
+    FileMark& mark = checkpoint.files.emplace_back(stream->file.mark());
+    if (mark.name.starts_with(folder)) mark.name.erase(0, folder.size());
+  }
   return checkpoint;
 }
 

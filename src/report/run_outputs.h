@@ -23,6 +23,7 @@ struct OutputNames {
 
 struct OutputOptions {
   OutputNames names;
+  std::filesystem::path folder;  ///< What the names start with. A checkpoint records them without it.
   RunKind kind = RunKind::dynamics;
   int simulation_part = 1;
   int backup_limit = 99;

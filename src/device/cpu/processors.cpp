@@ -68,7 +68,7 @@ int thread_count(const ThreadChoice& choice, const Allowance& allowance) {
     throw Error(ErrorKind::usage, text("cannot run {} threads", *asked), text("ask for 1 to {}", most_threads));
   }
   const auto cpus = static_cast<double>(allowance.cpus.size());
-  return static_cast<int>(std::clamp(std::round(allowance.quota.value_or(cpus)), 1.0, cpus));
+  return static_cast<int>(std::max(std::min(std::round(allowance.quota.value_or(cpus)), cpus) / choice.teams, 1.0));
 }
 
 }  // namespace
@@ -116,23 +116,24 @@ Allowance find_allowance(const std::string& root) {
 ThreadLayout lay_out_threads(const ThreadChoice& choice, const Allowance& allowance) {
   ThreadLayout layout{.count = thread_count(choice, allowance)};
   const auto available = std::ssize(allowance.cpus);
+  const std::int64_t total = std::int64_t{layout.count} * choice.teams;
   const bool placed = choice.offset != 0 || choice.stride != 0;
-  const bool automatic = choice.pinning == Pinning::automatic && (layout.count == available || placed);
+  const bool automatic = choice.pinning == Pinning::automatic && (total == available || placed);
   if (choice.pinning != Pinning::on && !automatic) return layout;
 
   const auto fits = [&](std::int64_t stride) {
-    return choice.offset >= 0 && stride > 0 && choice.offset + (layout.count - 1) * stride < available;
+    return choice.offset >= 0 && stride > 0 && choice.offset + (total - 1) * stride < available;
   };
   const std::int64_t per_core = available / allowance.cores;
   const std::int64_t stride = choice.stride != 0 ? choice.stride : fits(per_core) ? per_core : 1;
   if (!fits(stride)) {
     throw Error(ErrorKind::usage,
-                text("cannot pin {} threads from offset {} with stride {}: the process may use {} CPUs", layout.count,
+                text("cannot pin {} threads from offset {} with stride {}: the process may use {} CPUs", total,
                      choice.offset, stride, available),
                 "change -nt, -pinoffset or -pinstride, or pass -pin off");
   }
   for (int thread = 0; thread < layout.count; ++thread) {
-    layout.cpus.push_back(allowance.cpus[choice.offset + thread * stride]);
+    layout.cpus.push_back(allowance.cpus[choice.offset + (choice.team * layout.count + thread) * stride]);
   }
   return layout;
 }

@@ -6,6 +6,7 @@
 #include "device/cuda/memory.h"
 #include "device/cuda/profile.h"
 #include "device/cuda/program.h"
+#include "device/environment.h"
 
 namespace octomd::cuda {
 namespace {
@@ -135,11 +136,16 @@ class CudaEvent final : public Event {
 
 class CudaDevice final : public JitDevice {
  public:
-  explicit CudaDevice(int device)
+  CudaDevice(int device, int sharers)
       : properties_(properties_of(device)),
         architecture_(architecture_of(device)),
         compiler_(compiler_for(device)),
         queue_(device) {
+    if (const auto units = environment("OCTOMD_CUDA_UNITS")) {
+      properties_.compute_units = std::stoi(*units);
+    } else {
+      properties_.compute_units = std::max(properties_.compute_units / sharers, 1);
+    }
     properties_.toolchain = text("CUDA {}, {}", driver_version(), compiler_.name());
   }
   ~CudaDevice() override {
@@ -257,6 +263,8 @@ std::vector<DeviceListing> list_devices() {
   return listings;
 }
 
-std::unique_ptr<Device> open_device(int index) { return std::make_unique<CudaDevice>(find_devices().at(index)); }
+std::unique_ptr<Device> open_device(int index, int sharers) {
+  return std::make_unique<CudaDevice>(find_devices().at(index), sharers);
+}
 
 }  // namespace octomd::cuda

@@ -5,6 +5,7 @@
 namespace octomd::cuda {
 
 std::vector<DeviceListing> list_devices();
-std::unique_ptr<Device> open_device(int index);
+/// `sharers` devices of this process, this one among them, will be at work on the GPU together.
+std::unique_ptr<Device> open_device(int index, int sharers);
 
 }  // namespace octomd::cuda

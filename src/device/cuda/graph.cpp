@@ -2,6 +2,7 @@
 
 #include "device/cuda/program.h"
 #include "device/dependencies.h"
+#include "device/environment.h"
 
 namespace octomd::cuda {
 namespace {
@@ -18,10 +19,13 @@ NodeAttributeValue highest_priority() {
 // Along a programmatic edge the child starts early and waits, in WAIT_FOR_INPUTS, until its parents have ended. Every
 // thread passes there, so no kernel ends before its parents, and edges that others imply are still not needed.
 Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
-  const bool has_programmatic_edges = architecture >= 90 && driver().graph_add_edges != nullptr;
+  const std::string style = environment("OCTOMD_CUDA_GRAPH").value_or("branches,edges,priorities");
+  const auto has = [&](const char* feature) { return style.find(feature) != std::string::npos; };
+  const bool has_programmatic_edges = has("edges") && architecture >= 90 && driver().graph_add_edges != nullptr;
   const NodeAttributeValue urgent = highest_priority();
   const std::vector<Task>& tasks = plan.tasks();
-  const std::vector<std::vector<int>> parents = find_parents(tasks);
+  std::vector<std::vector<int>> parents = find_parents(tasks);
+  for (int i = 1; !has("branches") && i < std::ssize(tasks); ++i) parents[i] = {i - 1};
   const Owned<Graph> graph = create("create a graph", driver().graph_create, 0U);
 
   std::vector<GraphNode*> nodes(tasks.size());
@@ -37,7 +41,7 @@ Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
     for (GraphNode* parent : programmatic) {
       check(driver().graph_add_edges(graph.get(), &parent, &nodes[i], &programmatic_edge, 1), "add an edge to a graph");
     }
-    if (tasks[i].priority == Priority::urgent) {
+    if (has("priorities") && tasks[i].priority == Priority::urgent) {
       check(driver().node_set(nodes[i], NodeAttribute::priority, &urgent), "set a kernel's priority");
     }
   }

@@ -2,12 +2,24 @@
 
 #include <atomic>
 #include <exception>
+#include <mutex>
 #include <thread>
 
 #include "base/error.h"
 #include "base/text.h"
 
 namespace octomd {
+namespace {
+
+/// Devices of one process that want the same build take turns, so that all but the first find it in the disk cache.
+std::mutex& turn_to_build(const KernelSpec& spec) {
+  static std::mutex mutex;
+  static std::map<KernelSpec, std::mutex, BuildOrder> turns;
+  const std::scoped_lock lock(mutex);
+  return turns[spec];
+}
+
+}  // namespace
 
 Kernel& JitDevice::kernel(const KernelSpec& spec) {
   const DeviceProperties& limits = properties();
@@ -47,6 +59,7 @@ void JitDevice::build_programs(const Plan& plan) {
       try {
         KernelSpec spec = missing[i]->first;
         if (is_reproducible()) spec.options.set("EXACT_SUMS", 1);
+        const std::scoped_lock turn(turn_to_build(spec));
         missing[i]->second = build(spec);
       } catch (...) {
         failures[i] = std::current_exception();
