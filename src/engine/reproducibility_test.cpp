@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -11,6 +12,7 @@
 #include "engine/simulation.h"
 #include "formats/tpr.h"
 #include "testing/every_device.h"
+#include "testing/runs.h"
 
 namespace octomd {
 namespace {
@@ -104,27 +106,22 @@ TEST_P(Reproducible, ASumThatIsTooLargeIsRightOrNoNumber) {
   EXPECT_EQ(forces[5], Vec3f{});
 }
 
-class Recorder : public Reporter {
- public:
-  FrameFields needs(StepPlace place) const override {
-    const bool due = is_due(place.step, 7);
-    return {due, due, due, due};
-  }
-  void report(const Frame& frame) override {
-    std::vector<double>& values = frames.emplace_back(1, static_cast<double>(frame.place.step));
-    for (const Observable& term : frame.energies) values.push_back(term.value);
+std::vector<double> numbers_of(const std::vector<Frame>& frames) {
+  std::vector<double> numbers;
+  for (const Frame& frame : frames) {
+    numbers.push_back(static_cast<double>(frame.place.step));
+    for (const Observable& term : frame.energies) numbers.push_back(term.value);
     for (const std::vector<Vec3f>* field : {&frame.positions, &frame.velocities, &frame.forces}) {
-      for (const Vec3f& vector : *field) values.insert(values.end(), {vector.x, vector.y, vector.z});
+      for (const Vec3f& vector : *field) numbers.insert(numbers.end(), {vector.x, vector.y, vector.z});
     }
   }
-
-  std::vector<std::vector<double>> frames;
-};
+  return numbers;
+}
 
 /// The frames of a run that is set up anew after each of the `stops`.
-std::vector<std::vector<double>> frames_of(Device& device, const TprFile& input, EngineOptions options,
-                                           const std::vector<int>& stops) {
-  Recorder recorder;
+std::vector<double> frames_of(Device& device, const TprFile& input, EngineOptions options,
+                              const std::vector<int>& stops) {
+  testing::Recorder recorder(7);
   State state = input.state;
   options.origin = std::make_shared<const State>(state);
   for (const int stop : stops) {
@@ -134,7 +131,7 @@ std::vector<std::vector<double>> frames_of(Device& device, const TprFile& input,
     state = simulation.state();
   }
   EXPECT_EQ(recorder.frames.size(), (stops.back() + 6) / 7);
-  return recorder.frames;
+  return numbers_of(recorder.frames);
 }
 
 TEST_P(Reproducible, StopsChangeNoBit) {
