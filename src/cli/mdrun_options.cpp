@@ -188,7 +188,7 @@ void read_exchange(const Flags& flags, MdrunOptions& options) {
   options.exchange = {.interval = integer_in_range(flags, "replex", 0, most).value_or(0),
                       .swaps = integer_in_range(flags, "nex", 0, most).value_or(0),
                       .seed = flags.integer("reseed").value_or(-1)};
-  if (options.exchange.interval > 0) return options.unsupported.push_back("-replex (replica exchange)");
+  if (options.exchange.interval > 0) return;
   for (const char* flag : {"nex", "reseed"}) {
     if (const auto value = flags.word(flag)) {
       options.notes.push_back(text("-{} {}: nothing is exchanged without -replex", flag, *value));

@@ -2,12 +2,15 @@
 #include <optional>
 
 #include "base/text.h"
+#include "cli/common_checkpoint.h"
 #include "cli/console.h"
 #include "cli/engine_flags.h"
 #include "cli/job.h"
+#include "cli/lockstep.h"
 #include "cli/progress.h"
 #include "cli/summaries.h"
 #include "engine/simulation.h"
+#include "ensemble/replica.h"
 
 namespace octomd {
 namespace {
@@ -15,13 +18,27 @@ namespace {
 /// Timing the kernels takes some more steps, which a shorter run would notice.
 constexpr std::int64_t least_steps_to_profile = 2000;
 
+std::optional<Replica> make_replica(const Job& job) {
+  if (job.options.exchange.interval == 0) return std::nullopt;
+  return Replica(job.member.ensemble, job.input.system, job.input.params, job.input.state, job.options.exchange);
+}
+
+Simulation make_simulation(const Job& job, std::optional<Replica>& replica) {
+  const TprFile& input = job.input;
+  std::vector<Reporter*> reporters = job.outputs.reporters();
+  if (replica) reporters.push_back(&*replica);
+  const EngineOptions options = replica ? replica->adapt(job.options.engine, input.state) : job.options.engine;
+  return {job.device, input.system, replica ? replica->params() : input.params, input.state, options, reporters};
+}
+
 class DynamicsRun {
  public:
   explicit DynamicsRun(const Job& job)
       : job_(job),
         options_(job.options),
         params_(job.input.params),
-        simulation_(job.device, job.input.system, params_, job.input.state, options_.engine, job.outputs.reporters()),
+        replica_(make_replica(job)),
+        simulation_(make_simulation(job, replica_)),
         first_step_(simulation_.step()),
         has_end_(params_.step_count >= 0),
         last_step_(params_.first_step + (has_end_ ? params_.step_count : endless_steps)),
@@ -32,10 +49,13 @@ class DynamicsRun {
       reset_step_ = first_step_ + (last_step_ - first_step_) / 2;
     }
     if (options_.reset_halfway && options_.max_seconds) reset_seconds_ = *options_.max_seconds / 2;
+    if (replica_ || job.member.ranks.size() > 1) lockstep_.emplace(job.member, replica_.has_value(), first_step_);
   }
 
   bool run() {
     job_.start(simulation_.describe());
+    drop_unmatched_checkpoint(options_);
+    if (replica_) job_.outputs.log(replica_->trials().heading());
     if (simulation_.has_seam()) {
       job_.announce(
           "Note: -reprod: the bits will differ from an unbroken run's, since the checkpoint is not from a -reprod run "
@@ -58,7 +78,9 @@ class DynamicsRun {
     if (is_finished) job_.outputs.write_final_structure();
 
     job_.outputs.log_averages();
-    if (is_finished && step - first_step_ >= least_steps_to_profile) log_kernel_times();
+    if (replica_) job_.outputs.log(replica_->trials().statistics());
+    const bool is_alone = job_.member.seat.on_node == 1;
+    if (is_finished && is_alone && step - first_step_ >= least_steps_to_profile) log_kernel_times();
     job_.outputs.log(text("Timed over steps {} to {}\n", clock_.first_step(), step));
     job_.announce('\n' + performance_lines(timing));
     return is_finished;
@@ -75,22 +97,34 @@ class DynamicsRun {
   std::optional<std::string> take_steps() {
     while (true) {
       const std::int64_t step = simulation_.step();
-      if (step == reset_step_ || is_reset_time()) reset_clock(step);
+      if (step == reset_step_) reset_clock(step);
       if (step >= last_step_) return std::nullopt;
-      if (auto reason = job_.reason_to_stop()) return reason;
-      if (is_checkpoint_due(step)) {
+      const Wishes wishes = lockstep_ ? lockstep_->agree(step, own_wishes(step)) : own_wishes(step);
+      if (wishes.reset_clock) reset_clock(step);
+      if (wishes.stop) return job_.reason_to_stop().value_or("Another rank has to stop");
+      if (wishes.checkpoint) {
         job_.outputs.write_checkpoint(job_.outputs.take_checkpoint(simulation_.state()));
         since_checkpoint_ = Stopwatch(step);
       }
-      simulation_.run_until(std::min(last_step_, reset_step_.value_or(last_step_)), [this](std::int64_t reached) {
+      const std::int64_t attempt = replica_ ? replica_->next_attempt(step) : endless_steps;
+      const std::int64_t meeting = lockstep_ ? lockstep_->next_meeting() : endless_steps;
+      const std::int64_t end = std::min({last_step_, reset_step_.value_or(last_step_), attempt, meeting});
+      simulation_.run_until(end, [this](std::int64_t reached) {
         if (reached > clock_.first_step() && progress_.is_due(reached)) progress_.show(reached, status(reached));
-        return job_.reason_to_stop() || is_checkpoint_due(reached) || is_reset_time();
+        return !lockstep_ && own_wishes(reached).any();
       });
       if (const auto warning = simulation_.take_warning()) {
         progress_.end_line();
         job_.announce(*warning + "\n\n");
       }
+      if (simulation_.step() == attempt) job_.outputs.log(replica_->attempt(simulation_));
     }
+  }
+
+  Wishes own_wishes(std::int64_t step) const {
+    return {.stop = job_.reason_to_stop().has_value(),
+            .checkpoint = is_checkpoint_due(step),
+            .reset_clock = is_reset_time()};
   }
 
   bool is_checkpoint_due(std::int64_t step) const {
@@ -113,6 +147,7 @@ class DynamicsRun {
     std::optional<Checkpoint> checkpoint;
     if (options_.outputs.checkpoints && is_wanted) checkpoint = job_.outputs.take_checkpoint(simulation_.state());
     simulation_.report_last_step();
+    if (replica_) job_.member.ensemble.barrier();  // None may get two checkpoints ahead of another.
     if (checkpoint) job_.outputs.write_checkpoint(*checkpoint);
   }
 
@@ -139,7 +174,9 @@ class DynamicsRun {
   const Job& job_;
   const MdrunOptions& options_;
   const RunParams& params_;
+  std::optional<Replica> replica_;
   Simulation simulation_;
+  std::optional<Lockstep> lockstep_;
   std::int64_t first_step_;
   bool has_end_;
   std::int64_t last_step_;

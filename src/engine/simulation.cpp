@@ -100,6 +100,17 @@ class Simulation::Impl {
     return state;
   }
 
+  void replace_atoms(State state) {
+    state.step = step_;
+    state.is_restart = true;
+    domain_.set_box(state.box);
+    domain_.set_positions(state.positions);
+    domain_.set_velocities(state.velocities);
+    forces_.follow_atoms(state);
+    integrator_->start(state);
+    schedule_.restart_at(step_);
+  }
+
   std::vector<std::string> describe() const { return describe_tuning(tuning_, params_); }
 
   std::vector<KernelTime> profile() {
@@ -180,7 +191,8 @@ class Simulation::Impl {
 
   Tuning first_tuning(const State& state) const {
     const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
-    const MeshChoice mesh = tunes ? choose_mesh(device_, system_, params_, state) : MeshChoice{input_mesh(params_)};
+    const State& sample = options_.mesh_sample ? *options_.mesh_sample : state;
+    const MeshChoice mesh = tunes ? choose_mesh(device_, system_, params_, sample) : MeshChoice{input_mesh(params_)};
     return {mesh, choose_list(device_.properties(), system_, params_, state, mesh.settings.splitting,
                               options_.list_interval, choose_tiles(device_, options_.pair_kernel))};
   }
@@ -348,6 +360,8 @@ State Simulation::state() const { return impl_->state(); }
 bool Simulation::has_seam() const { return impl_->has_seam(); }
 
 std::optional<std::string> Simulation::take_warning() { return impl_->take_warning(); }
+
+void Simulation::replace_atoms(State state) { impl_->replace_atoms(std::move(state)); }
 
 std::vector<std::string> Simulation::describe() const { return impl_->describe(); }
 

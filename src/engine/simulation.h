@@ -24,6 +24,8 @@ struct EngineOptions {
   PairKernel pair_kernel = PairKernel::automatic;
   /// The state that a continued run began with. On a reproducible device, lists and grids are chosen for that one.
   std::shared_ptr<const State> origin;
+  /// If set, the Ewald splitting and grid are chosen for these atoms.
+  std::shared_ptr<const State> mesh_sample;
 };
 
 /// The time that one kernel takes when it runs alone.
@@ -68,6 +70,9 @@ class Simulation {
 
   /// The state before step(), from which a restart continues.
   State state() const;
+
+  /// Goes on from step() with the atoms, box and coupling variables of another simulation of the same system.
+  void replace_atoms(State state);
 
   /// Whether the run is on a reproducible device, but continues a state that it could not join bit for bit.
   bool has_seam() const;

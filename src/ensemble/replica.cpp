@@ -1,0 +1,135 @@
+#include "ensemble/replica.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <string_view>
+
+#include "model/perturbation.h"
+
+namespace octomd {
+namespace {
+
+/// Calls `visit` on all that moves with the atoms. The kinetic tensors are measured anew.
+template <typename AnyState, typename Visit>
+void visit_moving_parts(AnyState& state, Visit visit) {
+  auto& coupling = state.coupling;
+  [&](auto&... parts) { (visit(parts), ...); }(state.box, state.positions, state.velocities, state.pull_centres,
+                                               coupling.thermostat_integral, coupling.nose_hoover_xi,
+                                               coupling.nose_hoover_velocity, coupling.barostat_integral,
+                                               coupling.box_velocity, coupling.box_shape, coupling.previous_pressure);
+}
+
+template <typename T>
+concept Resizable = requires(T values) { values.resize(0); };
+
+std::string pack(const State& state) {
+  std::string bytes;
+  const auto put = [&](const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); };
+  visit_moving_parts(state, [&]<typename Part>(const Part& part) {
+    if constexpr (Resizable<Part>) {
+      const std::size_t count = part.size();
+      put(&count, sizeof count);
+      put(part.data(), std::span(part).size_bytes());
+    } else {
+      put(&part, sizeof part);
+    }
+  });
+  return bytes;
+}
+
+State unpack(std::string_view bytes) {
+  State state;
+  const auto get = [&](void* data, std::size_t size) {
+    bytes.remove_prefix(bytes.copy(static_cast<char*>(data), size));
+  };
+  visit_moving_parts(state, [&]<typename Part>(Part& part) {
+    if constexpr (Resizable<Part>) {
+      std::size_t count = 0;
+      get(&count, sizeof count);
+      part.resize(count);
+      get(part.data(), std::span(part).size_bytes());
+    } else {
+      get(&part, sizeof part);
+    }
+  });
+  return state;
+}
+
+Trials make_trials(Ensemble& ensemble, const System& system, const RunParams& params, const State& state,
+                   ExchangeOptions options) {
+  Ladder ladder = make_ladder(ensemble, system, params, state, options.interval);
+  if (options.seed == -1) options.seed = ensemble.concatenate(std::vector{params.seed}).front();
+  return {std::move(ladder), options, ensemble.index()};
+}
+
+}  // namespace
+
+Replica::Replica(Ensemble& ensemble, const System& system, const RunParams& params, const State& state,
+                 ExchangeOptions options)
+    : ensemble_(&ensemble),
+      interval_(options.interval),
+      trials_(make_trials(ensemble, system, params, state, options)),
+      params_(params) {
+  const Ladder& ladder = trials_.ladder();
+  if (!ladder.in_lambda || params.free_energy->neighbours < 0) return;
+  FreeEnergyParams& settings = *params_.free_energy;
+  for (int other = 0; other < ensemble.count(); ++other) {
+    if (trials_.tries_neighbours() && std::abs(other - ensemble.index()) > 1) continue;
+    const int distance = std::abs(ladder.rungs[other].lambda_state - settings.initial_state);
+    settings.neighbours = std::max(settings.neighbours, distance);
+  }
+}
+
+EngineOptions Replica::adapt(EngineOptions options, const State& state) {
+  // The hottest replica has the largest box, and so the coarsest grid.
+  const bool is_last = ensemble_->index() == ensemble_->count() - 1;
+  const std::string bytes = is_last ? pack(options.origin ? *options.origin : state) : "";
+  options.mesh_sample = std::make_shared<const State>(unpack(ensemble_->concatenate_bytes(bytes)));
+  return options;
+}
+
+std::int64_t Replica::next_attempt(std::int64_t step) const {
+  return std::max<std::int64_t>((step + interval_ - 1) / interval_, 1) * interval_ + 1;
+}
+
+FrameFields Replica::needs(StepPlace place) const { return {.energies = is_due(place.step, interval_)}; }
+
+void Replica::report(const Frame& frame) {
+  frame_ = {.place = frame.place, .time = frame.time, .box = frame.box, .energies = frame.energies};
+}
+
+Offers Replica::gather_offers() {
+  std::vector<double> own;
+  for (const Rung& rung : trials_.ladder().rungs) {
+    const double* difference = frame_.energy(foreign_energy_name(rung.lambda_state));
+    const bool is_foreign = trials_.ladder().in_lambda && difference != nullptr;
+    own.push_back(*frame_.energy("Potential") + (is_foreign ? *difference : 0));
+  }
+  own.push_back(volume(frame_.box));
+
+  const std::vector<double> all = ensemble_->concatenate(own);
+  Offers offers;
+  for (auto start = all.begin(); start != all.end(); start += std::ssize(own)) {
+    offers.energies.emplace_back(start, start + ensemble_->count());
+    offers.volumes.push_back(start[ensemble_->count()]);
+  }
+  return offers;
+}
+
+std::string Replica::attempt(Simulation& simulation) {
+  const auto [sources, lines] = trials_.attempt(frame_.place.step, frame_.time, gather_offers());
+  const int own = ensemble_->index();
+  const int from = sources[own];
+  if (from == own) return lines;
+
+  const auto to = static_cast<int>(std::ranges::find(sources, own) - sources.begin());
+  State state = unpack(ensemble_->pass(pack(simulation.state()), to, from));
+  const std::vector<Rung>& rungs = trials_.ladder().rungs;
+  const auto factor = static_cast<float>(std::sqrt(rungs[own].temperature / rungs[from].temperature));
+  for (Vec3f& velocity : state.velocities) velocity = velocity * factor;
+  simulation.replace_atoms(std::move(state));
+  return lines;
+}
+
+}  // namespace octomd
