@@ -20,15 +20,16 @@ namespace octomd::HWY_NAMESPACE {
 /// An index for each lane.
 using Indices = std::array<int, pack_lanes>;
 
+struct QuadsAt {
+  const float* values;
+  const int* indices;
+  INLINE Quad operator()(int lane) const { return hn::LoadU(QuadTag(), values + std::ptrdiff_t{4} * indices[lane]); }
+};
+
 /// Each lane gets the four floats at values[4 * its index].
 INLINE Pack4 gather(const float* values, const Indices& indices) {
-  const auto columns = [&](int first) HWY_ATTR {
-    return gather_columns(floats, [&](int lane) HWY_ATTR {
-      return hn::LoadU(QuadTag(), values + std::ptrdiff_t{4} * indices[first + lane]);
-    });
-  };
-  const Columns<FloatTag> a = columns(0);
-  const Columns<FloatTag> b = columns(lanes);
+  const Columns<FloatTag> a = gather_columns(floats, QuadsAt{values, indices.data()});
+  const Columns<FloatTag> b = gather_columns(floats, QuadsAt{values, indices.data() + lanes});
   return {{a.x, b.x}, {a.y, b.y}, {a.z, b.z}, {a.w, b.w}};
 }
 

@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace octomd::HWY_NAMESPACE {
 namespace {
 
-namespace scalar = cpu::dialect;
+namespace scalar = cpu::dialect::search;
 
 using ClusterTag = hn::CappedTag<float, cluster_size>;
 constexpr int cluster_lanes = hn::MaxLanes(ClusterTag());
