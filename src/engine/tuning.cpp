@@ -29,8 +29,12 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
   }
   // A barostat needs room to shrink the box.
   const double margin = params.barostat.kind == BarostatKind::none ? 0.999 : 0.9;
-  const ListProblem problem{system.atom_count(), effective_density(state, pair_cutoff(params.nonbonded)),
-                            margin * longest_list_radius(state.box, params.periodic_z), device.compute_units, tiles};
+  const ListProblem problem{system.atom_count(),
+                            effective_density(state, pair_cutoff(params.nonbonded)),
+                            margin * longest_list_radius(state.box, params.periodic_z),
+                            device.compute_units,
+                            tiles,
+                            device.backend == "cpu"};
   // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
   // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
   constexpr double inner_share = 0.015;

@@ -11,12 +11,14 @@
 namespace octomd {
 namespace {
 
-// Costs are in units of the pair kernel's time for one row entry.
-constexpr double prune_cost_per_candidate = 0.3;
-constexpr double search_cost_per_candidate = 1.3;
-// What a compute unit idles away while a search's chain of small kernels, or a pruning launch, starts and ends.
-constexpr double search_latency = 22000;
-constexpr double prune_latency = 2000;
+/// In units of the pair kernel's time for one row entry.
+struct Costs {
+  double prune_per_candidate, search_per_candidate;
+  /// What a compute unit idles away while a pruning launch, or a search's chain of small kernels, starts and ends.
+  double prune_latency, search_latency;
+};
+constexpr Costs gpu_costs{0.3, 1.3, 2000, 22000};
+constexpr Costs cpu_costs{0.2, 0.7, 200, 2000};
 
 /// The j-atoms that one i-atom accounts for, if a list reaches `cluster_edges` cluster edges past its radius.
 double entries_per_atom(const ListProblem& problem, double radius, double cluster_edges) {
@@ -25,12 +27,14 @@ double entries_per_atom(const ListProblem& problem, double radius, double cluste
 }
 
 double cost_per_step(const ListProblem& problem, const ListSettings& settings) {
+  const Costs& costs = problem.on_cpu ? cpu_costs : gpu_costs;
   const double rows = problem.atom_count * entries_per_atom(problem, settings.inner_radius, 0.42);
   const double candidates = problem.atom_count * entries_per_atom(problem, settings.outer_radius, 0.9);
-  const double pruning = prune_cost_per_candidate * candidates;
-  const double search = search_cost_per_candidate * candidates + pruning + search_latency * problem.compute_units;
+  const double pruning = costs.prune_per_candidate * candidates;
+  const double search =
+      costs.search_per_candidate * candidates + pruning + costs.search_latency * problem.compute_units;
   const int launches = settings.prune_interval > 0 ? (settings.search_interval - 1) / settings.prune_interval : 0;
-  return rows + (search + launches * (pruning / settings.prune_parts + prune_latency * problem.compute_units)) /
+  return rows + (search + launches * (pruning / settings.prune_parts + costs.prune_latency * problem.compute_units)) /
                     settings.search_interval;
 }
 

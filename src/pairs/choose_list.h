@@ -14,6 +14,7 @@ struct ListProblem {
   double longest_radius = 0;
   int compute_units = 1;
   std::optional<TileShape> tiles;
+  bool on_cpu = false;  ///< On the cpu back end, whose tasks are not the GPU's kernels.
 };
 
 /// The largest list radius that the periodic shifts can serve in this box.
