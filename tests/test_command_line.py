@@ -20,7 +20,7 @@ from tools import OCTOMD, all_files, checkpoint_step, mdrun, run, steps
         ("-nb gup", "-nb takes one of auto|cpu|gpu"),
         ("-s a -s b", "-s is given twice"),
         ("-v md.tpr", "'md.tpr' belongs to no flag"),
-        ("-multidir a b -replex 100", "-replex 100 (replica exchange)"),
+        ("-membed", "-membed (membrane embedding)"),
         ("-s absent", "absent.tpr"),
     ],
 )
