@@ -46,6 +46,7 @@ void choose_run_kind(MdrunOptions& options, const RunParams& params) {
     outputs.kind = RunKind::rerun;
     outputs.final_structure = false;
   } else if (std::holds_alternative<Minimisation>(params.method)) {
+    if (options.plumed) throw Error(ErrorKind::unsupported, "octomd does not support -plumed with a minimisation");
     outputs.kind = RunKind::minimisation;
   }
   if (outputs.kind == RunKind::dynamics) return;

@@ -31,6 +31,7 @@ std::vector<Flag> working_flags() {
       {"replex", integer, "N", "Try to exchange the replicas of -multidir every N steps"},
       {"nex", integer, "N", "Try N random pairs each time, in place of the neighbours"},
       {"reseed", integer, "N", "The seed of the exchanges; -1 (default) takes the first replica's ld-seed"},
+      {"plumed", file, "[FILE]", "Run this script with the PLUMED that PLUMED_KERNEL names (plumed.dat)"},
       {"o", file, "FILE", "Trajectory in full precision (traj.trr)"},
       {"x", file, "FILE", "Compressed trajectory (traj_comp.xtc)"},
       {"c", file, "FILE", "Final structure, .gro or .pdb (confout.gro)"},
@@ -90,7 +91,6 @@ void add_refused_flags(std::vector<Flag>& flags) {
   const auto refuse = [&](std::string_view feature, std::initializer_list<Flag> group) {
     for (const Flag& flag : group) flags.push_back({flag.name, flag.type, flag.value, feature, Flag::Support::refused});
   };
-  refuse("PLUMED", {{"plumed", file}});
   refuse("tabulated potentials", {{"table", file}, {"tablep", file}, {"tableb", list}});
   refuse("essential dynamics", {{"ei", file}, {"eo", file}});
   refuse("AWH", {{"awh", file}});
@@ -169,6 +169,7 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
   options.input = input_name("s", "topol", ".tpr");
   if (flags.word("cpi")) options.restart = input_name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, folder, "rerun", "rerun"));
+  if (flags.word("plumed")) options.plumed = input_name("plumed", "plumed", ".dat");
   const bool is_pdb = flags.word("c").value_or("").ends_with(".pdb");
   options.outputs.names = {.log = name("g", "md", ".log"),
                            .energies = name("e", "ener", ".edr"),
@@ -236,6 +237,9 @@ MdrunOptions read_mdrun_options(const Flags& flags, const fs::path& folder) {
   }
   read_file_names(flags, folder, options);
   read_exchange(flags, options);
+  if (options.plumed && options.rerun) options.unsupported.emplace_back("-plumed with -rerun");
+  // PLUMED reads and writes in the process's working folder.
+  if (options.plumed && flags.word("multidir")) options.unsupported.emplace_back("-plumed with -multidir");
   options.engine = engine_options(flags);
 
   options.append = flags.toggle("append");

@@ -17,7 +17,7 @@ namespace octomd {
 /// What the command line of `octomd mdrun` asks for.
 struct MdrunOptions {
   std::filesystem::path input;
-  std::optional<std::filesystem::path> restart, rerun;
+  std::optional<std::filesystem::path> restart, rerun, plumed;
   OutputOptions outputs;
   std::optional<bool> append;
   EngineOptions engine;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 #include <optional>
 
 #include "base/text.h"
@@ -7,6 +8,7 @@
 #include "cli/engine_flags.h"
 #include "cli/job.h"
 #include "cli/lockstep.h"
+#include "cli/plumed.h"
 #include "cli/progress.h"
 #include "cli/summaries.h"
 #include "engine/simulation.h"
@@ -23,12 +25,15 @@ std::optional<Replica> make_replica(const Job& job) {
   return Replica(job.member.ensemble, job.input.system, job.input.params, job.input.state, job.options.exchange);
 }
 
-Simulation make_simulation(const Job& job, std::optional<Replica>& replica) {
+Simulation make_simulation(const Job& job, std::optional<Replica>& replica, Plumed* plumed) {
   const TprFile& input = job.input;
   std::vector<Reporter*> reporters = job.outputs.reporters();
   if (replica) reporters.push_back(&*replica);
   const EngineOptions options = replica ? replica->adapt(job.options.engine, input.state) : job.options.engine;
-  return {job.device, input.system, replica ? replica->params() : input.params, input.state, options, reporters};
+  std::vector<HostForce*> forces;
+  if (plumed != nullptr) forces.push_back(plumed);
+  return {job.device, input.system, replica ? replica->params() : input.params, input.state, options,
+          reporters,  forces};
 }
 
 class DynamicsRun {
@@ -38,7 +43,8 @@ class DynamicsRun {
         options_(job.options),
         params_(job.input.params),
         replica_(make_replica(job)),
-        simulation_(make_simulation(job, replica_)),
+        plumed_(options_.plumed ? std::make_unique<Plumed>(*options_.plumed, job.input) : nullptr),
+        simulation_(make_simulation(job, replica_, plumed_.get())),
         first_step_(simulation_.step()),
         has_end_(params_.step_count >= 0),
         last_step_(params_.first_step + (has_end_ ? params_.step_count : endless_steps)),
@@ -58,8 +64,9 @@ class DynamicsRun {
     if (replica_) job_.outputs.log(replica_->trials().heading());
     if (simulation_.has_seam()) {
       job_.announce(
-          "Note: -reprod: the bits will differ from an unbroken run's, since the checkpoint is not from a -reprod run "
-          "with this input, these flags and this device\n");
+          text("Note: -reprod: the bits will differ from an unbroken run's, since {}\n",
+               plumed_ ? "PLUMED cannot repeat the steps before the checkpoint"
+                       : "the checkpoint is not from a -reprod run with this input, these flags and this device"));
     }
     if (!options_.quiet) say(length_summary());
     clock_ = since_checkpoint_ = Stopwatch(first_step_);
@@ -99,11 +106,16 @@ class DynamicsRun {
       const std::int64_t step = simulation_.step();
       if (step == reset_step_) reset_clock(step);
       if (step >= last_step_) return std::nullopt;
+      if (plumed_ && plumed_->has_ended_run()) {
+        progress_.end_line();
+        job_.announce(text("PLUMED ends the run at step {}\n\n", step));
+        return std::nullopt;
+      }
       const Wishes wishes = lockstep_ ? lockstep_->agree(step, own_wishes(step)) : own_wishes(step);
       if (wishes.reset_clock) reset_clock(step);
       if (wishes.stop) return job_.reason_to_stop().value_or("Another rank has to stop");
       if (wishes.checkpoint) {
-        job_.outputs.write_checkpoint(job_.outputs.take_checkpoint(simulation_.state()));
+        job_.outputs.write_checkpoint(take_checkpoint());
         since_checkpoint_ = Stopwatch(step);
       }
       const std::int64_t attempt = replica_ ? replica_->next_attempt(step) : endless_steps;
@@ -127,6 +139,11 @@ class DynamicsRun {
             .reset_clock = is_reset_time()};
   }
 
+  Checkpoint take_checkpoint() {
+    if (plumed_) plumed_->note_checkpoint();
+    return job_.outputs.take_checkpoint(simulation_.state());
+  }
+
   bool is_checkpoint_due(std::int64_t step) const {
     return options_.outputs.checkpoints && step > since_checkpoint_.first_step() &&
            since_checkpoint_.seconds() >= options_.checkpoint_seconds;
@@ -145,7 +162,7 @@ class DynamicsRun {
   void end_with_last_step(bool is_finished) {
     const bool is_wanted = !is_finished || (options_.outputs.final_structure && simulation_.step() > first_step_);
     std::optional<Checkpoint> checkpoint;
-    if (options_.outputs.checkpoints && is_wanted) checkpoint = job_.outputs.take_checkpoint(simulation_.state());
+    if (options_.outputs.checkpoints && is_wanted) checkpoint = take_checkpoint();
     simulation_.report_last_step();
     if (replica_) job_.member.ensemble.barrier();  // None may get two checkpoints ahead of another.
     if (checkpoint) job_.outputs.write_checkpoint(*checkpoint);
@@ -175,6 +192,7 @@ class DynamicsRun {
   const MdrunOptions& options_;
   const RunParams& params_;
   std::optional<Replica> replica_;
+  std::unique_ptr<Plumed> plumed_;
   Simulation simulation_;
   std::optional<Lockstep> lockstep_;
   std::int64_t first_step_;

@@ -5,6 +5,7 @@
 #include <deque>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/anchor.h"
@@ -13,6 +14,7 @@
 #include "engine/force_field.h"
 #include "engine/frame_writer.h"
 #include "engine/pair_watch.h"
+#include "forces/host/host_forces.h"
 #include "forces/nonbonded/kernel_choice.h"
 
 namespace octomd {
@@ -20,7 +22,7 @@ namespace octomd {
 class Simulation::Impl {
  public:
   Impl(Device& device, const System& system, const RunParams& params, const State& state, const EngineOptions& options,
-       const std::vector<Reporter*>& reporters)
+       const std::vector<Reporter*>& reporters, const std::vector<HostForce*>& host_forces)
       : device_(device),
         system_(system),
         params_(params),
@@ -28,6 +30,7 @@ class Simulation::Impl {
         tuning_(first_tuning(origin_of(state))),
         domain_(device, system, params),
         forces_(domain_, system, params, state, tuning_, true, &origin_of(state)),
+        host_(host_forces.empty() ? nullptr : std::make_unique<HostForces>(domain_, host_forces, state.step)),
         watch_(domain_, system, params),
         integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
         schedule_(params, *integrator_, reporters, state.step),
@@ -40,10 +43,11 @@ class Simulation::Impl {
     forces_.pair_list().fit();
     integrator_->start(state);
     // While the host looks at one batch, the device has the next.
-    for (int k = 0; k < 2; ++k) idle_.push_back(std::make_unique<Flight>(domain_, output_));
+    for (int k = 0; k < (host_ ? 1 : 2); ++k) idle_.push_back(std::make_unique<Flight>(domain_, output_));
     if (!device.is_reproducible()) return;
     reproduction_.emplace(Anchor{Snapshot(domain_)}, ReplayCodec(system, params, tuning_.list));
-    if (state.is_restart) has_seam_ = !join(*reproduction_, state);
+    // A host force has not seen the steps that joining would repeat.
+    if (state.is_restart) has_seam_ = host_ || !join(*reproduction_, state);
   }
 
   Impl(const Impl&) = delete;
@@ -69,12 +73,14 @@ class Simulation::Impl {
         queued = flying_.back()->batch().end();
       }
       if (!land()) queued = step_;
+      if (halt_) end = *std::exchange(halt_, std::nullopt);
       if (pause && pause(reached_)) {
         const std::int64_t interval = tuning_.list.search_interval;
         end = std::min(end, (std::max(queued, reached_) + interval - 1) / interval * interval);
       }
     }
     writer_.flush();
+    if (host_) host_->rethrow_failure();
   }
 
   void report_last_step() {
@@ -204,7 +210,7 @@ class Simulation::Impl {
     for (const StepKind& kind : kinds) {
       const Step step{kind, offset++};
       if (step.search) integrator_->add_tasks_before_search(plan);
-      forces_.add_tasks(plan, step);
+      forces_.add_tasks(plan, step, host_.get());
       watch_.add_tasks(plan, step);
       if (step.energy || step.frame) domain_.copy_box(plan, output_.boxes, row);
       if (step.frame) {
@@ -249,6 +255,8 @@ class Simulation::Impl {
       if (std::all_of(record.begin(), record.end(), [](double sum) { return std::isfinite(sum); })) continue;
       status = {trouble_not_finite, static_cast<int>(report.place.step - step_), -1};
     }
+    if (host_) halt_ = host_->take_halt();
+    if (halt_) status = {trouble_list_full};  // The same cure: the steps before the halt are taken again.
     if (status.trouble != trouble_none) {
       recover(flight, status);
       return false;
@@ -259,6 +267,7 @@ class Simulation::Impl {
     }
     step_ = flight.batch().end();
     reached_ = std::max(reached_, step_);
+    if (host_) host_->forget_before(reproduction_ ? reproduction_->anchor.step : step_);
     return true;
   }
 
@@ -326,6 +335,7 @@ class Simulation::Impl {
   Tuning tuning_;
   Domain domain_;
   ForceField forces_;
+  std::unique_ptr<HostForces> host_;
   PairWatch watch_;
   std::unique_ptr<Integrator> integrator_;
   Schedule schedule_;
@@ -339,11 +349,13 @@ class Simulation::Impl {
   std::int64_t cut_ = std::numeric_limits<std::int64_t>::min();  ///< A batch must start here.
   std::optional<Reproduction> reproduction_;                     ///< On a reproducible device.
   bool has_seam_ = false;
+  std::optional<std::int64_t> halt_;  ///< Where a host force has stopped the latest batch.
 };
 
 Simulation::Simulation(Device& device, const System& system, const RunParams& params, const State& state,
-                       const EngineOptions& options, const std::vector<Reporter*>& reporters)
-    : impl_(std::make_unique<Impl>(device, system, params, state, options, reporters)) {}
+                       const EngineOptions& options, const std::vector<Reporter*>& reporters,
+                       const std::vector<HostForce*>& host_forces)
+    : impl_(std::make_unique<Impl>(device, system, params, state, options, reporters, host_forces)) {}
 
 Simulation::~Simulation() = default;
 

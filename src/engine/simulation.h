@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "device/device.h"
 #include "model/frame.h"
+#include "model/host_force.h"
 #include "model/run_params.h"
 #include "model/state.h"
 #include "model/system.h"
@@ -55,7 +56,8 @@ std::vector<std::string> unsupported_settings(const System& system, const RunPar
 class Simulation {
  public:
   Simulation(Device& device, const System& system, const RunParams& params, const State& state,
-             const EngineOptions& options, const std::vector<Reporter*>& reporters);
+             const EngineOptions& options, const std::vector<Reporter*>& reporters,
+             const std::vector<HostForce*>& host_forces = {});
   ~Simulation();
 
   /// The next step to be taken.
@@ -63,6 +65,7 @@ class Simulation {
 
   /// Takes the steps before `end`, and returns when the reporters have their frames. `pause` is asked every few
   /// milliseconds, with the steps' progress; once it says yes, the run returns early at the next search step.
+  /// If a host force ends the run or throws, so does this, with that step as the next.
   void run_until(std::int64_t end, const std::function<bool(std::int64_t step)>& pause = {});
 
   /// Computes and reports step() as the run's last. Take state() before it: nothing but profile() may follow.

@@ -1,0 +1,93 @@
+"""-plumed with the real PLUMED that PLUMED_KERNEL names, beside GROMACS with the same."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from systems import DETERMINISTIC_NPT, water
+from tools import Array, all_files, checkpoint_step, energy, frames, gmx_mdrun, largest_gap, mdrun, steps
+
+pytestmark = pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
+
+# The hills need the temperature, the centre the masses, and the dipole the charges and, at some steps, more atoms.
+METADYNAMICS = """centre: COM ATOMS=4-6
+d: DISTANCE ATOMS=1,centre
+v: VOLUME
+far: DIPOLE GROUP=601-603
+meta: METAD ARG=d SIGMA=0.005 HEIGHT=3 PACE=4 BIASFACTOR=5 FILE={name}.hills
+RESTRAINT ARG=d,v AT=0.5,6 KAPPA=1000,200
+PRINT ARG=d,v,meta.bias FILE={name}.colvar
+PRINT ARG=far STRIDE=7 FILE={name}.dipole
+"""
+
+
+def table(name: str) -> Array:
+    return np.loadtxt(name, ndmin=2)
+
+
+def with_script(name: str, script: str = METADYNAMICS) -> str:
+    Path(f"{name}.dat").write_text(script.format(name=name))
+    return f"-s md -deffnm {name} -plumed {name}.dat"
+
+
+def test_metadynamics_follows_gromacs_and_continues_from_a_checkpoint() -> None:
+    water(settings=DETERMINISTIC_NPT | {"nstenergy": 5, "verlet_buffer_tolerance": 1e-6})
+    for name, program in (("ours", mdrun), ("theirs", gmx_mdrun)):
+        program(f"{with_script(name)} -nsteps 20")
+        program(f"{with_script(name)} -cpi")
+    assert len(table("ours.colvar")) == 42  # Both parts have step 20.
+    assert len(table("ours.hills")) == 10
+    assert table("ours.colvar")[:, :3] == pytest.approx(table("theirs.colvar")[:, :3], abs=2e-5)
+    assert table("ours.colvar")[:, 3] == pytest.approx(table("theirs.colvar")[:, 3], abs=0.01)
+    assert table("ours.colvar")[:, 3].max() > 2
+    for extension in ("hills", "dipole"):
+        assert table(f"ours.{extension}") == pytest.approx(table(f"theirs.{extension}"), abs=1e-3)
+    for term in ("Potential", "Vir-XX", "Vir-XY"):
+        assert energy("ours.edr", term).values == pytest.approx(energy("theirs.edr", term).values, abs=0.5)
+    assert largest_gap(frames("ours.trr")[-1], frames("theirs.trr")[-1]) < 1e-3
+
+
+def test_its_files_are_on_disk_with_each_checkpoint() -> None:
+    water()
+    grid = "GRID_MIN=0 GRID_MAX=2 GRID_BIN=50 GRID_WFILE=grid GRID_WSTRIDE=1000"
+    mdrun(with_script("md", f"d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=0.1 HEIGHT=1 PACE=4 {grid}\n"))
+    assert table("grid")[:, 1].max() > 9
+
+
+def test_a_stop_request_makes_its_step_the_last() -> None:
+    water()
+    stop = "t: TIME\nCOMMITTOR ARG=t STRIDE=1 BASIN_LL1=0.025 BASIN_UL1=1\nPRINT ARG=t FILE=times\n"
+    assert "PLUMED ends the run at step 13" in mdrun(with_script("md", stop))
+    assert len(table("times")) == 14
+    assert steps("md.xtc")[-1] == 10
+    assert checkpoint_step("md.cpt") == 13
+    assert Path("md.gro").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("d: DISTANCE ATOMS=1,9999", "out of range"),
+        ("DISTANTS ATOMS=1,2", "cannot understand line"),
+        ("e: ENERGY\nPRINT ARG=e", "uses ENERGY"),
+        ("d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=1 HEIGHT=1 PACE=1 GRID_MIN=5 GRID_MAX=6", "outside the grid"),
+    ],
+)
+def test_its_errors_are_messages(script: str, message: str) -> None:
+    water()
+    assert message in mdrun(with_script("md", script), status=1)
+
+
+def test_what_cannot_work_is_refused_and_leaves_no_file() -> None:
+    water()
+    water("em", {"integrator": "steep", "gen_vel": "no"})
+    words = with_script("md")
+    before = all_files()
+    assert "PLUMED_KERNEL" in mdrun(words, status=1, env={"PLUMED_KERNEL": ""})
+    assert "not PLUMED's kernel" in mdrun(words, status=1, env={"PLUMED_KERNEL": "libm.so.6"})
+    assert "cannot read plumed.dat" in mdrun("-s md -plumed", status=1)
+    assert "-plumed with a minimisation" in mdrun("-s em -plumed md", status=1)
+    assert "-plumed with -rerun" in mdrun(f"{words} -rerun water.gro", status=1)
+    assert "-plumed with -multidir" in mdrun(f"{words} -multidir .", status=1)
+    assert all_files() == before
