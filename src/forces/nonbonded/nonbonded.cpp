@@ -103,9 +103,11 @@ class Nonbonded final : public ForceTerm {
   void add_tile_task(Plan& plan, Step step, const TileList& tiles, const Buffer<Float4>& forces,
                      const Buffer<double>& ledger) const {
     const bool prunes = list_->pair_kernel_prunes(step);
-    const TileList::Launch launch = tiles.launch({.file = "forces/nonbonded/tiles.kernel",
-                                                  .name = "pair_tiles",
-                                                  .options = options_for(step).set("OPT_PRUNE", prunes)});
+    TileList::Launch launch = tiles.launch({.file = "forces/nonbonded/tiles.kernel",
+                                            .name = "pair_tiles",
+                                            .options = options_for(step).set("OPT_PRUNE", prunes)});
+    // This allows 128 registers. Left to itself, NVIDIA's compiler takes fewer and spills.
+    launch.spec.min_resident_groups = 512 / launch.spec.group_size;
     const Buffer<std::uint32_t> none;
     plan.launch(domain_->device().kernel(launch.spec), tiles.list_count() * launch.groups_per_list,
                 reads(domain_->positions), reads(list_->grid().kind_of_slot), reads(domain_->box), launch.layout,
