@@ -13,7 +13,7 @@
 namespace octomd {
 namespace {
 
-constexpr int magic = 1995;
+constexpr int xtc_magic = 1995;
 constexpr int max_uncompressed_atoms = 9;
 constexpr std::size_t frame_header_size = 56;
 constexpr std::size_t stream_header_size = 36;
@@ -91,7 +91,7 @@ std::optional<XtcMisfit> find_xtc_misfit(std::span<const Vec3f> positions, doubl
 std::string encode_xtc_frame(const FrameView& frame, double precision) {
   const auto atoms = static_cast<std::int32_t>(frame.positions.size());
   XdrWriter out;
-  out.int32(magic);
+  out.int32(xtc_magic);
   out.int32(atoms);
   out.int32(static_cast<std::int32_t>(frame.step));
   out.float32(frame.time);
@@ -108,7 +108,7 @@ std::string encode_xtc_frame(const FrameView& frame, double precision) {
 std::optional<TrajectoryFrame> read_xtc_frame(InputFile& file) {
   if (file.remaining() == 0) return std::nullopt;
   XdrReader header = file.next_bytes(frame_header_size, "a frame's header");
-  if (header.int32() != magic) header.fail("this is not the start of an .xtc frame");
+  if (header.int32() != xtc_magic) header.fail("this is not the start of an .xtc frame");
   const int atoms = header.int32();
   TrajectoryFrame frame{.step = header.int32(), .time = header.float32(), .box = header.matrix()};
   if (atoms < 0 || header.int32() != atoms) header.fail("the number of atoms is not valid");
