@@ -14,6 +14,7 @@
 #include "cli/console.h"
 #include "cli/engine_flags.h"
 #include "cli/job.h"
+#include "cli/ranks.h"
 #include "cli/restart.h"
 #include "cli/run_input.h"
 #include "cli/signals.h"
@@ -112,20 +113,22 @@ struct Invocation {
 
 /// Returns whether it reached its end.
 bool run_simulation(const Invocation& invocation, const std::filesystem::path& folder, const Member& member) {
-  if (member.ranks.size() > 1) {
-    throw Error(ErrorKind::unsupported, text("{} ranks cannot share one simulation", member.ranks.size()),
-                "start no more ranks than there are folders in -multidir");
-  }
   MdrunOptions options = read_mdrun_options(invocation.flags, folder);
   options.verbose = options.verbose && member.ensemble.index() == 0;
   set_niceness(options);
   TprFile input = read_supported_input(options.input, options.unsupported);
   choose_run_kind(options, input.params);
+  share_among_ranks(invocation.flags, member, options);
+  if (member.ranks.rank() > 0) {
+    run_as_other_rank(invocation.flags, member, options, input);
+    return true;
+  }
   if (options.exchange.interval > 0) find_common_checkpoint(options, input, member.ensemble);
   const std::optional<Checkpoint> append_to = apply_restart(options, input);
   refuse_shared_files(options.outputs, member.ensemble);
   RunOutputs outputs(input, options.outputs, append_to ? &*append_to : nullptr);
   const std::unique_ptr<Device> device = open_chosen_device(invocation.flags, options.notes, member.seat);
+  start_other_ranks(options, input);
 
   try {
     const bool is_finished =

@@ -32,6 +32,8 @@ std::vector<Flag> working_flags() {
       {"nex", integer, "N", "Try N random pairs each time, in place of the neighbours"},
       {"reseed", integer, "N", "The seed of the exchanges; -1 (default) takes the first replica's ld-seed"},
       {"plumed", file, "[FILE]", "Run this script with the PLUMED that PLUMED_KERNEL names (plumed.dat)"},
+      {"dd", list, "X Y Z", "The domains along each box vector, under mpirun (default: the least traffic)"},
+      {"dlb", choice, "auto|no|yes", "Move the borders of the domains to even out the load, unless no"},
       {"o", file, "FILE", "Trajectory in full precision (traj.trr)"},
       {"x", file, "FILE", "Compressed trajectory (traj_comp.xtc)"},
       {"c", file, "FILE", "Final structure, .gro or .pdb (confout.gro)"},
@@ -71,17 +73,14 @@ void add_accepted_flags(std::vector<Flag>& flags) {
                                                {"bonded", choice, places},
                                                {"update", choice, places},
                                                {"nbfe", choice, places}});
-  accept("the run is one rank with one domain", {{"npme", integer},
-                                                 {"ntomp_pme", integer},
-                                                 {"dd", list},
-                                                 {"ddorder", word},
-                                                 {"dlb", choice, "auto|no|yes"},
-                                                 {"dds", real},
-                                                 {"rdd", real},
-                                                 {"rcon", real},
-                                                 {"ddcheck", toggle},
-                                                 {"ddbondcomm", toggle},
-                                                 {"gcom", integer}});
+  accept("every rank has a part of the mesh", {{"npme", integer}, {"ntomp_pme", integer}});
+  accept("the decomposition has no such setting", {{"ddorder", word},
+                                                   {"dds", real},
+                                                   {"rdd", real},
+                                                   {"rcon", real},
+                                                   {"ddcheck", toggle},
+                                                   {"ddbondcomm", toggle},
+                                                   {"gcom", integer}});
   accept("there is no copyright notice to print", {{"copyright", toggle}});
   accept("a rerun always places the virtual sites anew", {{"rerunvsite", toggle}});
 }

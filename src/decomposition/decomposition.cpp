@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "base/text.h"
+#include "model/check.h"
 #include "model/joined_atoms.h"
 
 namespace octomd {
@@ -58,14 +60,17 @@ class Reach {
 
 }  // namespace
 
-Decomposition::Decomposition(Domain& domain, const System& system, const State& state, DecompositionSettings settings,
-                             double drift)
-    : halo(domain),
-      domain_(&domain),
+Decomposition::Decomposition(Domain& domain, Halo& halo, const System& system, const RunParams& params,
+                             const State& state, const DecompositionSettings& settings, double drift)
+    : domain_(&domain),
+      halo_(&halo),
       ranks_(&domain.peers.ranks()),
       balances_load_(settings.balances_load),
       drift_(drift),
-      grid_(settings.counts, sample_fractions(state, ranks_->size())),
+      grid_(choose_domain_counts({state.box, params.periodic_z, pair_cutoff(params.nonbonded),
+                                  params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme},
+                                 ranks_->size(), settings.counts),
+            sample_fractions(state, ranks_->size())),
       leader_of_atom_(find_leaders(system)),
       owner_of_atom_(system.atom_count()),
       is_imported_(system.atom_count()) {
@@ -223,7 +228,7 @@ void Decomposition::import_atoms(const Share& share, double radius, int spare_sl
     imports[rank].insert(imports[rank].end(), guests[rank].begin(), guests[rank].end());
     exports[rank].insert(exports[rank].end(), invited[rank].begin(), invited[rank].end());
   }
-  halo.set_atoms(exports, imports);
+  halo_->set_atoms(exports, imports);
   domain_->set_local_atoms(local, particles_, static_cast<int>(halo_count), spare_slots);
 }
 

@@ -7,26 +7,24 @@
 
 #include "decomposition/domain_grid.h"
 #include "decomposition/halo.h"
+#include "decomposition/settings.h"
 #include "decomposition/share.h"
 #include "model/state.h"
 
 namespace octomd {
 
-/// How a system is to be shared among ranks.
-struct DecompositionSettings {
-  DomainCounts counts{1, 1, 1};
-  bool balances_load = true;
-};
-
 /// Decides which rank owns each atom and which others import it, and moves the atoms' data accordingly.
 ///
 /// Atoms that constraints or virtual sites join have one owner, the rank of the first one's domain. Halos follow from
 /// where each rank's atoms really are, so neither a domain's width nor the reach of an interaction has a limit.
-/// Every rank calls the same members in the same order. It must not outlive its Domain.
+/// Every rank calls the same members in the same order. It must not outlive its Domain and Halo.
 class Decomposition {
  public:
   /// `drift` is how far, in nm, an atom is expected to move between two searches at most.
-  Decomposition(Domain& domain, const System& system, const State& state, DecompositionSettings settings, double drift);
+  Decomposition(Domain& domain, Halo& halo, const System& system, const RunParams& params, const State& state,
+                const DecompositionSettings& settings, double drift);
+
+  const DomainCounts& counts() const { return grid_.counts(); }
 
   /// Makes the next `migrate` start from these atoms instead of the device's.
   void load(const State& state);
@@ -51,14 +49,13 @@ class Decomposition {
   /// Lines for the first rank's log on the traffic and the balance so far.
   std::vector<std::string> describe_work() const;
 
-  Halo halo;
-
  private:
   void hand_over(const std::vector<std::vector<Particle>>& leaving, const AtomsByRank& leaving_atoms);
   Region own_extent() const;
   AtomsByRank choose_halos(double radius) const;
 
   Domain* domain_;
+  Halo* halo_;
   Communicator* ranks_;
   bool balances_load_;
   double drift_;

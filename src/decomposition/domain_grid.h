@@ -5,11 +5,9 @@
 #include <vector>
 
 #include "base/box.h"
+#include "decomposition/settings.h"
 
 namespace octomd {
-
-/// The number of domains along each box vector.
-using DomainCounts = std::array<int, 3>;
 
 /// What decides how a box may be cut.
 struct CutProblem {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "device/device.h"
@@ -32,6 +33,17 @@ class Peers {
   /// Not for one that is alone.
   Communicator& ranks() const { return *ranks_; }
   const Traffic& traffic() const { return traffic_; }
+
+  /// Gives every rank the first one's value.
+  template <typename T>
+  void agree(T& value) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (!is_alone()) ranks_->broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)), 0);
+  }
+  template <typename T>
+  void agree(std::vector<T>& values) const {
+    if (!is_alone()) ranks_->broadcast(values, 0);
+  }
 
   /// Adds what sums `parts` over the ranks into `totals`. Alone it adds nothing, and the two must be one buffer.
   void sum(Plan& plan, const Buffer<double>& parts, const Buffer<double>& totals);

@@ -1,6 +1,7 @@
 #include "engine/flight.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace octomd {
 
@@ -36,7 +37,17 @@ void Flight::launch(Batch batch, Executable& executable) {
 
 Status Flight::land() {
   done_->wait();
-  return *status_->as<Status>();
+  const Status own = *status_->as<Status>();
+  if (domain_->peers.is_alone()) return own;
+  Communicator& ranks = domain_->peers.ranks();
+  if (std::ranges::any_of(batch_.reports, [](const Batch::Report& report) { return report.fields.energies; })) {
+    ranks.reduce({records_->as<double>(), std::size_t{1} * rows_before(batch_.end()) * domain_->ledger.size()},
+                 Reduction::sum);
+  }
+  // On one step, a lack of room may be the cause of any other trouble.
+  return std::ranges::min(ranks.all_gather_one(own), {}, [](const Status& status) {
+    return std::tuple(status.trouble == trouble_none, status.step_offset, !is_lack_of_room(status.trouble));
+  });
 }
 
 int Flight::rows_before(std::int64_t step) const {

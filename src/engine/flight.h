@@ -16,6 +16,9 @@ struct BatchOutput {
   static bool has_row(const StepKind& kind) { return kind.virial || kind.frame; }
 };
 
+/// Whether a batch with this trouble only has to be repeated with more room.
+inline bool is_lack_of_room(int trouble) { return trouble == trouble_list_full || trouble == trouble_left_region; }
+
 /// One batch on its way through the device: a copy of the state from before it, and host memory for its results.
 class Flight {
  public:
@@ -24,7 +27,7 @@ class Flight {
   /// Queues the backup, the batch and the copies of its results.
   void launch(Batch batch, Executable& executable);
 
-  /// Waits for the batch. The other results are valid if the status has no trouble.
+  /// Waits for the batch, on all ranks. The other results are valid if the status has no trouble.
   Status land();
 
   /// The domain's kept buffers as they were before the batch.

@@ -20,52 +20,101 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
       kinds_(system),
       pair_list_(domain, system, kinds_, (origin != nullptr ? *origin : state).box,
                  effective_density(origin != nullptr ? *origin : state, pair_cutoff(params.nonbonded)),
-                 pair_cutoff(params.nonbonded), tuning.list),
-      sums_(domain, domain.forces) {
+                 pair_cutoff(params.nonbonded), tuning.list) {
   domain.set_box(state.box);
-  domain.set_positions(state.positions);
+  if (domain.peers.is_alone()) {
+    domain.set_positions(state.positions);
+  } else {
+    halo_ = std::make_unique<Halo>(domain);
+  }
   domain.set_velocities(state.velocities);
   domain.set_step(state.step);
 
   const MultipleTimeStepping& slow = params.multiple_time_stepping;
-  if (multiple_time_steps && slow.factor > 1) {
-    slow_forces_ = domain.device().allocate<Float4>(domain.slot_count());
-    slow_sums_.emplace(domain, slow_forces_);
-  }
+  set_up_sums(multiple_time_steps && slow.factor > 1);
   sites_ = make_virtual_sites(domain, system, params);
   // The mesh has the longest chain of kernels, so it comes first.
   if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
     add_term(make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
-             slow.mesh);
+             Stage::after_halo, slow.mesh);
   }
-  add_term(make_bonded(domain, system, params, TimeScale::fast));
-  add_term(make_bonded(domain, system, params, TimeScale::slow), true);
-  add_term(make_nonbonded(domain, system, params, tuning.mesh.settings.splitting, kinds_, pair_list_), slow.nonbonded);
-  add_term(make_free_energy(domain, system, params, tuning.mesh.settings.splitting));
-  add_term(make_pull(domain, system, params, state), slow.pull);
-  add_term(make_dispersion_correction(domain, system, params));
-  for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term));
+  add_term(make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
+  add_term(make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
+  const Splitting& splitting = tuning.mesh.settings.splitting;
+  const auto pairs_of = [&](Part part) {
+    return make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, part);
+  };
+  add_term(pairs_of(Part::owned), Stage::before_halo, slow.nonbonded);
+  if (halo_) add_term(pairs_of(Part::halo), Stage::with_halo, slow.nonbonded);
+  add_term(make_free_energy(domain, system, params, splitting), Stage::with_halo);
+  add_term(make_pull(domain, system, params, state), Stage::on_first_rank, slow.pull);
+  add_term(make_dispersion_correction(domain, system, params), Stage::on_first_rank);
+  for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term), Stage::before_halo);
 }
 
 ForceField::~ForceField() = default;
 
-void ForceField::add_term(std::unique_ptr<ForceTerm> term, bool is_slow) {
-  if (term) terms_.push_back({std::move(term), is_slow && slow_forces_.size() > 0});
+void ForceField::set_up_sums(bool has_slow_forces) {
+  sums_ = {{*domain_, domain_->forces}};
+  if (!has_slow_forces) return;
+  slow_forces_ = domain_->device().allocate<Float4>(domain_->slot_count());
+  sums_.emplace_back(*domain_, slow_forces_);
+}
+
+std::span<const ForceSums> ForceField::sums_at(Step step) const {
+  return std::span(sums_).first(step.slow_forces ? sums_.size() : 1);
+}
+
+void ForceField::add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow) {
+  if (!term || (stage == Stage::on_first_rank && !domain_->peers.is_first())) return;
+  terms_.push_back({std::move(term), halo_ ? stage : Stage::before_halo, is_slow && sums_.size() > 1});
+}
+
+void ForceField::take_share(Share& share) {
+  if (sites_) sites_->take_share(share);
+  for (const Term& term : terms_) term.term->take_share(share);
+}
+
+void ForceField::sort_share() {
+  if (sums_.front().target().size() < domain_->forces.size()) set_up_sums(sums_.size() > 1);
+  pair_list_.sort(Part::owned);
+  domain_->line_up(Part::halo);
+  halo_->find_slots();
+  Plan plan;
+  halo_->send_positions(plan);
+  halo_->receive_positions(plan);
+  domain_->device().run(std::move(plan));
+  pair_list_.sort(Part::halo);
+  domain_->line_up(Part::guests);
+  halo_->find_slots();
+}
+
+void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {
+  for (const Term& term : terms_) {
+    if (term.stage != stage || (term.is_slow && !step.slow_forces)) continue;
+    term.term->add_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
+  }
 }
 
 void ForceField::add_tasks(Plan& plan, Step step, HostForces* host) const {
   if (sites_) sites_->add_placement(plan, step);
   if (host != nullptr) host->add_query(plan, step);
+  if (halo_) halo_->send_positions(plan);
   pair_list_.add_tasks(plan, step);
-  const ForceSums* slow_sums = slow_sums_ && step.slow_forces ? &*slow_sums_ : nullptr;
-  for (const auto& [term, is_slow] : terms_) {
-    if (const ForceSums* sums = is_slow ? slow_sums : &sums_) term->add_tasks(plan, step, sums->target());
+  add_stage(plan, step, Stage::before_halo);
+  if (halo_) {
+    halo_->receive_positions(plan);
+    pair_list_.add_tasks(plan, step, Part::halo);
+    add_stage(plan, step, Stage::with_halo);
+    add_stage(plan, step, Stage::on_first_rank);
+    for (const ForceSums& sums : sums_at(step)) halo_->send_forces(plan, sums.target());
+    add_stage(plan, step, Stage::after_halo);
+    for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
   }
-  if (host != nullptr) host->add_answer(plan, step, sums_.target());
-  for (const ForceSums* sums : {&sums_, slow_sums}) {
-    if (sums == nullptr) continue;
-    if (sites_) sites_->add_spreading(plan, step, sums->target());
-    sums->collect(plan);
+  if (host != nullptr) host->add_answer(plan, step, sums_.front().target());
+  for (const ForceSums& sums : sums_at(step)) {
+    if (sites_) sites_->add_spreading(plan, step, sums.target());
+    sums.collect(plan);
   }
 }
 

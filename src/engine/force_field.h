@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <optional>
+#include <span>
 #include <vector>
 
+#include "decomposition/halo.h"
 #include "domain/force_sums.h"
 #include "engine/tuning.h"
 #include "forces/force_term.h"
@@ -25,6 +27,12 @@ class ForceField {
   ~ForceField();
 
   void add_tasks(Plan& plan, Step step, HostForces* host = nullptr) const;
+
+  /// With several ranks, these two come before each search: one before the domain gets its new atoms, and one after.
+  /// Earlier plans are then void.
+  void take_share(Share& share);
+  void sort_share();
+  Halo& halo() { return *halo_; }
 
   /// Follows the integrator's tasks on a step with a frame.
   void add_site_velocities_to_frame(Plan& plan) const;
@@ -50,19 +58,31 @@ class ForceField {
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }
 
  private:
+  /// When a term's tasks run, if there are several ranks.
+  enum class Stage : std::uint8_t {
+    before_halo,  ///< While the halo's positions are on their way.
+    with_halo,
+    on_first_rank,  ///< Like `with_halo`, for a term that is not divided.
+    after_halo,     ///< While the halo's forces are on their way back.
+  };
+
   struct Term {
     std::unique_ptr<ForceTerm> term;
+    Stage stage;
     bool is_slow = false;
   };
 
-  void add_term(std::unique_ptr<ForceTerm> term, bool is_slow = false);
+  void add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow = false);
+  void add_stage(Plan& plan, Step step, Stage stage) const;
+  std::span<const ForceSums> sums_at(Step step) const;
+  void set_up_sums(bool has_slow_forces);
 
   Domain* domain_;
   AtomKinds kinds_;
   PairList pair_list_;
   Buffer<Float4> slow_forces_;
-  ForceSums sums_;
-  std::optional<ForceSums> slow_sums_;
+  std::vector<ForceSums> sums_;  ///< For the domain's forces, and then for any slow ones.
+  std::unique_ptr<Halo> halo_;   ///< Null for a rank that is alone.
   std::unique_ptr<VirtualSites> sites_;
   std::vector<Term> terms_;
 };

@@ -3,10 +3,11 @@
 namespace octomd {
 
 Schedule::Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
-                   std::int64_t first_step)
+                   std::int64_t first_step, bool starts_batches_at_searches)
     : params_(&params),
       integrator_(&integrator),
       reporters_(std::move(reporters)),
+      starts_batches_at_searches_(starts_batches_at_searches),
       first_step_(first_step),
       last_search_(first_step) {}
 
@@ -42,7 +43,7 @@ Batch Schedule::empty_batch(std::int64_t first, const ListSettings& list) const 
 }
 
 Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
-  const int period = anchor_period(list);
+  const int period = starts_batches_at_searches_ ? list.search_interval : anchor_period(list);
   Batch batch = empty_batch(first, list);
   bool has_frame = false;
   for (std::int64_t step = first; step < end && step - first < longest_batch; ++step) {

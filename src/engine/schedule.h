@@ -33,7 +33,7 @@ class Schedule {
   static int anchor_period(const ListSettings& list);
 
   Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
-           std::int64_t first_step);
+           std::int64_t first_step, bool starts_batches_at_searches = false);
 
   /// The steps from `first` on, and before `end`. Batches must be asked for in order, or after restart_at.
   Batch next_batch(std::int64_t first, std::int64_t end, const ListSettings& list);
@@ -61,6 +61,7 @@ class Schedule {
   const RunParams* params_;
   const Integrator* integrator_;
   std::vector<Reporter*> reporters_;
+  bool starts_batches_at_searches_;
   std::optional<std::int64_t> first_step_;
   std::int64_t last_search_;
 };

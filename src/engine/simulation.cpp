@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <exception>
 #include <limits>
 #include <map>
 #include <utility>
@@ -13,7 +14,9 @@
 #include "engine/flight.h"
 #include "engine/force_field.h"
 #include "engine/frame_writer.h"
+#include "engine/orders.h"
 #include "engine/pair_watch.h"
+#include "engine/sharing.h"
 #include "forces/host/host_forces.h"
 #include "forces/nonbonded/kernel_choice.h"
 
@@ -28,22 +31,26 @@ class Simulation::Impl {
         params_(params),
         options_(options),
         tuning_(first_tuning(origin_of(state))),
-        domain_(device, system, params),
+        domain_(device, system, params, options.decomposition.ranks),
         forces_(domain_, system, params, state, tuning_, true, &origin_of(state)),
         host_(host_forces.empty() ? nullptr : std::make_unique<HostForces>(domain_, host_forces, state.step)),
         watch_(domain_, system, params),
         integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
-        schedule_(params, *integrator_, reporters, state.step),
+        schedule_(params, *integrator_, reporters, state.step, !domain_.peers.is_alone()),
         output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
                 device.allocate<DeviceBox>(Schedule::longest_batch)},
         writer_(reporters),
         step_(state.step),
         reached_(state.step) {
+    if (!domain_.peers.is_alone()) {
+      sharing_ =
+          std::make_unique<Sharing>(domain_, forces_, *integrator_, system, params, state, options.decomposition);
+    }
     forces_.place_sites();
     forces_.pair_list().fit();
     integrator_->start(state);
-    // While the host looks at one batch, the device has the next.
-    for (int k = 0; k < (host_ ? 1 : 2); ++k) idle_.push_back(std::make_unique<Flight>(domain_, output_));
+    // While the host looks at one batch, the device has the next, unless the host has a part in the steps.
+    for (int k = 0; k < (host_ || sharing_ ? 1 : 2); ++k) idle_.push_back(std::make_unique<Flight>(domain_, output_));
     if (!device.is_reproducible()) return;
     reproduction_.emplace(Anchor{Snapshot(domain_)}, ReplayCodec(system, params, tuning_.list));
     // A host force has not seen the steps that joining would repeat.
@@ -55,6 +62,8 @@ class Simulation::Impl {
 
   ~Impl() {
     try {
+      // After a failure the other ranks may be anywhere, and whoever started them ends them.
+      if (std::uncaught_exceptions() == 0) give({Order::Call::end}, peers());
       device_.finish();
     } catch (const Error&) {
       // The device is lost, and the error that said so is on its way.
@@ -63,7 +72,16 @@ class Simulation::Impl {
 
   std::int64_t step() const { return step_; }
   bool has_seam() const { return has_seam_; }
-  std::optional<std::string> take_warning() { return watch_.take_warning(); }
+  const Peers& peers() const { return domain_.peers; }
+
+  std::optional<std::string> take_warning() {
+    std::optional<std::string> own = watch_.take_warning();
+    if (!sharing_) return own;
+    for (const std::string& warning : peers().ranks().all_gather(own.value_or(""))) {
+      if (!warning.empty()) return warning;
+    }
+    return std::nullopt;
+  }
 
   void run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
     std::int64_t queued = step_;
@@ -78,6 +96,7 @@ class Simulation::Impl {
         const std::int64_t interval = tuning_.list.search_interval;
         end = std::min(end, (std::max(queued, reached_) + interval - 1) / interval * interval);
       }
+      peers().agree(end);
     }
     writer_.flush();
     if (host_) host_->rethrow_failure();
@@ -107,17 +126,33 @@ class Simulation::Impl {
   }
 
   void replace_atoms(State state) {
+    if (sharing_) agree_on(state, peers().ranks());
     state.step = step_;
     state.is_restart = true;
     domain_.set_box(state.box);
-    domain_.set_positions(state.positions);
     domain_.set_velocities(state.velocities);
+    if (sharing_) {
+      sharing_->decomposition().load(state);
+      deal_atoms();
+    } else {
+      domain_.set_positions(state.positions);
+    }
     forces_.follow_atoms(state);
     integrator_->start(state);
     schedule_.restart_at(step_);
   }
 
-  std::vector<std::string> describe() const { return describe_tuning(tuning_, params_); }
+  std::vector<std::string> describe() const {
+    std::vector<std::string> lines = describe_tuning(tuning_, params_);
+    if (!sharing_) return lines;
+    const DomainCounts& counts = sharing_->decomposition().counts();
+    lines.push_back(text("Domain decomposition grid {} x {} x {}", counts[0], counts[1], counts[2]));
+    return lines;
+  }
+
+  std::vector<std::string> describe_sharing() const {
+    return sharing_ ? sharing_->decomposition().describe_work() : std::vector<std::string>{};
+  }
 
   std::vector<KernelTime> profile() {
     Schedule schedule(params_, *integrator_, {}, step_ - 1);
@@ -159,6 +194,7 @@ class Simulation::Impl {
     State state{step_, domain_.read_box(), domain_.read_positions(), domain_.read_velocities(), integrator_->coupling(),
                 true};
     forces_.save(state);
+    if (sharing_) sharing_->collect(state);
     return state;
   }
 
@@ -195,12 +231,26 @@ class Simulation::Impl {
     forces_.pair_list().set_settings(list);
   }
 
+  /// The first rank chooses for all.
   Tuning first_tuning(const State& state) const {
-    const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
-    const State& sample = options_.mesh_sample ? *options_.mesh_sample : state;
-    const MeshChoice mesh = tunes ? choose_mesh(device_, system_, params_, sample) : MeshChoice{input_mesh(params_)};
-    return {mesh, choose_list(device_.properties(), system_, params_, state, mesh.settings.splitting,
-                              options_.list_interval, choose_tiles(device_, options_.pair_kernel))};
+    const Peers all(device_, options_.decomposition.ranks);
+    Tuning tuning;
+    if (all.is_first()) {
+      const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
+      const State& sample = options_.mesh_sample ? *options_.mesh_sample : state;
+      tuning.mesh = tunes ? choose_mesh(device_, system_, params_, sample) : MeshChoice{input_mesh(params_)};
+      tuning.list = list_for(state, all, tuning.mesh.settings.splitting,
+                             all.is_alone() ? choose_tiles(device_, options_.pair_kernel) : std::nullopt);
+    }
+    agree_on(tuning, all);
+    return tuning;
+  }
+
+  ListSettings list_for(const State& state, const Peers& all, const Splitting& splitting,
+                        std::optional<TileShape> tiles) const {
+    DeviceProperties together = device_.properties();
+    together.compute_units *= all.size();
+    return choose_list(together, system_, params_, state, splitting, options_.list_interval, tiles);
   }
 
   Plan plan_batch(const std::vector<StepKind>& kinds) const {
@@ -227,7 +277,24 @@ class Simulation::Impl {
     return plan;
   }
 
+  /// Only the first rank knows what the reporters need.
+  void prepare_ranks(Batch& batch) {
+    peers().agree(batch.kinds);
+    peers().agree(batch.reports);
+    if (batch.kinds.front().search) deal_atoms();
+    sharing_->decomposition().start_steps();
+  }
+
+  void deal_atoms() {
+    forget_plans();
+    const int slots = domain_.slot_count();
+    sharing_->deal_atoms();
+    // A flight backs up the buffers that it was made for.
+    if (domain_.slot_count() != slots) idle_.back() = std::make_unique<Flight>(domain_, output_);
+  }
+
   void launch(Batch batch) {
+    if (sharing_) prepare_ranks(batch);
     // Output intervals that share no factor make each batch one of a kind.
     constexpr std::size_t most_executables = 24;
     if (executables_.size() >= most_executables && !executables_.contains(batch.kinds)) forget_plans();
@@ -248,6 +315,10 @@ class Simulation::Impl {
     idle_.push_back(std::move(flying_.front()));
     flying_.pop_front();
     Flight& flight = *idle_.back();
+    if (sharing_) {
+      device_.finish();
+      sharing_->decomposition().end_steps(std::ssize(flight.batch().kinds));
+    }
     Status status = flight.land();
     for (const Batch::Report& report : flight.batch().reports) {
       if (status.trouble != trouble_none || !report.fields.energies) continue;
@@ -278,6 +349,7 @@ class Simulation::Impl {
 
   Frame make_frame(const Flight& flight, const Batch::Report& report) const {
     Frame frame = flight.frame(report);
+    if (sharing_) sharing_->collect(frame);
     frame.time = params_.time_at(report.place.step);
     if (!report.fields.energies) return frame;
     const Record record = flight.record(report);
@@ -304,7 +376,7 @@ class Simulation::Impl {
     // Where a batch starts depends on stops and pauses. So a reproducible run adds no search there, and it chooses a
     // shorter list at the very step that needs one.
     const bool needs_cut = reproduction_ && status.trouble == trouble_box_too_small && status.step_offset > 0;
-    const bool repeats = status.trouble == trouble_list_full || needs_cut;
+    const bool repeats = is_lack_of_room(status.trouble) || needs_cut;
     if (needs_cut) cut_ = step_ + status.step_offset;
     if (reproduction_ && repeats && !flight.batch().is_anchor) {
       go_back(reproduction_->anchor.snapshot, reproduction_->anchor.step);
@@ -312,13 +384,14 @@ class Simulation::Impl {
       go_back(flight.backup(), step_);
     }
     forces_.pair_list().grow();
+    if (sharing_) sharing_->note_trouble(status.trouble);
     if (repeats) return;
 
     State before = state();
     if (status.trouble == trouble_box_too_small) {
-      const ListSettings list =
-          choose_list(device_.properties(), system_, params_, before, tuning_.mesh.settings.splitting,
-                      options_.list_interval, tuning_.list.tiles);
+      ListSettings list;
+      if (peers().is_first()) list = list_for(before, peers(), tuning_.mesh.settings.splitting, tuning_.list.tiles);
+      peers().agree(list);
       if (list.outer_radius < tuning_.list.outer_radius) {
         set_list(list);
         return;
@@ -338,6 +411,7 @@ class Simulation::Impl {
   std::unique_ptr<HostForces> host_;
   PairWatch watch_;
   std::unique_ptr<Integrator> integrator_;
+  std::unique_ptr<Sharing> sharing_;  ///< Null for a rank that is alone.
   Schedule schedule_;
   BatchOutput output_;
   std::map<std::vector<StepKind>, std::unique_ptr<Executable>> executables_;
@@ -362,20 +436,38 @@ Simulation::~Simulation() = default;
 std::int64_t Simulation::step() const { return impl_->step(); }
 
 void Simulation::run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
+  give({Order::Call::run_until, end}, impl_->peers());
   impl_->run_until(end, pause);
 }
 
-void Simulation::report_last_step() { impl_->report_last_step(); }
+void Simulation::report_last_step() {
+  give({Order::Call::report_last_step}, impl_->peers());
+  impl_->report_last_step();
+}
 
-State Simulation::state() const { return impl_->state(); }
+State Simulation::state() const {
+  give({Order::Call::state}, impl_->peers());
+  return impl_->state();
+}
 
 bool Simulation::has_seam() const { return impl_->has_seam(); }
 
-std::optional<std::string> Simulation::take_warning() { return impl_->take_warning(); }
+std::optional<std::string> Simulation::take_warning() {
+  give({Order::Call::take_warning}, impl_->peers());
+  return impl_->take_warning();
+}
 
-void Simulation::replace_atoms(State state) { impl_->replace_atoms(std::move(state)); }
+void Simulation::replace_atoms(State state) {
+  give({Order::Call::replace_atoms}, impl_->peers());
+  impl_->replace_atoms(std::move(state));
+}
 
 std::vector<std::string> Simulation::describe() const { return impl_->describe(); }
+
+std::vector<std::string> Simulation::describe_sharing() const {
+  give({Order::Call::describe_sharing}, impl_->peers());
+  return impl_->describe_sharing();
+}
 
 std::vector<KernelTime> Simulation::profile() { return impl_->profile(); }
 

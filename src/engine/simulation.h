@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "decomposition/settings.h"
 #include "device/device.h"
 #include "model/frame.h"
 #include "model/host_force.h"
@@ -27,6 +28,7 @@ struct EngineOptions {
   std::shared_ptr<const State> origin;
   /// If set, the Ewald splitting and grid are chosen for these atoms.
   std::shared_ptr<const State> mesh_sample;
+  DecompositionSettings decomposition;
 };
 
 /// The time that one kernel takes when it runs alone.
@@ -52,7 +54,10 @@ class BlowUp : public Error {
 /// Names each setting that the engine cannot run. It needs no device.
 std::vector<std::string> unsupported_settings(const System& system, const RunParams& params);
 
-/// Molecular dynamics of one system on one device. The arguments must outlive it.
+/// Molecular dynamics of one system on one device, or on those of several ranks. The arguments must outlive it.
+///
+/// All ranks build it from the same input. The first then uses it and has the reporters; the others call follow_orders.
+/// Several ranks cannot have host forces, or reproducible devices.
 class Simulation {
  public:
   Simulation(Device& device, const System& system, const RunParams& params, const State& state,
@@ -85,6 +90,9 @@ class Simulation {
 
   /// Lines for the log on what was chosen: list radii and lifetimes, the Ewald splitting and its grid.
   std::vector<std::string> describe() const;
+
+  /// Lines for the log on the traffic and the balance between ranks so far.
+  std::vector<std::string> describe_sharing() const;
 
   /// Times each kernel over a few more steps, which are neither reported nor kept.
   std::vector<KernelTime> profile();

@@ -49,6 +49,16 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
                        BufferEstimator(system, inner, state, splitting), problem, search_interval);
 }
 
+void agree_on(Tuning& tuning, const Peers& peers) {
+  MeshSettings& mesh = tuning.mesh.settings;
+  peers.agree(mesh.splitting.cutoff);
+  peers.agree(mesh.splitting.beta);
+  peers.agree(mesh.splitting.polynomial);
+  peers.agree(mesh.grid);
+  peers.agree(mesh.order);
+  peers.agree(tuning.list);
+}
+
 std::string describe_pair_kernel(std::optional<TileShape> tiles) {
   if (!tiles) return "Pair kernel in use: rows";
   return text("Pair kernel in use: tiles of {} x {} atoms", tiles->cluster_size, tiles->j_atoms());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "device/device.h"
+#include "domain/peers.h"
 #include "forces/pme/mesh_choice.h"
 #include "model/state.h"
 #include "pairs/list_settings.h"
@@ -24,6 +24,9 @@ Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> til
 ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
                          const State& state, const Splitting& splitting, std::optional<int> search_interval,
                          std::optional<TileShape> tiles);
+
+/// Gives every rank the first one's settings.
+void agree_on(Tuning& tuning, const Peers& peers);
 
 /// Lines for the log.
 std::string describe_pair_kernel(std::optional<TileShape> tiles);

@@ -1,0 +1,68 @@
+#include "cli/ranks.h"
+
+#include <charconv>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/engine_flags.h"
+#include "engine/orders.h"
+#include "engine/simulation.h"
+
+namespace octomd {
+namespace {
+
+/// As in GROMACS, one number stands for three.
+DomainCounts asked_counts(const std::vector<std::string>& words) {
+  DomainCounts counts{};
+  for (std::size_t axis = 0; axis < counts.size() && !words.empty(); ++axis) {
+    const std::string& word = words[axis % words.size()];
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), counts[axis]);
+    if (error != std::errc() || end != word.data() + word.size() || (words.size() != 1 && words.size() != 3)) {
+      throw Error(ErrorKind::usage, "-dd takes the numbers of domains along the three box vectors, as in -dd 4 2 1");
+    }
+  }
+  return counts;
+}
+
+void refuse_unshared_features(const Flags& flags, const MdrunOptions& options) {
+  for (const auto& [is_asked, feature] : {std::pair{options.plumed.has_value(), "-plumed"},
+                                          {flags.toggle("reprod") == true, "-reprod"},
+                                          {options.engine.pair_kernel == PairKernel::tiles, "-pairkernel tiles"}}) {
+    if (!is_asked) continue;
+    throw Error(ErrorKind::unsupported,
+                text("octomd does not support {} with several ranks for one simulation", feature),
+                "start one rank for each simulation");
+  }
+}
+
+}  // namespace
+
+void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& options) {
+  const int size = member.ranks.size();
+  if (size == 1) {
+    for (const char* flag : {"dd", "dlb"}) {
+      if (flags.word(flag) || !flags.list(flag).empty())
+        options.notes.push_back(text("-{}: the run is one rank with one domain", flag));
+    }
+  } else if (options.outputs.kind == RunKind::dynamics) {
+    refuse_unshared_features(flags, options);
+    options.engine.decomposition = {&member.ranks, asked_counts(flags.list("dd")), flags.word("dlb") != "no"};
+  } else {
+    options.notes.push_back(text("only dynamics is decomposed, so the first of the {} ranks works alone", size));
+  }
+}
+
+void start_other_ranks(const MdrunOptions& options, TprFile& input) {
+  if (Communicator* ranks = options.engine.decomposition.ranks) agree_on(input.state, *ranks);
+}
+
+void run_as_other_rank(const Flags& flags, const Member& member, MdrunOptions& options, TprFile& input) {
+  if (options.engine.decomposition.ranks == nullptr) return;
+  const std::unique_ptr<Device> device = open_chosen_device(flags, options.notes, member.seat);
+  agree_on(input.state, member.ranks);
+  Simulation simulation(*device, input.system, input.params, input.state, options.engine, {});
+  follow_orders(simulation, member.ranks);
+}
+
+}  // namespace octomd

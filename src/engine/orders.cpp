@@ -1,0 +1,70 @@
+#include "engine/orders.h"
+
+#include "engine/simulation.h"
+
+namespace octomd {
+namespace {
+
+template <typename... Values>
+void broadcast_plain(Communicator& ranks, Values&... values) {
+  (ranks.broadcast_bytes(std::as_writable_bytes(std::span(&values, 1)), 0), ...);
+}
+
+template <typename... Vectors>
+void broadcast_vectors(Communicator& ranks, Vectors&... vectors) {
+  (ranks.broadcast(vectors, 0), ...);
+}
+
+void obey(Order order, Simulation& simulation) {
+  switch (order.call) {
+    case Order::Call::run_until:
+      simulation.run_until(order.step);
+      break;
+    case Order::Call::report_last_step:
+      simulation.report_last_step();
+      break;
+    case Order::Call::state:
+      simulation.state();
+      break;
+    case Order::Call::replace_atoms:
+      simulation.replace_atoms({});
+      break;
+    case Order::Call::take_warning:
+      simulation.take_warning();
+      break;
+    case Order::Call::describe_sharing:
+      simulation.describe_sharing();
+      break;
+    case Order::Call::end:
+      break;
+  }
+}
+
+}  // namespace
+
+void agree_on(State& state, Communicator& ranks) {
+  // The bindings stop compiling when a field is added.
+  auto& [step, box, positions, velocities, coupling, is_restart, pull_centres, replay] = state;
+  auto& [integral, xi, xi_velocity, work, box_velocity, box_shape, pressure, kinetic, kinetic_slope] = coupling;
+  broadcast_plain(ranks, step, box, is_restart, work, box_velocity, box_shape, pressure, kinetic_slope);
+  broadcast_vectors(ranks, positions, velocities, pull_centres, integral, xi, xi_velocity, kinetic);
+}
+
+void give(Order order, const Peers& peers) {
+  if (peers.is_first()) peers.agree(order);
+}
+
+void follow_orders(Simulation& simulation, Communicator& ranks) {
+  while (true) {
+    Order order;
+    broadcast_plain(ranks, order);
+    if (order.call == Order::Call::end) return;
+    try {
+      obey(order, simulation);
+    } catch (const BlowUp&) {
+      // Every rank has thrown it, and the first has the structure to show for it.
+    }
+  }
+}
+
+}  // namespace octomd

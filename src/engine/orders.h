@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "domain/peers.h"
+#include "model/state.h"
+
+namespace octomd {
+
+class Simulation;
+
+/// A call that the first rank has made on its Simulation, and that the other ranks must make on theirs.
+struct Order {
+  enum class Call : std::uint8_t {
+    run_until,
+    report_last_step,
+    state,
+    replace_atoms,
+    take_warning,
+    describe_sharing,
+    end
+  };
+
+  Call call = Call::end;
+  std::int64_t step = 0;
+};
+
+/// Gives every rank the first one's state.
+void agree_on(State& state, Communicator& ranks);
+
+/// Passes the order on if this is the first of several ranks.
+void give(Order order, const Peers& peers);
+
+/// On any other rank: makes the calls that the first one does, until that destroys its Simulation.
+void follow_orders(Simulation& simulation, Communicator& ranks);
+
+}  // namespace octomd

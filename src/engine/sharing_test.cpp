@@ -1,0 +1,119 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "device/open_device.h"
+#include "engine/orders.h"
+#include "ranks/threads.h"
+#include "testing/every_device.h"
+#include "testing/fluids.h"
+#include "testing/runs.h"
+
+namespace octomd {
+namespace {
+
+using ::testing::HasSubstr;
+using testing::Recorder;
+
+/// As testing::run, with a thread and a device for each domain.
+std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, TprFile& input, int steps,
+                              Recorder recorder, EngineOptions options = {.tune_pme = false}) {
+  State last;
+  run_on_threads(counts[0] * counts[1] * counts[2], [&](Communicator& ranks) {
+    const auto device = open_device({.backend = backend, .threads = {.count = 1, .pinning = Pinning::off}});
+    EngineOptions own = options;
+    own.decomposition = {&ranks, counts};
+    std::vector<Reporter*> reporters;
+    if (ranks.rank() == 0) reporters.push_back(&recorder);
+    Simulation simulation(*device, input.system, input.params, input.state, own, reporters);
+    if (ranks.rank() > 0) return follow_orders(simulation, ranks);
+    simulation.run_until(input.state.step + steps);
+    last = simulation.state();
+    simulation.report_last_step();
+  });
+  input.state = last;
+  return recorder.frames;
+}
+
+Device& cpu() { return testing::shared_device("cpu"); }
+
+/// The forces and the energy of a frame must be those that one rank finds with a fresh list.
+void expect_true_forces(TprFile input, const Frame& frame) {
+  input.state.step = frame.place.step;
+  input.state.box = frame.box;
+  input.state.positions = frame.positions;
+  const Frame exact = testing::evaluate(cpu(), input);
+  EXPECT_LT(testing::relative_error(frame.forces, exact.forces), 2e-5) << frame.place.step;
+  EXPECT_NEAR(*frame.energy("Potential"), *exact.energy("Potential"), 2e-5 * std::abs(*exact.energy("Potential")));
+}
+
+TEST_P(EveryDevice, RanksFindTheForcesOfOneAsAtomsMigrate) {
+  TprFile input = read_tpr("examples/demo.tpr");
+  input.params.pair_list.energy_tolerance = 1e-7;
+  const TprFile start = input;
+  const auto frames = run_shared(GetParam(), {2, 1, 1}, input, 29, Recorder(9), {false, 10});
+  ASSERT_EQ(frames.size(), 5U);
+  for (const Frame& frame : frames) expect_true_forces(start, frame);
+}
+
+class EveryInput : public ::testing::TestWithParam<std::tuple<const char*, DomainCounts>> {};
+
+TEST_P(EveryInput, RanksFollowTheTrajectoryOfOne) {
+  const auto [file, counts] = GetParam();
+  TprFile whole = read_tpr(file);
+  whole.params.pair_list.energy_tolerance = 1e-7;
+  TprFile shared = whole;
+  const EngineOptions options{false, 5};
+  const Frame expected = run_shared("cpu", {1, 1, 1}, whole, 22, Recorder(0), options).back();
+  // A state from some ranks continues on others.
+  run_shared("cpu", {2, 1, 1}, shared, 7, Recorder(0), options);
+  const Frame found = run_shared("cpu", counts, shared, 15, Recorder(0), options).back();
+
+  EXPECT_LT(testing::relative_error(found.velocities, expected.velocities), 1e-3);
+  EXPECT_LT(testing::relative_error(found.forces, expected.forces), 1e-3);
+  EXPECT_NEAR(volume(found.box), volume(expected.box), 1e-5 * volume(expected.box));
+  ASSERT_EQ(found.energies.size(), expected.energies.size());
+  for (const char* name : {"Potential", "Kinetic En."}) {
+    EXPECT_NEAR(*found.energy(name), *expected.energy(name), 1e-4 * std::abs(*expected.energy(name))) << name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, EveryInput,
+                         ::testing::Values(std::tuple("examples/demo.tpr", DomainCounts{2, 2, 2}),
+                                           std::tuple("examples/demo.tpr", DomainCounts{1, 1, 3}),
+                                           std::tuple("tests/data/all_bonds.tpr", DomainCounts{3, 2, 1}),
+                                           std::tuple("tests/data/rings.tpr", DomainCounts{1, 2, 2}),
+                                           std::tuple("tests/data/pull.tpr", DomainCounts{2, 1, 2}),
+                                           std::tuple("tests/data/walls.tpr", DomainCounts{2, 2, 1})));
+
+TEST(Sharing, AtomsThatOutrunTheirRegionStillReachTheMesh) {
+  // The list does not mind a common velocity, which takes the water 0.6 nm between two searches.
+  TprFile input = read_tpr("tests/data/water.tpr");
+  input.params.com_removal = ComRemoval::none;
+  input.params.thermostat.kind = ThermostatKind::none;
+  input.params.pair_list = {.interval = 10, .radius = 0.92, .energy_tolerance = -1};
+  for (Vec3f& velocity : input.state.velocities) velocity.x += 30;
+  const TprFile start = input;
+  for (const Frame& frame : run_shared("cpu", {4, 1, 1}, input, 19, Recorder(9))) expect_true_forces(start, frame);
+}
+
+TEST(Sharing, RanksMayHaveNoAtoms) {
+  TprFile input = testing::make_fluid({.temperature = 100});
+  const TprFile start = input;
+  for (const Frame& frame : run_shared("cpu", {2, 2, 1}, input, 25, Recorder(12))) expect_true_forces(start, frame);
+}
+
+TEST(Sharing, ABlowUpOnAnyRankNamesItsAtom) {
+  TprFile input = testing::make_fluid({.cells = {6, 6, 6}});
+  input.state.velocities.back().x = 1e6;
+  try {
+    run_shared("cpu", {3, 1, 1}, input, 5, Recorder(0));
+    FAIL();
+  } catch (const BlowUp& blow_up) {
+    EXPECT_THAT(blow_up.what(), HasSubstr("atom 216"));
+    EXPECT_EQ(blow_up.last_sound_state().positions, input.state.positions);
+  }
+}
+
+}  // namespace
+}  // namespace octomd
