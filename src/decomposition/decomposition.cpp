@@ -92,6 +92,7 @@ void Decomposition::load(const State& state) {
 }
 
 Share Decomposition::migrate() {
+  dealt_ = Clock::now();
   // Fewer steps than this time mostly the start of the run.
   constexpr std::int64_t least_steps_to_balance = 20;
   if (balances_load_ && recent_steps_ >= least_steps_to_balance) {
@@ -242,12 +243,13 @@ void Decomposition::collect(std::vector<Vec3f>& values) const {
 }
 
 void Decomposition::start_steps() {
-  started_ = std::chrono::steady_clock::now();
+  started_ = Clock::now();
+  if (const auto dealt = std::exchange(dealt_, std::nullopt)) dealing_seconds_ += Seconds(started_ - *dealt).count();
   waited_before_ = domain_->peers.traffic().seconds_waited;
 }
 
 void Decomposition::end_steps(std::int64_t count) {
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+  const double seconds = Seconds(Clock::now() - started_).count();
   const double load = seconds - (domain_->peers.traffic().seconds_waited - waited_before_);
   recent_load_ += load;
   recent_steps_ += count;
@@ -265,13 +267,14 @@ std::vector<std::string> Decomposition::describe_work() const {
   const double messages = mean(traffic.messages) / steps;
   const double bytes = mean(traffic.bytes) / steps;
   const double load = mean(total_load_);
+  const double seconds = total_seconds_ + dealing_seconds_;
   const double most_load = ranks_->maximum(total_load_);
   return {
       text("Mean of a rank: {:.0f} atoms owned and {:.0f} imported; {:.1f} messages, {:.0f} bytes and {:.2f} global "
            "sums a step",
            owned, imported, messages, bytes, static_cast<double>(traffic.sums) / steps),
-      text("Load imbalance: {:.1f}%; waiting for other ranks took {:.1f}% of the steps' time",
-           100 * (most_load / load - 1), 100 * (1 - load / total_seconds_))};
+      text("Load imbalance: {:.1f}%; waiting for other ranks took {:.1f}% of the time, and dealing out atoms {:.1f}%",
+           100 * (most_load / load - 1), 100 * (total_seconds_ - load) / seconds, 100 * dealing_seconds_ / seconds)};
 }
 
 }  // namespace octomd

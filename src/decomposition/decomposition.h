@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,9 @@ class Decomposition {
   std::vector<std::string> describe_work() const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
   void hand_over(const std::vector<std::vector<Particle>>& leaving, const AtomsByRank& leaving_atoms);
   Region own_extent() const;
   AtomsByRank choose_halos(double radius) const;
@@ -71,9 +75,10 @@ class Decomposition {
   std::vector<Vec3> fractions_;
   std::vector<Region> extents_;  ///< Of each rank's atoms.
 
-  std::chrono::steady_clock::time_point started_;
+  Clock::time_point started_;
+  std::optional<Clock::time_point> dealt_;
   double waited_before_ = 0;
-  double recent_load_ = 0, total_load_ = 0, total_seconds_ = 0;
+  double recent_load_ = 0, total_load_ = 0, total_seconds_ = 0, dealing_seconds_ = 0;
   std::int64_t recent_steps_ = 0, total_steps_ = 0;
 };
 
