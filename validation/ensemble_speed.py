@@ -58,9 +58,8 @@ def main() -> None:
         print(f"octomd, alone: {alone:.0f} ns/day")
         print(f"octomd, {len(folders)} in one process: {together:.0f} ns/day in all, {together / alone:.2f} times that")
         gromacs = with_gromacs(lab, folders, flags(2 * arguments.seconds))
-        print(
-            f"GROMACS, {len(folders)} processes: {gromacs:.0f} ns/day in all; octomd has {together / gromacs:.2f} times that"
-        )
+        ratio = together / gromacs
+        print(f"GROMACS, {len(folders)} processes: {gromacs:.0f} ns/day in all; octomd has {ratio:.2f} times that")
 
 
 if __name__ == "__main__":

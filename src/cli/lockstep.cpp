@@ -11,8 +11,7 @@ Wishes Lockstep::agree(std::int64_t step, Wishes own) {
     Wishes wishes;
     double seconds;
   };
-  std::vector<Vote> votes = member_->ranks.all_gather_one(Vote{own, since_meeting_.seconds()});
-  if (with_ensemble_) votes = member_->ensemble.concatenate(votes);
+  const std::vector<Vote> votes = ensemble_->concatenate(std::vector{Vote{own, since_meeting_.seconds()}});
 
   Wishes all;
   double seconds = 0;

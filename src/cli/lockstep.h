@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "cli/stopwatch.h"
-#include "ensemble/members.h"
+#include "ensemble/ensemble.h"
 
 namespace octomd {
 
@@ -14,12 +14,11 @@ struct Wishes {
   bool any() const { return stop || checkpoint || reset_clock; }
 };
 
-/// Makes the ranks of a simulation, and the other simulations if they are replicas, follow wishes at the same step.
-/// They meet at round steps, a few times a second.
+/// Makes replicas follow wishes at the same step. They meet at round steps, a few times a second.
 class Lockstep {
  public:
-  Lockstep(const Member& member, bool with_ensemble, std::int64_t first_step)
-      : member_(&member), with_ensemble_(with_ensemble), next_meeting_(first_step), since_meeting_(first_step) {}
+  Lockstep(Ensemble& ensemble, std::int64_t first_step)
+      : ensemble_(&ensemble), next_meeting_(first_step), since_meeting_(first_step) {}
 
   std::int64_t next_meeting() const { return next_meeting_; }
 
@@ -29,8 +28,7 @@ class Lockstep {
  private:
   static constexpr std::int64_t least_stride = 100;
 
-  const Member* member_;
-  bool with_ensemble_;
+  Ensemble* ensemble_;
   std::int64_t next_meeting_;
   std::int64_t stride_ = least_stride;
   Stopwatch since_meeting_;

@@ -55,7 +55,7 @@ class DynamicsRun {
       reset_step_ = first_step_ + (last_step_ - first_step_) / 2;
     }
     if (options_.reset_halfway && options_.max_seconds) reset_seconds_ = *options_.max_seconds / 2;
-    if (replica_ || job.member.ranks.size() > 1) lockstep_.emplace(job.member, replica_.has_value(), first_step_);
+    if (replica_) lockstep_.emplace(job.member.ensemble, first_step_);
   }
 
   bool run() {
@@ -113,7 +113,7 @@ class DynamicsRun {
       }
       const Wishes wishes = lockstep_ ? lockstep_->agree(step, own_wishes(step)) : own_wishes(step);
       if (wishes.reset_clock) reset_clock(step);
-      if (wishes.stop) return job_.reason_to_stop().value_or("Another rank has to stop");
+      if (wishes.stop) return job_.reason_to_stop().value_or("Another replica has to stop");
       if (wishes.checkpoint) {
         job_.outputs.write_checkpoint(take_checkpoint());
         since_checkpoint_ = Stopwatch(step);

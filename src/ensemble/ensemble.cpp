@@ -12,15 +12,11 @@ std::string joined(const std::vector<std::string>& parts) {
 }  // namespace
 
 std::string Ensemble::concatenate_bytes(std::string_view own) {
-  std::string all;
-  if (ranks_->rank() == 0) {
-    all = joined(threads_->all_gather(std::string(own)));
-    if (processes_->size() > 1) {
-      if (threads_->rank() == 0) all = joined(processes_->all_gather(all));
-      threads_->broadcast(all, 0);
-    }
+  std::string all = joined(threads_->all_gather(std::string(own)));
+  if (processes_->size() > 1) {
+    if (threads_->rank() == 0) all = joined(processes_->all_gather(all));
+    threads_->broadcast(all, 0);
   }
-  ranks_->broadcast(all, 0);
   return all;
 }
 
@@ -54,15 +50,11 @@ void Ensemble::transfer(std::span<const std::byte> sent, int to, std::span<std::
 }
 
 std::string Ensemble::pass(std::string_view bytes, int to, int from) {
-  std::string received;
-  if (ranks_->rank() == 0) {
-    const std::size_t sent_size = bytes.size();
-    std::size_t size = 0;
-    transfer(std::as_bytes(std::span(&sent_size, 1)), to, std::as_writable_bytes(std::span(&size, 1)), from);
-    received.resize(size);
-    transfer(std::as_bytes(std::span(bytes)), to, std::as_writable_bytes(std::span(received)), from);
-  }
-  ranks_->broadcast(received, 0);
+  const std::size_t sent_size = bytes.size();
+  std::size_t size = 0;
+  transfer(std::as_bytes(std::span(&sent_size, 1)), to, std::as_writable_bytes(std::span(&size, 1)), from);
+  std::string received(size, '\0');
+  transfer(std::as_bytes(std::span(bytes)), to, std::as_writable_bytes(std::span(received)), from);
   return received;
 }
 

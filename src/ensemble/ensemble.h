@@ -12,15 +12,15 @@
 namespace octomd {
 
 /// The simulations of one command, as one of them sees the others. Each process has a run of them, as threads.
-/// Every rank of a simulation takes part in each call.
+/// Only the first rank of a simulation may make calls.
 class Ensemble {
  public:
   /// The first of `count` simulations that a process has, of `processes` that have any.
   static int first_of(int process, int processes, int count) { return process * count / processes; }
 
-  /// `ranks` are this simulation's, and `processes` are those that have the first rank of a simulation.
-  Ensemble(int index, int count, Communicator& ranks, Communicator& threads, Communicator& processes)
-      : index_(index), count_(count), ranks_(&ranks), threads_(&threads), processes_(&processes) {}
+  /// `processes` are those that have the first rank of a simulation.
+  Ensemble(int index, int count, Communicator& threads, Communicator& processes)
+      : index_(index), count_(count), threads_(&threads), processes_(&processes) {}
 
   int index() const { return index_; }
   int count() const { return count_; }
@@ -53,7 +53,7 @@ class Ensemble {
   void transfer(std::span<const std::byte> sent, int to, std::span<std::byte> received, int from);
 
   int index_, count_;
-  Communicator *ranks_, *threads_, *processes_;
+  Communicator *threads_, *processes_;
 };
 
 }  // namespace octomd

@@ -38,7 +38,7 @@ void run_members(Communicator& world, int count, const std::function<void(const 
   run_on_threads(in_process, [&](Communicator& threads) {
     const auto alone = single_rank();
     Communicator& ranks = shared_ranks->size() > 1 ? *shared_ranks : *alone;
-    Ensemble ensemble(first + threads.rank(), count, ranks, threads, *processes);
+    Ensemble ensemble(first + threads.rank(), count, threads, *processes);
     Seat seat = start;
     seat.turn += threads.rank();
     seat.team += threads.rank();
