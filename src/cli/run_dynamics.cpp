@@ -85,6 +85,7 @@ class DynamicsRun {
     if (is_finished) job_.outputs.write_final_structure();
 
     job_.outputs.log_averages();
+    job_.outputs.log(as_lines(simulation_.describe_sharing()));
     if (replica_) job_.outputs.log(replica_->trials().statistics());
     const bool is_alone = job_.member.seat.on_node == 1;
     if (is_finished && is_alone && step - first_step_ >= least_steps_to_profile) log_kernel_times();
