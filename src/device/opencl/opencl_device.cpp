@@ -1,5 +1,7 @@
 #include "device/opencl/opencl_device.h"
 
+#include <mutex>
+
 #include "device/opencl/memory.h"
 #include "device/opencl/program.h"
 
@@ -155,6 +157,9 @@ class OpenclDevice final : public JitDevice {
 
  private:
   std::unique_ptr<Program> build(const KernelSpec& spec) const override {
+    // Oclgrind's programs share one LLVM context, which two threads would corrupt.
+    std::unique_lock lock(one_build_, std::defer_lock);
+    if (properties().name.starts_with("Oclgrind")) lock.lock();
     return build_program(context_.get(), target_, spec);
   }
 
@@ -180,6 +185,7 @@ class OpenclDevice final : public JitDevice {
   Owned<cl_context> context_;
   Owned<cl_command_queue> queue_;
   MemoryMeter meter_;
+  mutable std::mutex one_build_;
 };
 
 }  // namespace
