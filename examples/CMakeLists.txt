@@ -4,9 +4,11 @@ project(octomd_examples LANGUAGES C CXX)
 
 find_package(octomd REQUIRED)
 
-add_executable(heat heat.cpp)
-target_compile_features(heat PRIVATE cxx_std_20)
-target_link_libraries(heat PRIVATE octomd::octomd)
+foreach(name heat tether)
+  add_executable(${name} ${name}.cpp)
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_link_libraries(${name} PRIVATE octomd::octomd)
+endforeach()
 
 add_executable(madelung madelung.c)
 target_link_libraries(madelung PRIVATE octomd::octomd)

@@ -1,4 +1,4 @@
-"""Installs the library outside the checkout, and uses it from C, C++ and Python."""
+"""The library, through its Python package."""
 
 import importlib
 import os
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pytest
+from numpy.typing import NDArray
 from systems import water
-from tools import OCTOMD, energy, frames, gmx, largest_gap, mdrun, run
+from tools import OCTOMD, Array, energy, frames, gmx, largest_gap, mdrun, run
 
 if TYPE_CHECKING:
     import octomd
@@ -24,12 +25,11 @@ WALLS = ROOT / "tests/data/walls.tpr"  # Small, and draws no random numbers.
 
 @pytest.fixture(scope="module", autouse=True)
 def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """Holds what `cmake --install` gives, and the Python package as a wheel lays it out."""
+    """Holds the Python package as a wheel lays it out."""
     folder, build = tmp_path_factory.mktemp("prefix"), str(Path(OCTOMD).parent)
-    run(["cmake", "--build", build, "--target", "octomd", "octomd_library"])
-    run(["cmake", "--install", build, "--prefix", str(folder)])
+    run(["cmake", "--build", build, "--target", "octomd_library"])
     shutil.copytree(ROOT / "python", folder / "python")
-    shutil.copy(next(folder.rglob("liboctomd.so")), folder / "python/octomd")
+    shutil.copy(f"{build}/liboctomd.so", folder / "python/octomd")
     sys.path.insert(0, str(folder / "python"))
     globals()["octomd"] = importlib.import_module("octomd")
     return folder
@@ -42,16 +42,6 @@ def simulation(path: Path = WALLS) -> "octomd.Simulation":
 def gap(a: "octomd.Frame", b: "octomd.Frame") -> float:
     difference, sides = a.positions - b.positions, np.diag(a.box)
     return float(np.abs(difference - sides * np.rint(difference / sides)).max())
-
-
-def test_the_examples_build_and_run_against_the_installation(prefix: Path) -> None:
-    run(["cmake", "-S", str(ROOT / "examples"), "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}"])
-    run(["cmake", "--build", "."])
-    assert float(run(["./madelung"])) == pytest.approx(1.747565, abs=5e-5)
-    assert float(run(["./heat", str(DEMO)]).split()[-2]) == pytest.approx(350, abs=25)
-    assert "Last frame" in gmx("check -f heat.xtc")
-    script = [sys.executable, str(ROOT / "examples/end_to_end.py"), str(DEMO)]
-    assert run(script, env={"PYTHONPATH": str(prefix / "python")}).count(" nm\n") == 5
 
 
 def test_the_library_exports_only_the_c_interface(prefix: Path) -> None:
@@ -139,6 +129,56 @@ def test_an_observer_that_fails_stops_the_run() -> None:
     sim.every(10, octomd.Fields.ENERGIES, lambda _: sim.run(1))
     with pytest.raises(octomd.Error, match="busy"):
         sim.run(10**9)
+
+
+def test_a_callback_gives_the_forces_energy_and_virial_of_the_same_spring_as_a_pull_coordinate() -> None:
+    Path("index.ndx").write_text("[ System ]\n" + " ".join(map(str, range(1, 649))) + "\n[ A ]\n1\n[ B ]\n382\n")
+    water()
+    pull = {"pull": "yes", "pull_ngroups": 2, "pull_group1_name": "A", "pull_group2_name": "B"}
+    water("pull", pull | {"pull_coord1_groups": "1 2", "pull_coord1_k": 1000}, "-n index.ndx")
+    called, pulled, seen = simulation(Path("md.tpr")), simulation(Path("pull.tpr")), []
+
+    def spring(step: int, positions: NDArray[np.float32], box: Array) -> tuple[float, Array, Array]:
+        seen.append(step)
+        link = positions[1] - positions[0]
+        link = link - np.diag(box) * np.rint(link / np.diag(box))
+        return 500 * link @ link, np.array([1000 * link, -1000 * link]), 500 * np.outer(link, link)
+
+    called.add_force([0, 381], spring)
+    for _ in range(2):
+        ours, theirs = (sim.frame(octomd.Fields.ENERGIES | octomd.Fields.FORCES) for sim in (called, pulled))
+        assert ours.energies["External"] == pytest.approx(theirs.energies["COM Pull En."], rel=1e-4)
+        for term in ("Potential", "Vir-XX", "Vir-YZ"):
+            assert ours.energies[term] == pytest.approx(theirs.energies[term], abs=0.2)
+        assert np.abs(ours.forces - theirs.forces).max() < 0.5
+        called.run(10)
+        pulled.run(10)
+    assert seen == list(range(20))
+
+
+def test_the_exception_of_a_force_reaches_the_caller_and_no_step_is_lost() -> None:
+    sim, plain, failing_step = simulation(), simulation(), 7
+
+    def nothing(step: int, *_: object) -> tuple[float, Array]:
+        if step == failing_step:
+            raise KeyError(step)
+        return 0, np.zeros((1, 3))
+
+    with pytest.raises(octomd.Error, match="atom -1 is not in"):
+        sim.add_force([-1], nothing)
+    sim.add_force([0], nothing)
+    with pytest.raises(KeyError):
+        sim.run(20)
+    with pytest.raises(KeyError):
+        sim.frame(octomd.Fields.ENERGIES)
+    assert sim.step == 7
+    failing_step = -1
+    sim.run(13)
+    plain.run(20)
+    assert gap(sim.frame(), plain.frame()) < 1e-4
+    sim.add_force([0, 1], nothing)
+    with pytest.raises(octomd.Error, match="forces has the shape"):
+        sim.run(1)
 
 
 def test_ctrl_c_and_a_request_both_end_a_long_run() -> None:

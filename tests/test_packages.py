@@ -24,7 +24,7 @@ def check_command(prefix: Path) -> None:
 
 def test_every_example_is_run_below() -> None:
     programs = [path.name for path in EXAMPLES.iterdir() if path.suffix in (".c", ".cpp", ".py")]
-    assert sorted(programs) == ["end_to_end.py", "heat.cpp", "madelung.c"]
+    assert sorted(programs) == ["end_to_end.py", "heat.cpp", "madelung.c", "tether.cpp"]
 
 
 def test_the_cmake_package(tmp_path: Path) -> None:
@@ -36,6 +36,7 @@ def test_the_cmake_package(tmp_path: Path) -> None:
     assert float(run(["./madelung"])) == pytest.approx(1.747565, abs=5e-5)
     assert float(run(["./heat", DEMO]).split()[-2]) == pytest.approx(350, abs=25)
     assert "Last frame" in gmx("check -f heat.xtc")
+    assert float(run(["./tether", DEMO]).split()[-2]) == pytest.approx(0.3, abs=0.1)
 
 
 def test_the_wheel(tmp_path: Path) -> None:

@@ -52,6 +52,20 @@ void octomd_input_free(octomd_input* input);
 /// but octomd_simulation_request_stop.
 typedef void (*octomd_observer)(const octomd_frame* frame, void* user_data);
 
+/// One step of a force that the caller computes. The last three fields come as zeros, and are the caller's to fill.
+typedef struct {
+  int64_t step;
+  const double* box;
+  const float* positions;  ///< Of the force's atoms, in the order of their list. Each is in any periodic image.
+  float* forces;
+  double energy;
+  double virial[9];  ///< -1/2 sum of r (x) F, row by row. Without it, the pressure lacks this force.
+} octomd_force_call;
+
+/// It is called once for each step, on the thread that calls the simulation, and is as limited as an observer. If it
+/// returns anything but 0, that call fails, and the simulation stands before the step.
+typedef int (*octomd_force)(octomd_force_call* call, void* user_data);
+
 octomd_status octomd_simulation_create(const octomd_input* input, const char* const* options,
                                        octomd_simulation** simulation);
 /// Takes `steps` steps, and returns when the observers have seen them. A minimisation takes at most that many.
@@ -63,6 +77,9 @@ int64_t octomd_simulation_step(const octomd_simulation* simulation);
 /// Has `observer` called for each step that is a multiple of `interval`.
 octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t interval, int fields,
                                       octomd_observer observer, void* user_data);
+/// Adds a force on `atoms`, which are counted from 0. Its energy is "External", a part of "Potential".
+octomd_status octomd_simulation_add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count,
+                                          octomd_force force, void* user_data);
 /// The frame of the next step, which the caller frees.
 octomd_status octomd_simulation_frame(octomd_simulation* simulation, int fields, octomd_frame** frame);
 octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,

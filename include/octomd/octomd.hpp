@@ -85,6 +85,16 @@ struct Frame {
   std::vector<Vector> positions, velocities, forces;
 };
 
+/// One step of a force that the caller computes, as octomd_force_call.
+struct ForceCall {
+  std::int64_t step;
+  std::span<const double, 9> box;
+  std::span<const Vector> positions;
+  std::span<Vector> forces;
+  double& energy;
+  std::span<double, 9> virial;
+};
+
 class Input {
  public:
   explicit Input(const std::string& path) : handle_(detail::make(octomd_input_free, octomd_input_read, path.c_str())) {}
@@ -105,16 +115,8 @@ class Simulation {
       : handle_(detail::make(octomd_simulation_free, octomd_simulation_create, input.handle_.get(),
                              detail::flatten(options).data())) {}
 
-  /// An observer's exception stops the run, and is thrown from here.
-  void run(std::int64_t steps) {
-    const octomd_status status = octomd_simulation_run(get(), steps);
-    std::exception_ptr failure;
-    for (const auto& observer : observers_) {
-      if (observer->failure) failure = std::exchange(observer->failure, nullptr);
-    }
-    if (failure) std::rethrow_exception(failure);
-    detail::check(status);
-  }
+  /// The exception of an observer or a force stops the run, and is thrown from here.
+  void run(std::int64_t steps) { check(octomd_simulation_run(get(), steps)); }
   void request_stop() { octomd_simulation_request_stop(get()); }
   std::int64_t step() const { return octomd_simulation_step(get()); }
 
@@ -122,8 +124,14 @@ class Simulation {
     observers_.push_back(std::make_unique<Observer>(Observer{get(), std::move(observe), nullptr}));
     detail::check(octomd_simulation_every(get(), interval, fields, Observer::call, observers_.back().get()));
   }
+  void add_force(std::span<const std::int32_t> atoms, std::function<void(const ForceCall&)> compute) {
+    forces_.push_back(std::make_unique<Force>(Force{atoms.size(), std::move(compute), nullptr}));
+    check(octomd_simulation_add_force(get(), atoms.data(), std::ssize(atoms), Force::call, forces_.back().get()));
+  }
   Frame frame(int fields = positions | velocities) {
-    return Frame(detail::make(octomd_frame_free, octomd_simulation_frame, get(), fields).get());
+    octomd_frame* made = nullptr;
+    check(octomd_simulation_frame(get(), fields, &made));
+    return Frame(detail::Handle<octomd_frame>(made, octomd_frame_free).get());
   }
 
   void set_positions(std::span<const Vector> values) {
@@ -141,7 +149,7 @@ class Simulation {
     detail::check(octomd_simulation_load_checkpoint(get(), path.c_str()));
   }
   void write_files(const std::string& name) { detail::check(octomd_simulation_write_files(get(), name.c_str())); }
-  void finish_files() { detail::check(octomd_simulation_finish_files(get())); }
+  void finish_files() { check(octomd_simulation_finish_files(get())); }
 
  private:
   struct Observer {
@@ -160,8 +168,45 @@ class Simulation {
     std::exception_ptr failure;
   };
 
+  struct Force {
+    static int call(octomd_force_call* raw, void* user_data) noexcept {
+      Force& self = *static_cast<Force*>(user_data);
+      try {
+        self.compute({raw->step,
+                      std::span<const double, 9>(raw->box, 9),
+                      {reinterpret_cast<const Vector*>(raw->positions), self.atom_count},
+                      {reinterpret_cast<Vector*>(raw->forces), self.atom_count},
+                      raw->energy,
+                      raw->virial});
+        return 0;
+      } catch (...) {
+        self.failure = std::current_exception();
+        return 1;
+      }
+    }
+
+    std::size_t atom_count;
+    std::function<void(const ForceCall&)> compute;
+    std::exception_ptr failure;
+  };
+
   octomd_simulation* get() const { return handle_.get(); }
 
+  /// For a call that may have run callbacks.
+  void check(octomd_status status) {
+    std::exception_ptr failure;
+    const auto take = [&](const auto& callbacks) {
+      for (const auto& callback : callbacks) {
+        if (callback->failure) failure = std::exchange(callback->failure, nullptr);
+      }
+    };
+    take(observers_);
+    take(forces_);
+    if (failure) std::rethrow_exception(failure);
+    detail::check(status);
+  }
+
+  std::vector<std::unique_ptr<Force>> forces_;
   std::vector<std::unique_ptr<Observer>> observers_;
   detail::Handle<octomd_simulation> handle_;
 };

@@ -1,5 +1,6 @@
 """Molecular dynamics of GROMACS run inputs. Units are nm, ps, kJ/mol, K, bar and e."""
 
+import ctypes
 import enum
 import itertools
 import os
@@ -12,12 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._library import Error, Observer, c, check, create, own, word, words
+from ._library import Error, Force, Observer, c, check, create, own, word, words
 
 __all__ = ["Error", "Fields", "Frame", "Input", "Nonbonded", "Simulation"]
 __version__: str = c.octomd_version().decode()
 
 _Path = str | os.PathLike[str]
+_ForceResult = tuple[float, ArrayLike] | tuple[float, ArrayLike, ArrayLike]
 
 
 class Fields(enum.IntFlag):
@@ -62,8 +64,7 @@ def _copy_frame(handle: object) -> Frame:
     )
 
 
-def _take_frame(function: object, *arguments: object) -> Frame:
-    handle = create(function, *arguments)
+def _take_frame(handle: object) -> Frame:
     try:
         return _copy_frame(handle)
     finally:
@@ -97,12 +98,12 @@ class Input:
 
 
 class Simulation:
-    """A simulation of a copy of `input`. The options are backend, gpu_id, nt and tunepme, as for mdrun."""
+    """A simulation of a copy of `input`. The options are backend, gpu_id, nt, tunepme and reprod, as for mdrun."""
 
     def __init__(self, input: Input, **options: object) -> None:
         handle = create(c.octomd_simulation_create, input._handle, words(options))
         self._handle = own(self, c.octomd_simulation_free, handle)
-        self._observers: list[object] = []
+        self._callbacks: list[object] = []
         self._failures: list[BaseException] = []
         self._stop_lock, self._stop_requested = threading.RLock(), False
 
@@ -112,7 +113,7 @@ class Simulation:
         return int(c.octomd_simulation_step(self._handle))
 
     def run(self, steps: int) -> None:
-        """Takes the steps without holding the GIL. An observer's exception stops the run, and is raised here."""
+        """Takes the steps without holding the GIL. A callback's exception stops the run, and is raised here."""
         # Python sees Ctrl-C only between calls, so a run goes in pieces of up to about a second. They end on round
         # steps, where the engine pauses for free.
         end, piece = self.step + steps, 100
@@ -125,9 +126,14 @@ class Simulation:
                 piece *= 2
 
     def _run_piece(self, steps: int) -> None:
-        status = c.octomd_simulation_run(self._handle, steps)
+        self._check(c.octomd_simulation_run(self._handle, steps))
+
+    def _check(self, status: int) -> None:
+        """For a call that may have run callbacks."""
         if self._failures:
-            raise self._failures.pop()
+            first = self._failures[0]
+            self._failures.clear()
+            raise first
         check(status)
 
     def _take_stop_request(self) -> bool:
@@ -156,12 +162,41 @@ class Simulation:
                 failures.append(failure)
                 c.octomd_simulation_request_stop(simulation)
 
-        self._observers.append(Observer(call))
-        check(c.octomd_simulation_every(self._handle, interval, fields, self._observers[-1], None))
+        self._callbacks.append(Observer(call))
+        check(c.octomd_simulation_every(self._handle, interval, fields, self._callbacks[-1], None))
+
+    def add_force(
+        self, atoms: ArrayLike, compute: Callable[[int, NDArray[np.float32], NDArray[np.float64]], _ForceResult]
+    ) -> None:
+        """Has `compute(step, positions, box)` called once for each step, with the positions of `atoms`.
+
+        It returns the energy, the forces on these atoms and, if the pressure is to include them, their virial.
+        """
+        indices, failures = _array("atoms", atoms, np.int32, -1), self._failures
+        count = len(indices)
+
+        def call(pointer: Any, _: object) -> int:
+            try:
+                raw, positions = pointer.contents, np.empty((count, 3), np.float32)
+                ctypes.memmove(positions.ctypes.data, raw.positions, positions.nbytes)
+                raw.energy, forces, *virial = compute(raw.step, positions, np.array(raw.box.contents).reshape(3, 3))
+                values = _array("forces", forces, np.float32, count, 3)
+                ctypes.memmove(raw.forces, values.ctypes.data, values.nbytes)
+                if virial:
+                    raw.virial[:] = _array("virial", virial[0], np.float64, 3, 3).ravel()
+            except BaseException as failure:
+                failures.append(failure)
+                return 1
+            return 0
+
+        self._callbacks.append(Force(call))
+        check(c.octomd_simulation_add_force(self._handle, indices.ctypes, count, self._callbacks[-1], None))
 
     def frame(self, fields: Fields = Fields.POSITIONS | Fields.VELOCITIES) -> Frame:
         """The frame of the next step."""
-        return _take_frame(c.octomd_simulation_frame, self._handle, fields)
+        handle = ctypes.c_void_p()
+        self._check(c.octomd_simulation_frame(self._handle, fields, ctypes.byref(handle)))
+        return _take_frame(handle)
 
     def set_positions(self, positions: ArrayLike) -> None:
         values = _array("positions", positions, np.float32, -1, 3)
@@ -187,7 +222,7 @@ class Simulation:
 
     def finish_files(self) -> None:
         """Ends those files with the next step's frame, and writes the checkpoint and the final structure."""
-        check(c.octomd_simulation_finish_files(self._handle))
+        self._check(c.octomd_simulation_finish_files(self._handle))
 
 
 class Nonbonded:
@@ -224,4 +259,4 @@ class Nonbonded:
     def compute(self, positions: ArrayLike, box: ArrayLike) -> Frame:
         """Forces and energies, which include Potential and Vir-XX to Vir-ZZ."""
         values, cell = _array("positions", positions, np.float32, -1, 3), _array("box", box, np.float64, 3, 3)
-        return _take_frame(c.octomd_nonbonded_compute, self._handle, values.ctypes, len(values), cell.ctypes)
+        return _take_frame(create(c.octomd_nonbonded_compute, self._handle, values.ctypes, len(values), cell.ctypes))

@@ -7,7 +7,20 @@ from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_int32, c_int64
 from pathlib import Path
 from typing import Any
 
+
+class ForceCall(ctypes.Structure):
+    _fields_ = (
+        ("step", c_int64),
+        ("box", POINTER(c_double * 9)),
+        ("positions", c_void_p),
+        ("forces", c_void_p),
+        ("energy", c_double),
+        ("virial", c_double * 9),
+    )
+
+
 Observer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+Force = ctypes.CFUNCTYPE(c_int, POINTER(ForceCall), c_void_p)
 _Words = POINTER(c_char_p)
 # The result and the parameters. Handles and the arrays that are passed in are plain addresses.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -22,6 +35,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "simulation_request_stop": (None, c_void_p),
     "simulation_step": (c_int64, c_void_p),
     "simulation_every": (c_int, c_void_p, c_int64, c_int, Observer, c_void_p),
+    "simulation_add_force": (c_int, c_void_p, c_void_p, c_int64, Force, c_void_p),
     "simulation_frame": (c_int, c_void_p, c_int, c_void_p),
     "simulation_set_positions": (c_int, c_void_p, c_void_p, c_int64),
     "simulation_set_velocities": (c_int, c_void_p, c_void_p, c_int64),

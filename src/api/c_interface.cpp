@@ -68,7 +68,7 @@ octomd_status with_session(octomd_simulation* simulation, Action action) noexcep
   bool is_ours = false;
   const octomd_status status = guarded([&] {
     is_ours = !given(simulation)->is_busy.exchange(true);
-    if (!is_ours) throw Error(ErrorKind::usage, "the simulation is busy: an observer may only request a stop");
+    if (!is_ours) throw Error(ErrorKind::usage, "the simulation is busy: a callback may only request a stop");
     action(simulation->session);
   });
   if (is_ours) simulation->is_busy = false;
@@ -169,6 +169,13 @@ octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t int
       const octomd_frame view{&frame};
       observe(&view, user_data);
     });
+  });
+}
+
+octomd_status octomd_simulation_add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count,
+                                          octomd_force force, void* user_data) {
+  return with_session(simulation, [&](Session& session) {
+    session.add_force(CallbackForce(array_of(atoms, atom_count), given(force), user_data));
   });
 }
 

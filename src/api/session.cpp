@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "engine/minimisation.h"
+#include "engine/self_check.h"
 #include "model/check.h"
 
 namespace octomd {
@@ -42,7 +43,7 @@ Session::Session(TprFile input, Settings settings)
     : input_(std::move(input)), options_(take_engine_options(settings)), step_(input_.state.step) {
   const DeviceChoice choice = take_device_choice(settings);
   settings.refuse_the_rest();
-  device_ = open_device(choice);
+  device_ = open_checked_device(choice);
   input_.params.step_count = -1;
   set_origin();
 }
@@ -61,9 +62,17 @@ std::vector<Reporter*> Session::reporters() const {
   return all;
 }
 
+std::vector<HostForce*> Session::host_forces() {
+  std::vector<HostForce*> all;
+  all.reserve(forces_.size());
+  for (CallbackForce& force : forces_) all.push_back(&force);
+  return all;
+}
+
 Simulation& Session::engine() {
   if (!engine_) {
-    engine_ = std::make_unique<Simulation>(*device_, input_.system, input_.params, input_.state, options_, reporters());
+    engine_ = std::make_unique<Simulation>(*device_, input_.system, input_.params, input_.state, options_, reporters(),
+                                           host_forces());
   }
   return *engine_;
 }
@@ -82,6 +91,9 @@ void Session::run(std::int64_t steps) {
     try {
       engine().run_until(step_ + steps, [&](std::int64_t /*step*/) { return stop_requested_.load(); });
       step_ = engine_->step();
+    } catch (const CallbackFailure&) {
+      step_ = engine_->step();
+      throw;
     } catch (const BlowUp& blow_up) {
       engine_.reset();
       input_.state = blow_up.last_sound_state();
@@ -115,9 +127,22 @@ void Session::every(std::int64_t interval, FrameFields fields, std::function<voi
   observers_.push_back(std::make_unique<Observer>(interval, fields, std::move(observe)));
 }
 
+void Session::add_force(CallbackForce force) {
+  require_dynamics("have a force added");
+  if (outputs_) throw Error(ErrorKind::usage, "a force cannot be added while files are being written");
+  if (force.most_atoms() == 0) throw Error(ErrorKind::usage, "a force needs at least one atom");
+  const int count = input_.system.atom_count();
+  for (const AtomId atom : force.atoms_at(step_)) {
+    if (atom < 0 || atom >= count) throw Error(ErrorKind::usage, text("atom {} is not in 0 to {}", atom, count - 1));
+  }
+  drop_engine();
+  forces_.push_back(std::move(force));
+}
+
 void Session::report_next_step(const std::vector<Reporter*>& listeners) {
   drop_engine();
-  Simulation(*device_, input_.system, input_.params, input_.state, options_, listeners).report_last_step();
+  Simulation(*device_, input_.system, input_.params, input_.state, options_, listeners, host_forces())
+      .report_last_step();
 }
 
 Frame Session::evaluate_structure() {
@@ -152,6 +177,7 @@ void Session::change_state(const std::function<void(State&)>& change) {
   change(state);
   check_input(input_.system, input_.params, state);
   input_.state = std::move(state);
+  for (CallbackForce& force : forces_) force.forget();
   // Only a reproducible run's checkpoint brings a record, and goes on with the choices of that run.
   if (!input_.state.replay) set_origin();
 }

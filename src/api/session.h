@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "api/callback_force.h"
 #include "api/settings.h"
 #include "engine/simulation.h"
 #include "formats/tpr.h"
@@ -25,6 +26,7 @@ class Session {
   std::int64_t step() const { return step_; }
 
   void every(std::int64_t interval, FrameFields fields, std::function<void(const Frame&)> observe);
+  void add_force(CallbackForce force);
   Frame frame(FrameFields fields);
 
   /// The state stays as it was if the changed one is not valid.
@@ -39,6 +41,7 @@ class Session {
   bool is_minimisation() const { return std::holds_alternative<Minimisation>(input_.params.method); }
   void require_dynamics(std::string_view action) const;
   std::vector<Reporter*> reporters() const;
+  std::vector<HostForce*> host_forces();
   Simulation& engine();
   /// Moves the state from the engine to input_.
   void drop_engine();
@@ -53,6 +56,7 @@ class Session {
   EngineOptions options_;
   std::unique_ptr<Device> device_;
   std::vector<std::unique_ptr<Reporter>> observers_;
+  std::vector<CallbackForce> forces_;
   std::unique_ptr<RunOutputs> outputs_;
   std::unique_ptr<Simulation> engine_;
   std::atomic<std::int64_t> step_;
