@@ -21,7 +21,7 @@ class Stretches final : public Executable {
 
   void run() override {
     for (const auto& [tasks, call_after] : stretches_) {
-      tasks->run();
+      if (tasks) tasks->run();
       if (call_after) call_after();
     }
   }
@@ -47,7 +47,7 @@ std::unique_ptr<Executable> Device::prepare(Plan plan) {
     const auto end = plan.tasks_.begin() + static_cast<std::ptrdiff_t>(call.tasks_before);
     Plan stretch;
     stretch.tasks_.assign(std::make_move_iterator(first), std::make_move_iterator(end));
-    stretches.push_back({prepare_tasks(std::move(stretch)), std::move(call.call)});
+    stretches.push_back({first == end ? nullptr : prepare_tasks(std::move(stretch)), std::move(call.call)});
     first = end;
   }
   return std::make_unique<Stretches>(std::move(stretches));

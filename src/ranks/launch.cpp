@@ -46,7 +46,7 @@ int obituaries = 0;
 void wait_for(int request) {
   const auto start = Clock::now();
   while (mpi->is_done(request) == 0) {
-    if (const auto waited = Clock::now() - start; waited < 2ms) {
+    if (const auto waited = Clock::now() - start; waited < 20ms) {
       std::this_thread::yield();
     } else {
       std::this_thread::sleep_for(std::min<Clock::duration>(waited / 100, 1ms));

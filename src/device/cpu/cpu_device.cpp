@@ -142,7 +142,10 @@ std::vector<DeviceListing> list_devices() {
 }
 
 std::unique_ptr<Device> open_device(const ThreadChoice& threads) {
-  return std::make_unique<CpuDevice>(lay_out_threads(threads, find_allowance()));
+  const ThreadLayout layout = lay_out_threads(threads, find_allowance());
+  // Between plans too, or a rank that waits for a message would wake up on another's CPU.
+  if (threads.teams > 1 && !layout.cpus.empty()) restrict_thread_to({layout.cpus.front()});
+  return std::make_unique<CpuDevice>(layout);
 }
 
 }  // namespace octomd::cpu

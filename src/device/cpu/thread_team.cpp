@@ -1,6 +1,7 @@
 #include "device/cpu/thread_team.h"
 
 #include <chrono>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -48,8 +49,11 @@ bool poll(Condition condition, Pause between_bursts) {
 ThreadTeam::Membership::Membership(const ThreadTeam& team, int member) : former_float_mode_(float_mode()) {
   set_float_mode(former_float_mode_ | flush_denormals);
   if (team.cpus_.empty()) return;
-  former_cpus_ = allowed_cpus();
-  restrict_thread_to({team.cpus_[member]});
+  const std::vector<int> own{team.cpus_[member]};
+  if (std::vector<int> allowed = allowed_cpus(); allowed != own) {
+    former_cpus_ = std::move(allowed);
+    restrict_thread_to(own);
+  }
 }
 
 ThreadTeam::Membership::~Membership() {
