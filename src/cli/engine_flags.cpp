@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "device/open_device.h"
+#include "engine/self_check.h"
 
 namespace octomd {
 namespace {
@@ -116,7 +116,7 @@ std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   std::vector<std::string> passed_over;
-  std::unique_ptr<Device> device = open_device(device_choice(flags, seat, notes), &passed_over);
+  std::unique_ptr<Device> device = open_checked_device(device_choice(flags, seat, notes), &passed_over);
   notes.insert(notes.end(), passed_over.begin(), passed_over.end());
   if (const std::string& backend = device->properties().backend; backend != "cpu") {
     for (const char* flag : {"nt", "ntomp", "pin", "pinoffset", "pinstride"}) {
