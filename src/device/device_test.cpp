@@ -194,8 +194,9 @@ TEST_P(EveryDevice, AFailedBuildPointsToTheLine) {
   add_source_files({&broken, 1});
   Plan plan;
   plan.launch(device().kernel({.file = broken.path, .name = "k"}), 1);
-  // DPC++ ignores #line, and counts the lines of the source that OCTOMD_KEEP_KERNELS keeps.
-  const char* place = GetParam() == "sycl" ? "broken.kernel.*cpp:[0-9]+:.*mistake" : "broken.kernel[:(]2.*mistake";
+  // DPC++ and NVIDIA's OpenCL ignore #line, and count the lines of the source that OCTOMD_KEEP_KERNELS keeps.
+  const bool counts_all = GetParam() == "sycl" || (GetParam() == "opencl" && device().properties().is_gpu);
+  const char* place = counts_all ? "broken.kernel.*:[0-9]+:.*mistake" : "broken.kernel[:(]2.*mistake";
   EXPECT_THAT(failure_of(device(), plan), ::testing::ContainsRegex(place));
 }
 
