@@ -11,6 +11,7 @@ import pytest
 from systems import BAROSTAT, DETERMINISTIC_NPT, THERMOSTAT, Settings, grompp, water
 from tools import (
     all_files,
+    assert_same_run,
     checkpoint_step,
     energy,
     energy_names,
@@ -28,18 +29,6 @@ from tools import (
 )
 
 Engine = Callable[[str], str]
-
-
-def assert_same_run(name: str, reference: str) -> None:
-    """Rounding errors grow too little in so few steps to hide a variable that was lost."""
-    assert steps(f"{name}.xtc") == steps(f"{reference}.xtc")
-    assert steps(f"{name}.trr") == steps(f"{reference}.trr")
-    assert largest_gap(frames(f"{name}.trr")[-1], frames(f"{reference}.trr")[-1]) < 1e-4
-    for term, tolerance in (("Conserved-En.", 1.0), ("Temperature", 0.05), ("Volume", 1e-4)):
-        got, wanted = energy(f"{name}.edr", term), energy(f"{reference}.edr", term)
-        assert got.times == pytest.approx(wanted.times)
-        assert got.values == pytest.approx(wanted.values, abs=tolerance)
-        assert got.average == pytest.approx(wanted.average, abs=tolerance)
 
 
 def assert_evenly_spaced(last: int) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pytest
 from MDAnalysis.lib.formats.libmdaxdr import TRRFile, XTCFile
 from numpy.typing import NDArray
 
@@ -134,3 +135,15 @@ def checkpoint_step(name: str) -> int:
     found = re.search(r"^step = (\d+)$", gmx(f"dump -cp {name}"), re.MULTILINE)
     assert found
     return int(found[1])
+
+
+def assert_same_run(name: str, reference: str) -> None:
+    """Rounding errors grow too little in so few steps to hide a variable that was lost."""
+    assert steps(f"{name}.xtc") == steps(f"{reference}.xtc")
+    assert steps(f"{name}.trr") == steps(f"{reference}.trr")
+    assert largest_gap(frames(f"{name}.trr")[-1], frames(f"{reference}.trr")[-1]) < 1e-4
+    for term, tolerance in (("Conserved-En.", 1.0), ("Temperature", 0.05), ("Volume", 1e-4)):
+        got, wanted = energy(f"{name}.edr", term), energy(f"{reference}.edr", term)
+        assert got.times == pytest.approx(wanted.times)
+        assert got.values == pytest.approx(wanted.values, abs=tolerance)
+        assert got.average == pytest.approx(wanted.average, abs=tolerance)

@@ -53,7 +53,8 @@ ThreadChoice thread_choice(const Flags& flags, std::vector<std::string>& notes) 
   };
   ThreadChoice choice{.offset = number("pinoffset"), .stride = number("pinstride")};
   const int ranks = std::max(number("ntmpi"), 1);
-  if (ranks > 1) notes.push_back(text("-ntmpi {}: the run is one rank with one domain", ranks));
+  if (ranks > 1)
+    notes.push_back(text("-ntmpi {}: it only multiplies -ntomp, since ranks are started by mpirun", ranks));
   if (const int count = number("nt") > 0 ? number("nt") : std::min(ranks * number("ntomp"), max_threads); count > 0) {
     choice.count = count;
   }
@@ -97,7 +98,7 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"gputasks", word, "LIST", "The GPU of each simulation on the node, if -gpu_id is not given"},
                  {"nt", integer, "N", "Threads of each simulation on the CPU (default: OMP_NUM_THREADS, or its share)"},
                  {"ntomp", integer, "N", "The same, if -nt is not given"},
-                 {"ntmpi", integer, "N", "Multiplies -ntomp; the run is always one rank"},
+                 {"ntmpi", integer, "N", "Multiplies -ntomp; ranks are started by mpirun"},
                  {"pin", choice, "auto|on|inherit|off", "Pin the threads; auto does so if they fill the CPUs"},
                  {"pinoffset", integer, "N", "The first CPU to pin to"},
                  {"pinstride", integer, "N", "The distance between pinned threads"},
