@@ -242,8 +242,14 @@ class RowWalker {
     for (int k = 0; k < lj_count; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
-        table_rows_[k + lane] = (*element(kinds, k + lane) & kind_type_mask) << StagedTable::row_shift;
+        int kind = *element(kinds, k + lane);
+        asm("" : "+r"(kind));  // Or GCC moves each through vectors, which takes three times the instructions.
+        table_rows_[k + lane] = kind;
       }
+    }
+    for (int k = 0; k < lj_count; k += lanes) {
+      const auto types = hn::LoadU(words, table_rows_ + k) & hn::Set(words, kind_type_mask);
+      hn::StoreU(hn::ShiftLeft<StagedTable::row_shift>(types), words, table_rows_ + k);
     }
   }
 
