@@ -2,6 +2,9 @@
 list(APPEND cpu_flags -fno-math-errno -fno-trapping-math -fno-strict-aliasing -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND cpu_flags -march=x86-64-v2)
+else()
+  # Highway asks for this around vector code, whose types then cannot be constructed without it. Nothing uses it.
+  list(APPEND cpu_flags -march=armv8-a+crypto)
 endif()
 
 # Compiles a .kernel file as C++. Its warnings would be about a dialect that is C.
