@@ -41,8 +41,9 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
   RunParams inner = params;
   inner.pair_list.energy_tolerance *= inner_share;
   // Missed LJ pairs all attract, so where they set the buffer, as in Martini, no errors cancel and the estimate is
-  // close for clusters too. The pressure measures just those pairs, and this share of it keeps the drift to GROMACS's.
-  constexpr double outer_pressure_share = 0.05;
+  // close for clusters too. The pressure measures just those pairs, and these shares keep the drift below GROMACS's.
+  constexpr double inner_pressure_share = 0.005, outer_pressure_share = 0.05;
+  inner.pair_list.pressure_tolerance *= inner_pressure_share;
   RunParams outer = params;
   outer.pair_list.pressure_tolerance *= outer_pressure_share;
   return cheapest_list(BufferEstimator(system, outer, state, splitting),
