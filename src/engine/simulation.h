@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "decomposition/settings.h"
 #include "device/device.h"
+#include "engine/kernel_time.h"
 #include "model/frame.h"
 #include "model/host_force.h"
 #include "model/run_params.h"
@@ -29,13 +30,6 @@ struct EngineOptions {
   /// If set, the Ewald splitting and grid are chosen for these atoms.
   std::shared_ptr<const State> mesh_sample;
   DecompositionSettings decomposition;
-};
-
-/// The time that one kernel takes when it runs alone.
-struct KernelTime {
-  std::string name;
-  double launches_per_step = 0;
-  double seconds_per_launch = 0;
 };
 
 /// The simulation blew up. It carries the last sound state, for a structure file.
