@@ -228,6 +228,17 @@ def test_exchanges_between_ranks_are_those_of_one_process(words: str) -> None:
         assert trajectories() == expected
 
 
+def test_replicas_of_two_ranks_each_exchange_as_those_of_one() -> None:
+    argon({"nsteps": 40, "rcoulomb": 0.6, "rvdw": 0.6}, {"ref_t": 100}, {"ref_t": 101})
+    words = "-backend cpu -s md -multidir a b -replex 10 -deffnm"
+    mdrun(f"{words} whole")
+    run([*MPIRUN, "4", *mdrun_command(f"{words} shared")])
+    exchanges = logged("a/whole.log", "^Repl ex .*")
+    assert "Repl ex  0 x  1" in exchanges and logged("a/shared.log", "^Repl ex .*") == exchanges
+    for folder in "ab":
+        assert largest_gap(frames(f"{folder}/shared.trr")[-1], frames(f"{folder}/whole.trr")[-1]) < 1e-4
+
+
 def test_without_the_plug_in_several_copies_are_refused() -> None:
     ladder({})
     assert "2 copies" in run([*MPIRUN, "2", shutil.copy(OCTOMD, Path("octomd").resolve()), "mdrun"], status=1)
