@@ -59,8 +59,7 @@ DeviceChoice take_turn(std::vector<DeviceListing>& devices, DeviceChoice choice)
     const auto others = std::ranges::stable_partition(devices, takes_turns);
     std::rotate(devices.begin(), devices.begin() + choice.turn % count, others.begin());
   }
-  // Shapes follow the sharers, and the bits follow the shapes.
-  choice.sharers = choice.reproducible ? 1 : (choice.sharers - 1) / count + 1;
+  choice.sharers = (choice.sharers - 1) / count + 1;
   return choice;
 }
 

@@ -1,5 +1,6 @@
 #include "device/remembered.h"
 
+#include <mutex>
 #include <span>
 
 #include "base/text.h"
@@ -23,6 +24,9 @@ std::string remembered(const Device& device, std::string_view question, const st
   const DeviceProperties& properties = device.properties();
   const std::string recipe = text("{}\n{} {} {} {}\n{}", question, properties.backend, properties.name,
                                   properties.subgroup_width, properties.toolchain, digest_of_kernels());
+  // Simulations that share a device must not time it together. Finding out may itself ask a question.
+  static std::recursive_mutex one_at_a_time;
+  const std::scoped_lock lock(one_at_a_time);
   const BinaryCache cache;
   if (const auto answer = cache.load(recipe)) return *answer;
   std::string answer = find_out();

@@ -6,13 +6,15 @@
 #include "device/cuda/memory.h"
 #include "device/cuda/profile.h"
 #include "device/cuda/program.h"
-#include "device/environment.h"
 
 namespace octomd::cuda {
 namespace {
 
 /// The first with atomic sums of doubles.
 constexpr int oldest_architecture = 60;
+
+/// So many simulations fill a GPU between them, and the branches of each would only compete for its queues.
+constexpr int sharers_for_chains = 8;
 
 int attribute(int device, DeviceAttribute what) {
   int value = 0;
@@ -82,8 +84,8 @@ std::vector<int> find_devices() {
 
 class CudaExecutable final : public Executable {
  public:
-  CudaExecutable(const Queue& queue, Plan plan, int architecture)
-      : queue_(&queue), plan_(std::move(plan)), architecture_(architecture) {}
+  CudaExecutable(const Queue& queue, Plan plan, GraphStyle style)
+      : queue_(&queue), plan_(std::move(plan)), style_(style) {}
   ~CudaExecutable() override { queue_->enter(); }
 
   // A graph costs more to build than one run saves, so it is for a plan that is replayed.
@@ -91,7 +93,7 @@ class CudaExecutable final : public Executable {
     constexpr std::size_t fewest_tasks_for_a_graph = 3;
     queue_->enter();
     if (has_run_ && !graph_ && plan_.tasks().size() >= fewest_tasks_for_a_graph) {
-      graph_ = build_graph(plan_, architecture_);
+      graph_ = build_graph(plan_, style_);
     }
     has_run_ = true;
     if (graph_) {
@@ -104,7 +106,7 @@ class CudaExecutable final : public Executable {
  private:
   const Queue* queue_;
   Plan plan_;
-  int architecture_;
+  GraphStyle style_;
   bool has_run_ = false;
   Owned<GraphInstance> graph_;
 };
@@ -138,14 +140,9 @@ class CudaDevice final : public JitDevice {
  public:
   CudaDevice(int device, int sharers)
       : properties_(properties_of(device)),
-        architecture_(architecture_of(device)),
+        style_{architecture_of(device), sharers >= sharers_for_chains},
         compiler_(compiler_for(device)),
         queue_(device) {
-    if (const auto units = environment("OCTOMD_CUDA_UNITS")) {
-      properties_.compute_units = std::stoi(*units);
-    } else {
-      properties_.compute_units = std::max(properties_.compute_units / sharers, 1);
-    }
     properties_.toolchain = text("CUDA {}, {}", driver_version(), compiler_.name());
   }
   ~CudaDevice() override {
@@ -158,7 +155,7 @@ class CudaDevice final : public JitDevice {
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     queue_.enter();
     resolve(plan);
-    return std::make_unique<CudaExecutable>(queue_, std::move(plan), architecture_);
+    return std::make_unique<CudaExecutable>(queue_, std::move(plan), style_);
   }
 
   std::vector<double> profile(const Plan& plan) override {
@@ -238,7 +235,7 @@ class CudaDevice final : public JitDevice {
   }
 
   DeviceProperties properties_;
-  int architecture_;
+  GraphStyle style_;
   Compiler compiler_;
   Queue queue_;
   MemoryMeter meter_;
