@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares the acceptance of temperature replica exchange with GROMACS's, for 216 waters at constant pressure.
 
---gmx must name a build with MPI, such as conda-forge's gmx_mpi, and mpirun must be the one that goes with it.
+--gmx must name a build with MPI, such as Debian's gmx_mpi, and mpirun must be the one that goes with it.
 """
 
 import re
