@@ -108,12 +108,12 @@ def test_checkpoints_differ_only_in_the_part_and_the_log_and_gromacs_reads_them(
 def test_a_list_is_shortened_at_the_same_step_when_the_box_shrinks() -> None:
     sites = [(x * 0.6, y * 0.6, z * 0.6) for x in range(4) for y in range(4) for z in range(4)]
     rows = "".join(f"{n:5}AR      AR{n:5}{x:8.3f}{y:8.3f}{z:8.3f}\n" for n, (x, y, z) in enumerate(sites, 1))
-    Path("gas.gro").write_text(f"Argon\n64\n{rows}2.4 2.4 2.4\n")
+    Path("gas.gro").write_text(f"A light gas\n64\n{rows}2.4 2.4 2.4\n")
     Path("gas.top").write_text(
-        "[ defaults ]\n1 2\n[ atomtypes ]\nAR 40 0 A 0.34 1\n[ moleculetype ]\nAR 1\n[ atoms ]\n1 AR 1 AR AR 1\n"
-        "[ system ]\nArgon\n[ molecules ]\nAR 64\n"
+        "[ defaults ]\n1 2\n[ atomtypes ]\nAR 20 0 A 0.2 1\n[ moleculetype ]\nAR 1\n[ atoms ]\n1 AR 1 AR AR 1\n"
+        "[ system ]\nA light gas\n[ molecules ]\nAR 64\n"
     )
-    squeeze: Settings = {"pcoupl": "berendsen", "ref_p": 5000, "tau_p": 1, "compressibility": 4.5e-5, "dt": 0.005}
+    squeeze: Settings = {"pcoupl": "berendsen", "ref_p": 8500, "tau_p": 1, "compressibility": 4.5e-5, "dt": 0.005}
     cutoffs: Settings = {"coulombtype": "cut-off", "rcoulomb": 0.6, "rvdw": 0.6, "gen_vel": "yes", "nsteps": 1000}
     grompp("md", "-c gas.gro -p gas.top", NPT | squeeze | cutoffs)
     mdrun(f"{CPU} -s md -deffnm whole -nstlist 200")
