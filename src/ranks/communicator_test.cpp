@@ -63,6 +63,7 @@ TEST(Communicator, MatchesMessagesByTagAndOrder) {
     const std::array sent = {ranks.rank(), 10, 20};
     std::array<int, 3> received{};
     std::vector<std::unique_ptr<Transfer>> transfers;
+    transfers.reserve(6);
     for (int index = 0; index < 3; ++index) {
       transfers.push_back(ranks.send(std::as_bytes(std::span(&sent[index], 1)), (ranks.rank() + 1) % 3, index / 2));
     }
