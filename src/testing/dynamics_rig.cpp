@@ -98,7 +98,7 @@ void DynamicsRig::start(Device& device) {
   write_by_slot(domain_->positions, state.positions);
   domain_->set_velocities(state.velocities);
   domain_->set_box(state.box);
-  integrator_ = make_integrator(*domain_, system, params, {});
+  integrator_ = make_integrator(*domain_, system, params, no_slow_forces_);
   integrator_->start(state);
 }
 

@@ -54,6 +54,7 @@ class DynamicsRig {
   void write_by_slot(const Buffer<Float4>& buffer, const std::vector<Vec3f>& values);
 
   Random random_{11};
+  Buffer<Float4> no_slow_forces_;
   std::vector<double> masses_;
   std::unique_ptr<Domain> domain_;
   std::unique_ptr<Integrator> integrator_;
