@@ -3,9 +3,6 @@
 #include <functional>
 #include <iterator>
 
-#include "base/error.h"
-#include "base/text.h"
-
 namespace octomd {
 namespace {
 
@@ -31,11 +28,6 @@ class Stretches final : public Executable {
 };
 
 }  // namespace
-
-void Device::make_reproducible() {
-  throw Error(ErrorKind::unsupported, text("the {} back end cannot make a run reproducible", properties().backend),
-              "choose another back end");
-}
 
 std::unique_ptr<Executable> Device::prepare(Plan plan) {
   if (plan.calls_.empty()) return prepare_tasks(std::move(plan));

@@ -67,7 +67,7 @@ class Device {
   virtual const DeviceProperties& properties() const = 0;
 
   /// From now on, equal plans on equal buffers give equal bits. It must come before any other use of the device.
-  virtual void make_reproducible();
+  virtual void make_reproducible() = 0;
   Summation summation() const { return summation_; }
   bool is_reproducible() const { return summation_ != Summation::fastest; }
 
