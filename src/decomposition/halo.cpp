@@ -49,9 +49,8 @@ void Halo::find_slots() {
 }
 
 void Halo::send_positions(Plan& plan) {
-  const Buffer<float>& outbox = positions_.open(plan);
   plan.launch_items(kernel("pack_positions"), exports_.count, reads(exports_.slots), exports_.count,
-                    reads(domain_->positions), writes(outbox));
+                    reads(domain_->positions), writes(positions_.outbox()));
   positions_.send(plan);
 }
 
@@ -66,10 +65,10 @@ Mailbox& Halo::mailbox_for(const Buffer<Float4>& forces) {
 }
 
 void Halo::send_forces(Plan& plan, const Buffer<Float4>& forces) {
-  const Buffer<float>& outbox = mailbox_for(forces).open(plan);
+  Mailbox& mailbox = mailbox_for(forces);
   plan.launch_items(kernel("pack_forces"), imports_.count, reads(imports_.slots), imports_.count, writes(forces),
-                    writes(outbox));
-  mailbox_for(forces).send(plan);
+                    writes(mailbox.outbox()));
+  mailbox.send(plan);
 }
 
 void Halo::receive_forces(Plan& plan, const Buffer<Float4>& forces) {

@@ -1,6 +1,5 @@
 #include "decomposition/mailbox.h"
 
-#include <exception>
 #include <numeric>
 #include <utility>
 
@@ -8,18 +7,7 @@
 
 namespace octomd {
 
-Mailbox::~Mailbox() {
-  // After a failure, the rank that a message is for may never take it.
-  if (std::uncaught_exceptions() > 0) return;
-  try {
-    peers_->wait(out_.transfers);
-  } catch (const std::exception&) {
-    // Another rank has failed, and says why.
-  }
-}
-
 void Mailbox::resize(std::vector<int> sent, std::vector<int> received) {
-  peers_->wait(out_.transfers);
   resize(out_, std::move(sent));
   resize(in_, std::move(received));
 }
@@ -34,11 +22,6 @@ void Mailbox::resize(Box& box, std::vector<int> counts) {
   const bool is_in_reach =
       box.floats.memory()->address() != nullptr && (cpu::is_cpu(device) || peers_->ranks().takes_device_memory());
   if (!is_in_reach) box.staging = device.allocate_pinned(box.floats.memory()->bytes());
-}
-
-const Buffer<float>& Mailbox::open(Plan& plan) {
-  plan.call_host([this] { peers_->wait(out_.transfers); });
-  return out_.floats;
 }
 
 void Mailbox::send(Plan& plan) {
@@ -57,18 +40,19 @@ const Buffer<float>& Mailbox::receive(Plan& plan) {
       packed->wait();
       post();
     }
-    peers_->wait(in_.transfers);
+    // For the sends too: with many transports, a message moves only while both ends are inside MPI.
+    peers_->wait(transfers_);
     if (in_.staging) peers_->device().queue_write(*in_.staging, *in_.floats.memory(), in_.bytes);
   });
   return in_.floats;
 }
 
 void Mailbox::post() {
-  const auto for_each_part = [](Box& box, const auto& start) {
+  const auto for_each_part = [this](Box& box, const auto& start) {
     std::byte* data = box.staging ? box.staging->data() : box.floats.memory()->address();
     for (int rank = 0; const int count : box.counts) {
       const std::span part(data, count * sizeof(float));
-      if (count > 0) box.transfers.push_back(start(part, rank));
+      if (count > 0) transfers_.push_back(start(part, rank));
       data += part.size();
       ++rank;
     }

@@ -1,5 +1,6 @@
 #include "engine/force_field.h"
 
+#include "device/cpu/native.h"
 #include "forces/bonded/bonded.h"
 #include "forces/dispersion_correction/dispersion_correction.h"
 #include "forces/external/external.h"
@@ -99,11 +100,14 @@ void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {
 void ForceField::add_tasks(Plan& plan, Step step, HostForces* host) const {
   if (sites_) sites_->add_placement(plan, step);
   if (host != nullptr) host->add_query(plan, step);
+  // A CPU that is busy with pairs moves no message, and would hold up the ranks that wait for it.
+  const bool overlaps = !cpu::is_cpu(domain_->device());
   if (halo_) halo_->send_positions(plan);
+  if (halo_ && !overlaps) halo_->receive_positions(plan);
   pair_list_.add_tasks(plan, step);
   add_stage(plan, step, Stage::before_halo);
   if (halo_) {
-    halo_->receive_positions(plan);
+    if (overlaps) halo_->receive_positions(plan);
     pair_list_.add_tasks(plan, step, Part::halo);
     add_stage(plan, step, Stage::with_halo);
     add_stage(plan, step, Stage::on_first_rank);

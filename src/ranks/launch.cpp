@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/shared_library.h"
+#include "base/spin.h"
 #include "base/text.h"
 #include "ranks/mpi_plugin.h"
 #include "ranks/threads.h"
@@ -47,6 +48,7 @@ void wait_for(int request) {
   const auto start = Clock::now();
   while (mpi->is_done(request) == 0) {
     if (const auto waited = Clock::now() - start; waited < 20ms) {
+      for (int turn = 0; turn < 32; ++turn) relax();
       std::this_thread::yield();
     } else {
       std::this_thread::sleep_for(std::min<Clock::duration>(waited / 100, 1ms));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/spin.h"
 #include "base/text.h"
 #include "device/cpu/processors.h"
 
@@ -18,7 +19,6 @@ bool has_piece(std::uint64_t cursor) { return cursor / one_piece < cursor % one_
 constexpr std::uint64_t flush_denormals = 0x8040;
 std::uint64_t float_mode() { return __builtin_ia32_stmxcsr(); }
 void set_float_mode(std::uint64_t mode) { __builtin_ia32_ldmxcsr(static_cast<unsigned>(mode)); }
-void relax() { __builtin_ia32_pause(); }
 #else
 constexpr std::uint64_t flush_denormals = 1 << 24;
 std::uint64_t float_mode() {
@@ -27,7 +27,6 @@ std::uint64_t float_mode() {
   return mode;
 }
 void set_float_mode(std::uint64_t mode) { asm volatile("msr fpcr, %0" ::"r"(mode)); }
-void relax() { asm volatile("yield"); }
 #endif
 
 /// Most waits are shorter than waking a thread. Returns whether the condition came true in time.

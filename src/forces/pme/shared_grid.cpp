@@ -134,9 +134,8 @@ void SharedGrid::exchange(Plan& plan, Mailbox& mailbox, const Buffer<float>& arr
                           bool moves) {
   if (domain_->peers.is_alone()) return;
   const int plane = static_cast<int>(array.size() / layout_.points[0]);
-  const Buffer<float>& outbox = mailbox.open(plan);
   plan.launch(kernel("pack_blocks"), from.plane_count, reads(from.planes), reads(from.blocks), plane, layout_.row,
-              static_cast<int>(moves), writes(array), writes(outbox));
+              static_cast<int>(moves), writes(array), writes(mailbox.outbox()));
   mailbox.send(plan);
   const Buffer<float>& inbox = mailbox.receive(plan);
   plan.launch(kernel("unpack_blocks"), to.plane_count, reads(to.planes), reads(to.blocks), plane, layout_.row,
