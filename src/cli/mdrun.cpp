@@ -128,7 +128,6 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   refuse_shared_files(options.outputs, member.ensemble);
   RunOutputs outputs(input, options.outputs, append_to ? &*append_to : nullptr);
   const std::unique_ptr<Device> device = open_chosen_device(invocation.flags, options.notes, member.seat);
-  start_other_ranks(options, input);
 
   try {
     const bool is_finished =

@@ -25,6 +25,12 @@ DomainCounts asked_counts(const std::vector<std::string>& words) {
   return counts;
 }
 
+/// The state may be a checkpoint's, and a replica may need the energies of more lambda states than its input names.
+void agree_on_start(RunParams& params, State& state, Communicator& ranks) {
+  agree_on(state, ranks);
+  if (params.free_energy) params.free_energy->neighbours = ranks.all_gather_one(params.free_energy->neighbours).front();
+}
+
 void refuse_unshared_features(const Flags& flags, const MdrunOptions& options) {
   for (const auto& [is_asked, feature] : {std::pair{options.plumed.has_value(), "-plumed"},
                                           {flags.toggle("reprod") == true, "-reprod"},
@@ -53,14 +59,17 @@ void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& o
   }
 }
 
-void start_other_ranks(const MdrunOptions& options, TprFile& input) {
-  if (Communicator* ranks = options.engine.decomposition.ranks) agree_on(input.state, *ranks);
+void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state) {
+  if (settings.ranks == nullptr) return;
+  RunParams sent_params = params;
+  State sent_state = state;
+  agree_on_start(sent_params, sent_state, *settings.ranks);
 }
 
 void run_as_other_rank(const Flags& flags, const Member& member, MdrunOptions& options, TprFile& input) {
   if (options.engine.decomposition.ranks == nullptr) return;
   const std::unique_ptr<Device> device = open_chosen_device(flags, options.notes, member.seat);
-  agree_on(input.state, member.ranks);
+  agree_on_start(input.params, input.state, member.ranks);
   Simulation simulation(*device, input.system, input.params, input.state, options.engine, {});
   follow_orders(simulation, member.ranks);
 }

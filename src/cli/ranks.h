@@ -13,8 +13,8 @@ namespace octomd {
 /// On every rank of a simulation, once its kind is known: sets the decomposition, or notes why there is none.
 void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& options);
 
-/// On the first rank, which alone has the files: sends the others the state to start from.
-void start_other_ranks(const MdrunOptions& options, TprFile& input);
+/// On the first rank, which alone has the files: sends the others what their own input may not say.
+void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state);
 
 /// All that any other rank does.
 void run_as_other_rank(const Flags& flags, const Member& member, MdrunOptions& options, TprFile& input);

@@ -10,6 +10,7 @@
 #include "cli/lockstep.h"
 #include "cli/plumed.h"
 #include "cli/progress.h"
+#include "cli/ranks.h"
 #include "cli/summaries.h"
 #include "engine/simulation.h"
 #include "ensemble/replica.h"
@@ -32,8 +33,9 @@ Simulation make_simulation(const Job& job, std::optional<Replica>& replica, Plum
   const EngineOptions options = replica ? replica->adapt(job.options.engine, input.state) : job.options.engine;
   std::vector<HostForce*> forces;
   if (plumed != nullptr) forces.push_back(plumed);
-  return {job.device, input.system, replica ? replica->params() : input.params, input.state, options,
-          reporters,  forces};
+  const RunParams& params = replica ? replica->params() : input.params;
+  start_other_ranks(options.decomposition, params, input.state);
+  return {job.device, input.system, params, input.state, options, reporters, forces};
 }
 
 class DynamicsRun {

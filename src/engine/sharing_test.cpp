@@ -51,8 +51,8 @@ TEST_P(EveryDevice, RanksFindTheForcesOfOneAsAtomsMigrate) {
   TprFile input = read_tpr("examples/demo.tpr");
   input.params.pair_list.energy_tolerance = 1e-7;
   const TprFile start = input;
-  const auto frames = run_shared(GetParam(), {2, 1, 1}, input, 29, Recorder(9), {false, 10});
-  ASSERT_EQ(frames.size(), 5U);
+  const auto frames = run_shared(GetParam(), {2, 1, 1}, input, 29, Recorder(7), {false, 10});
+  ASSERT_EQ(frames.size(), 6U);
   for (const Frame& frame : frames) expect_true_forces(start, frame);
 }
 

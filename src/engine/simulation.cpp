@@ -58,9 +58,7 @@ class Simulation::Impl {
     std::int64_t queued = step_;
     while (step_ < end) {
       while (stepper_.can_launch() && queued < end) {
-        Batch batch = schedule_.next_batch(queued, queued < cut_ ? std::min(end, cut_) : end, tuning_.list);
-        queued = batch.end();
-        stepper_.launch(std::move(batch));
+        queued = stepper_.launch(schedule_.next_batch(queued, queued < cut_ ? std::min(end, cut_) : end, tuning_.list));
       }
       if (!land()) queued = step_;
       if (halt_) end = *std::exchange(halt_, std::nullopt);

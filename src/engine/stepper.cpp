@@ -74,7 +74,7 @@ void Stepper::deal_atoms() {
   if (domain_.slot_count() != slots) idle_.back() = std::make_unique<Flight>(domain_, output_);
 }
 
-void Stepper::launch(Batch batch) {
+std::int64_t Stepper::launch(Batch batch) {
   if (sharing_) {
     peers().agree(batch.kinds);
     peers().agree(batch.reports);
@@ -89,6 +89,7 @@ void Stepper::launch(Batch batch) {
   idle_.back()->launch(std::move(batch), *executable);
   flying_.push_back(std::move(idle_.back()));
   idle_.pop_back();
+  return flying_.back()->batch().end();
 }
 
 Stepper::Landing Stepper::land() {

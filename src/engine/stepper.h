@@ -37,8 +37,8 @@ class Stepper {
   const Decomposition* decomposition() const { return sharing_ ? &sharing_->decomposition() : nullptr; }
 
   bool can_launch() const { return !idle_.empty(); }
-  /// The first rank's batch counts, since only it knows what the reporters need.
-  void launch(Batch batch);
+  /// The first rank's batch counts, since only it knows what the reporters need. Returns the step after it.
+  std::int64_t launch(Batch batch);
 
   /// Waits for the oldest batch. Its flight is valid until the next launch.
   struct Landing {
