@@ -21,3 +21,9 @@ function(compile_folders_as_units target)
   endforeach()
 endfunction()
 cmake_language(DEFER CALL compile_folders_as_units octomd_core)
+
+# The tests' oracles are sums over all pairs and modes, which are too slow in an emulator otherwise.
+if(OCTOMD_TESTS)
+  set(test_flags -O1)
+  cmake_language(DEFER CALL target_compile_options octomd_testing PRIVATE -O2)
+endif()
