@@ -59,7 +59,9 @@ INLINE void multiply_line(const NativeGrid& grid, const Reciprocal& cell, const 
   const Lanes scale = load(&grid.ky_factors[first_ky]) * (z_mode.w * scales.potential_scale * inverse_volume(cell));
   const Lanes copies = load(&grid.ky_copies[first_ky]) * scales.energy_scale;
   Lanes energy = 0.0F;
-  Lanes stress[3][3] = {};
+  Lanes stress[3][3];
+  UNROLL
+  for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] = 0.0F;
   for (int x = 0; x < grid.axes[0].count; ++x) {
     const Float4 mode = grid.axes[0].modes[x];
     const Lanes k[3] = {mode.z * cell.ax, line_ky + mode.z * cell.ay, line_kz + mode.z * cell.az};

@@ -71,7 +71,10 @@ struct Stencils {
     const auto cell =
         hn::Min(hn::Max(hn::ConvertTo(int_tag, coordinate.v), hn::Zero(int_tag)), hn::Set(int_tag, points - 1));
     hn::StoreU(cell, int_tag, cells[axis] + first);
-    Lanes values[2][max_spline_order] = {};
+    // Empty braces would not do: NEON's vectors have a constructor, which leaves them undefined.
+    Lanes values[2][max_spline_order];
+    UNROLL
+    for (int i = 0; i < max_spline_order; ++i) values[0][i] = values[1][i] = 0.0F;
     b_spline(order(), coordinate - hn::ConvertTo(tag, cell), values[0], values[1]);
     UNROLL
     for (int kind = 0; kind < (with_slopes ? 2 : 1); ++kind) {
