@@ -48,8 +48,9 @@ void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& o
   const int size = member.ranks.size();
   if (size == 1) {
     for (const char* flag : {"dd", "dlb"}) {
-      if (flags.word(flag) || !flags.list(flag).empty())
-        options.notes.push_back(text("-{}: the run is one rank with one domain", flag));
+      if (const auto value = flags.word(flag)) {
+        options.notes.push_back(text("-{} {}: the run is one rank with one domain", flag, *value));
+      }
     }
   } else if (options.outputs.kind == RunKind::dynamics) {
     refuse_unshared_features(flags, options);
