@@ -241,7 +241,8 @@ def test_replicas_of_two_ranks_each_exchange_as_those_of_one() -> None:
 
 def test_without_the_plug_in_several_copies_are_refused() -> None:
     ladder({})
-    assert "2 copies" in run([*MPIRUN, "2", shutil.copy(OCTOMD, Path("octomd").resolve()), "mdrun"], status=1)
+    copy = shutil.copy(OCTOMD, str(Path("octomd").resolve()))
+    assert "2 copies" in run([*MPIRUN, "2", copy, "mdrun"], status=1)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
