@@ -1,7 +1,7 @@
 #include "device/device.h"
 
 #include <functional>
-#include <iterator>
+#include <utility>
 
 namespace octomd {
 namespace {
@@ -10,16 +10,16 @@ namespace {
 class Stretches final : public Executable {
  public:
   struct Stretch {
+    std::function<void()> call_before;
     std::unique_ptr<Executable> tasks;
-    std::function<void()> call_after;
   };
 
   explicit Stretches(std::vector<Stretch> stretches) : stretches_(std::move(stretches)) {}
 
   void run() override {
-    for (const auto& [tasks, call_after] : stretches_) {
+    for (const auto& [call_before, tasks] : stretches_) {
+      if (call_before) call_before();
       if (tasks) tasks->run();
-      if (call_after) call_after();
     }
   }
 
@@ -32,15 +32,15 @@ class Stretches final : public Executable {
 std::unique_ptr<Executable> Device::prepare(Plan plan) {
   if (plan.calls_.empty()) return prepare_tasks(std::move(plan));
 
-  plan.call_host(nullptr);
+  const auto is_cut = [this](HostWork work) { return work == HostWork::anything || !is_cpu(); };
   std::vector<Stretches::Stretch> stretches;
-  auto first = plan.tasks_.begin();
-  for (Plan::HostCall& call : plan.calls_) {
-    const auto end = plan.tasks_.begin() + static_cast<std::ptrdiff_t>(call.tasks_before);
-    Plan stretch;
-    stretch.tasks_.assign(std::make_move_iterator(first), std::make_move_iterator(end));
-    stretches.push_back({first == end ? nullptr : prepare_tasks(std::move(stretch)), std::move(call.call)});
-    first = end;
+  for (Plan& piece : std::move(plan).cut_before(is_cut)) {
+    Stretches::Stretch& stretch = stretches.emplace_back();
+    if (stretches.size() > 1) {
+      stretch.call_before = std::move(piece.calls_.front().call);
+      piece.calls_.erase(piece.calls_.begin());
+    }
+    if (!piece.tasks_.empty() || !piece.calls_.empty()) stretch.tasks = prepare_tasks(std::move(piece));
   }
   return std::make_unique<Stretches>(std::move(stretches));
 }

@@ -80,6 +80,9 @@ class Device {
   /// Runs the plan one task at a time and without its host calls, waits, and returns the seconds that each task took.
   virtual std::vector<double> profile(const Plan& plan) = 0;
 
+  /// The cpu back end takes native kernels, has its buffers in ordinary memory, and does its work as it is queued.
+  bool is_cpu() const { return properties().backend == "cpu"; }
+
   /// Zero-filled.
   virtual std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
@@ -137,7 +140,7 @@ class Device {
   void set_summation(Summation summation) { summation_ = summation; }
 
  private:
-  /// As prepare, for a plan without host calls.
+  /// As prepare, for a plan without host calls. The cpu back end gets those for messages too.
   virtual std::unique_ptr<Executable> prepare_tasks(Plan plan) = 0;
 
   Summation summation_ = Summation::fastest;

@@ -47,6 +47,15 @@ struct Task {
   std::vector<Argument> arguments;
 };
 
+/// What a call on the host does. One that sends or receives touches no buffer but its mailbox.
+enum class HostWork : std::uint8_t { anything, sends, receives };
+
+struct HostCall {
+  std::size_t tasks_before = 0;
+  HostWork work = HostWork::anything;
+  std::function<void()> call;
+};
+
 /// Kernel launches that have the effect of running in the order given. The device overlaps those whose buffers allow.
 /// A plan is replayed, so a value that changes between runs belongs in a Buffer.
 class Plan {
@@ -70,17 +79,20 @@ class Plan {
 
   /// Adds a call on the host, which is made once the tasks before it are queued. What it queues comes before the tasks
   /// after it. It ends a CUDA graph, so it is for work that has no kernel: a user's code, or a message.
-  void call_host(std::function<void()> call) { calls_.push_back({tasks_.size(), std::move(call)}); }
+  void call_host(std::function<void()> call, HostWork work = HostWork::anything) {
+    calls_.push_back({tasks_.size(), work, std::move(call)});
+  }
+
+  void append(Plan other);
+
+  /// Each piece but the first starts with a call whose work `is_cut`.
+  std::vector<Plan> cut_before(const std::function<bool(HostWork)>& is_cut) &&;
 
   const std::vector<Task>& tasks() const { return tasks_; }
+  const std::vector<HostCall>& calls() const { return calls_; }
 
  private:
   friend class Device;
-
-  struct HostCall {
-    std::size_t tasks_before = 0;
-    std::function<void()> call;
-  };
 
   static Argument as_argument(const Argument& argument) { return argument; }
 

@@ -5,7 +5,14 @@
 namespace octomd {
 
 Peers::Peers(Device& device, Communicator* ranks)
-    : device_(&device), ranks_(ranks != nullptr && ranks->size() > 1 ? ranks : nullptr) {}
+    : device_(&device),
+      ranks_(ranks != nullptr && ranks->size() > 1 ? ranks : nullptr),
+      neighbour_of_rank_(size(), -1) {
+  if (is_alone() || ranks_->any(!device.is_cpu())) return;
+  neighbours_ = ranks_->split_by_node();
+  for (int neighbour = 0; const int other : neighbours_->all_gather_one(rank()))
+    neighbour_of_rank_[other] = neighbour++;
+}
 
 template <typename Call>
 void Peers::time_wait(Call call) {
@@ -25,10 +32,9 @@ void Peers::sum(Plan& plan, const Buffer<double>& parts, const Buffer<double>& t
   });
 }
 
-std::unique_ptr<Transfer> Peers::send(std::span<const std::byte> bytes, int to, int tag) {
+void Peers::count_message(std::size_t bytes) {
   ++traffic_.messages;
-  traffic_.bytes += std::ssize(bytes);
-  return ranks_->send(bytes, to, tag);
+  traffic_.bytes += static_cast<std::int64_t>(bytes);
 }
 
 void Peers::wait(std::vector<std::unique_ptr<Transfer>>& transfers) {

@@ -49,8 +49,13 @@ class Peers {
   void sum(Plan& plan, const Buffer<double>& parts, const Buffer<double>& totals);
   void sum(Plan& plan, const Buffer<double>& values) { sum(plan, values, values); }
 
+  /// The ranks of this node, or null unless all ranks have the cpu back end.
+  Communicator* neighbours() const { return neighbours_.get(); }
+  /// A rank's number among those, or -1.
+  int neighbour_of(int rank) const { return neighbour_of_rank_[rank]; }
+
   /// These count towards the traffic. Waiting empties `transfers`.
-  std::unique_ptr<Transfer> send(std::span<const std::byte> bytes, int to, int tag);
+  void count_message(std::size_t bytes);
   void wait(std::vector<std::unique_ptr<Transfer>>& transfers);
 
  private:
@@ -59,6 +64,8 @@ class Peers {
 
   Device* device_;
   Communicator* ranks_;
+  std::unique_ptr<Communicator> neighbours_;
+  std::vector<int> neighbour_of_rank_;
   Traffic traffic_;
 };
 

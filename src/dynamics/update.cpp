@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "device/cpu/native.h"
 #include "dynamics/atom_tags.h"
 #include "dynamics/constraints/clusters.h"
 #include "dynamics/constraints/networks.h"
@@ -40,7 +39,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       .set("OPT_BOX_FRICTION", params.barostat.kind == BarostatKind::parrinello_rahman)
       .set("OPT_DRIVEN", is_driven)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
-  if (cpu::is_cpu(domain.device()) && !is_driven) cpu_kernel_ = make_cpu_plain_update(is_stochastic_);
+  if (domain.device().is_cpu() && !is_driven) cpu_kernel_ = make_cpu_plain_update(is_stochastic_);
   if (constraints.has_networks()) network_moves_ = domain.device().allocate<Float4>(domain.atom_count());
 }
 

@@ -1,6 +1,5 @@
 #include "engine/force_field.h"
 
-#include "device/cpu/native.h"
 #include "forces/bonded/bonded.h"
 #include "forces/dispersion_correction/dispersion_correction.h"
 #include "forces/external/external.h"
@@ -37,16 +36,22 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   // The mesh has the longest chain of kernels, so it comes first.
   if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
     add_term(make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
-             Stage::after_halo, slow.mesh);
+             Stage::mesh, slow.mesh);
   }
   add_term(make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
   add_term(make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
   const Splitting& splitting = tuning.mesh.settings.splitting;
-  const auto pairs_of = [&](Part part) {
-    return make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, part);
+  const auto add_pairs = [&](PairWork work, Stage stage) {
+    add_term(make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage, slow.nonbonded);
   };
-  add_term(pairs_of(Part::owned), Stage::before_halo, slow.nonbonded);
-  if (halo_) add_term(pairs_of(Part::halo), Stage::with_halo, slow.nonbonded);
+  if (halo_) {
+    for (int piece = 0; const Stage stage : {Stage::before_halo, Stage::after_halo, Stage::last}) {
+      add_pairs({Part::owned, piece++, 3}, stage);
+    }
+    add_pairs({Part::halo}, Stage::with_halo);
+  } else {
+    add_pairs({}, Stage::before_halo);
+  }
   add_term(make_free_energy(domain, system, params, splitting), Stage::with_halo);
   add_term(make_pull(domain, system, params, state), Stage::on_first_rank, slow.pull);
   add_term(make_dispersion_correction(domain, system, params), Stage::on_first_rank);
@@ -85,6 +90,7 @@ void ForceField::sort_share() {
   halo_->send_positions(plan);
   halo_->receive_positions(plan);
   domain_->device().run(std::move(plan));
+  domain_->peers.ranks().barrier();  // No forces answer these positions.
   pair_list_.sort(Part::halo);
   domain_->line_up(Part::guests);
   halo_->find_slots();
@@ -97,23 +103,42 @@ void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {
   }
 }
 
+/// Each message has other work to hide behind, so a rank that is late by less than that holds up no other.
+void ForceField::add_shared_tasks(Plan& plan, Step step) const {
+  Plan whole_mesh;
+  add_stage(whole_mesh, step, Stage::mesh);
+  std::vector<Plan> mesh = std::move(whole_mesh).cut_before([](HostWork work) { return work == HostWork::receives; });
+  auto next = mesh.begin();
+  const auto advance_mesh = [&] {
+    if (next != mesh.end()) plan.append(std::move(*next++));
+  };
+
+  halo_->send_positions(plan);
+  advance_mesh();
+  pair_list_.add_tasks(plan, step);
+  add_stage(plan, step, Stage::before_halo);
+  advance_mesh();
+  halo_->receive_positions(plan);
+  pair_list_.add_tasks(plan, step, Part::halo);
+  add_stage(plan, step, Stage::with_halo);
+  add_stage(plan, step, Stage::on_first_rank);
+  for (const ForceSums& sums : sums_at(step)) halo_->send_forces(plan, sums.target());
+  advance_mesh();
+  add_stage(plan, step, Stage::after_halo);
+  advance_mesh();
+  add_stage(plan, step, Stage::last);
+  while (next != mesh.end()) advance_mesh();
+  for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
+}
+
 void ForceField::add_tasks(Plan& plan, Step step, HostForces* host) const {
   if (sites_) sites_->add_placement(plan, step);
   if (host != nullptr) host->add_query(plan, step);
-  // A CPU that is busy with pairs moves no message, and would hold up the ranks that wait for it.
-  const bool overlaps = !cpu::is_cpu(domain_->device());
-  if (halo_) halo_->send_positions(plan);
-  if (halo_ && !overlaps) halo_->receive_positions(plan);
-  pair_list_.add_tasks(plan, step);
-  add_stage(plan, step, Stage::before_halo);
   if (halo_) {
-    if (overlaps) halo_->receive_positions(plan);
-    pair_list_.add_tasks(plan, step, Part::halo);
-    add_stage(plan, step, Stage::with_halo);
-    add_stage(plan, step, Stage::on_first_rank);
-    for (const ForceSums& sums : sums_at(step)) halo_->send_forces(plan, sums.target());
-    add_stage(plan, step, Stage::after_halo);
-    for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
+    add_shared_tasks(plan, step);
+  } else {
+    pair_list_.add_tasks(plan, step);
+    add_stage(plan, step, Stage::before_halo);
   }
   if (host != nullptr) host->add_answer(plan, step, sums_.front().target());
   for (const ForceSums& sums : sums_at(step)) {

@@ -58,12 +58,14 @@ class ForceField {
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }
 
  private:
-  /// When a term's tasks run, if there are several ranks.
+  /// When a term's tasks run, if there are several ranks. The stages after the mesh fill its four waits for messages.
   enum class Stage : std::uint8_t {
+    mesh,
     before_halo,  ///< While the halo's positions are on their way.
     with_halo,
     on_first_rank,  ///< Like `with_halo`, for a term that is not divided.
     after_halo,     ///< While the halo's forces are on their way back.
+    last,
   };
 
   struct Term {
@@ -74,6 +76,7 @@ class ForceField {
 
   void add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow = false);
   void add_stage(Plan& plan, Step step, Stage stage) const;
+  void add_shared_tasks(Plan& plan, Step step) const;
   std::span<const ForceSums> sums_at(Step step) const;
   void set_up_sums(bool has_slow_forces);
 

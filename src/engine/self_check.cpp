@@ -5,7 +5,6 @@
 #include <random>
 
 #include "base/text.h"
-#include "device/cpu/native.h"
 #include "device/remembered.h"
 #include "engine/simulation.h"
 #include "forces/nonbonded/kernel_choice.h"
@@ -106,7 +105,7 @@ std::string difference(const Frame& found, const Frame& truth) {
 }
 
 void require_right_answers(Device& device) {
-  if (cpu::is_cpu(device)) return;
+  if (device.is_cpu()) return;
   const std::string fault =
       remembered(device, text("self-check {}", device.is_reproducible()), [&] { return self_check(device); });
   if (fault.empty()) return;

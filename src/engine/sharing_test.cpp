@@ -19,7 +19,7 @@ using testing::Recorder;
 std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, TprFile& input, int steps,
                               Recorder recorder, EngineOptions options = {.tune_pme = false}) {
   State last;
-  run_on_threads(counts[0] * counts[1] * counts[2], [&](Communicator& ranks) {
+  const auto run_rank = [&](Communicator& ranks) {
     const auto device = open_device({.backend = backend, .threads = {.count = 1, .pinning = Pinning::off}});
     EngineOptions own = options;
     own.decomposition = {&ranks, counts};
@@ -30,7 +30,10 @@ std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, T
     simulation.run_until(input.state.step + steps);
     last = simulation.state();
     simulation.report_last_step();
-  });
+  };
+  // Some mail then goes through shared memory, and some in messages.
+  constexpr int ranks_per_node = 3;
+  run_on_threads(counts[0] * counts[1] * counts[2], run_rank, ranks_per_node);
   input.state = last;
   return recorder.frames;
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "device/cpu/native.h"
 #include "pairs/prune_cpu.h"
 #include "pairs/search_cpu.h"
 
@@ -44,7 +43,7 @@ PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds,
   exclusions_ = device.upload(partners);
   allocate_extents(grid_.cluster_count());
   needed_ = device.allocate<ListSizes>(1);
-  if (cpu::is_cpu(device)) cpu_kernels_ = {make_cpu_search_kernel(), make_cpu_mask_kernel(), make_cpu_prune_kernel()};
+  if (device.is_cpu()) cpu_kernels_ = {make_cpu_search_kernel(), make_cpu_mask_kernel(), make_cpu_prune_kernel()};
   allocate_lists(expected_sizes(settings, density, domain.atom_count()));
 }
 

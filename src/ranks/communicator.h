@@ -19,6 +19,16 @@ class Transfer {
   virtual void wait() = 0;
 };
 
+/// Memory that the ranks of a node can all reach. They must let go of it together.
+class SharedMemory {
+ public:
+  static constexpr std::size_t alignment = 64;
+
+  virtual ~SharedMemory() = default;
+
+  std::vector<std::byte*> parts;  ///< Each rank's.
+};
+
 /// A group of ranks, which are processes or threads. All members but `send` and `receive` are collective: every rank
 /// calls them, in the same order. Waiting yields the core. A rank that fails just throws: whoever started the ranks
 /// ends the others.
@@ -38,6 +48,9 @@ class Communicator {
   virtual std::unique_ptr<Communicator> split(int colour) = 0;
   /// The ranks that share this one's cores and GPUs.
   virtual std::unique_ptr<Communicator> split_by_node() = 0;
+
+  /// For the ranks of one node: each brings a part of so many bytes. Null if the node has no room.
+  virtual std::unique_ptr<SharedMemory> share_memory(std::size_t bytes) = 0;
 
   /// Messages from one rank to another with the same tag, 0 to 32767, arrive in order. A rank may send to itself.
   [[nodiscard]] virtual std::unique_ptr<Transfer> send(std::span<const std::byte> bytes, int to, int tag) = 0;

@@ -84,6 +84,18 @@ TEST(Communicator, SplitsInOrder) {
   });
 }
 
+TEST(Communicator, SharesMemory) {
+  on_three_ranks([](Communicator& ranks) {
+    const auto memory = ranks.share_memory(ranks.rank() + 1);
+    memory->parts[ranks.rank()][ranks.rank()] = static_cast<std::byte>(10 + ranks.rank());
+    ranks.barrier();
+    for (int rank = 0; rank < 3; ++rank) {
+      EXPECT_EQ(static_cast<int>(memory->parts[rank][rank]), 10 + rank);
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory->parts[rank]) % SharedMemory::alignment, 0U);
+    }
+  });
+}
+
 TEST(Threads, PassOnTheFailureThatOthersWaitFor) {
   const auto fail_one = [](Communicator& ranks) {
     if (ranks.rank() == 2) throw std::runtime_error("the cause");

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -82,6 +83,26 @@ class MpiTransfer : public Transfer {
   std::optional<int> request_;
 };
 
+class MpiMemory : public SharedMemory {
+ public:
+  MpiMemory(int group, std::size_t bytes) {
+    std::vector<void*> starts(mpi->size(group));
+    window_ = mpi->share_memory(group, as_count(bytes + alignment), starts.data());
+    for (void* start : starts) {
+      parts.push_back(static_cast<std::byte*>(start) + -reinterpret_cast<std::uintptr_t>(start) % alignment);
+    }
+  }
+  MpiMemory(const MpiMemory&) = delete;
+  MpiMemory& operator=(const MpiMemory&) = delete;
+  /// Freeing waits for the others, which a rank that has failed must not.
+  ~MpiMemory() override {
+    if (std::uncaught_exceptions() == 0) mpi->free_memory(window_);
+  }
+
+ private:
+  int window_;
+};
+
 class MpiCommunicator : public Communicator {
  public:
   explicit MpiCommunicator(int group) : Communicator(mpi->rank(group), mpi->size(group)), group_(group) {}
@@ -102,6 +123,16 @@ class MpiCommunicator : public Communicator {
   std::unique_ptr<Communicator> split_by_node() override {
     barrier();
     return std::make_unique<MpiCommunicator>(mpi->split_by_node(group_));
+  }
+
+  // MPI ends the run if its folder for shared memory is full, and a container's may hold only 64 MB.
+  std::unique_ptr<SharedMemory> share_memory(std::size_t bytes) override {
+    const auto total = static_cast<std::size_t>(sum(static_cast<std::int64_t>(bytes)));
+    std::error_code is_missing;
+    if (any(std::filesystem::space("/dev/shm", is_missing).available / 2 < total)) return nullptr;
+    auto memory = std::make_unique<MpiMemory>(group_, bytes);
+    std::fill_n(memory->parts[rank()], bytes, std::byte{});  // The next check must see these pages as taken.
+    return memory;
   }
 
   std::unique_ptr<Transfer> send(std::span<const std::byte> bytes, int to, int tag) override {
@@ -150,7 +181,7 @@ std::unique_ptr<Communicator> join(const char* variable, long copies) {
   const OctomdMpi* plugin = nullptr;
   try {
     const SharedLibrary library(plugin_files("octomd_mpi"), "the plug-in for MPI", "");
-    plugin = static_cast<const OctomdMpi*>(library.require("octomd_mpi_1").address);
+    plugin = static_cast<const OctomdMpi*>(library.require("octomd_mpi_2").address);
   } catch (const Error& error) {
     throw refusal(variable, copies, error.what());
   }

@@ -53,6 +53,28 @@ static void free_group(int group) {
   MPI_Comm_free(&handle);
 }
 
+static int share_memory(int group, int size, void** parts) {
+  // Each part then has pages of its own, near the rank that writes it.
+  MPI_Info hints;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "alloc_shared_noncontig", "true");
+  void* own = NULL;
+  MPI_Win window;
+  MPI_Win_allocate_shared(size, 1, hints, MPI_Comm_f2c(group), &own, &window);
+  MPI_Info_free(&hints);
+  for (int rank = 0; rank < size_of(group); ++rank) {
+    MPI_Aint bytes = 0;
+    int unit = 0;
+    MPI_Win_shared_query(window, rank, &bytes, &unit, &parts[rank]);
+  }
+  return MPI_Win_c2f(window);
+}
+
+static void free_memory(int window) {
+  MPI_Win handle = MPI_Win_f2c(window);
+  MPI_Win_free(&handle);
+}
+
 static int is_done(int request) {
   MPI_Request handle = MPI_Request_f2c(request);
   int done = 0;
@@ -105,7 +127,7 @@ static int all_to_all(int group, const void* sent, const int* sent_sizes, const 
   return MPI_Request_c2f(request);
 }
 
-const struct OctomdMpi octomd_mpi_1 = {
+const struct OctomdMpi octomd_mpi_2 = {
     .start = start,
     .finish = finish,
     .abort = abort_all,
@@ -115,6 +137,8 @@ const struct OctomdMpi octomd_mpi_1 = {
     .split = split,
     .split_by_node = split_by_node,
     .free_group = free_group,
+    .share_memory = share_memory,
+    .free_memory = free_memory,
     .is_done = is_done,
     .has_message = has_message,
     .send = send,

@@ -1,8 +1,8 @@
 #pragma once
 
-// What the program asks of MPI, without MPI's types: they differ between libraries. Groups and requests are MPI's
-// integer handles, and sizes are in bytes. MPI itself ends the run if a call fails.
-// The plug-in exports one of these as `octomd_mpi_1`; the number goes up with each change here.
+// What the program asks of MPI, without MPI's types: they differ between libraries. Groups, windows and requests are
+// MPI's integer handles, and sizes are in bytes. MPI itself ends the run if a call fails. The plug-in exports one of
+// these as `octomd_mpi_2`; the number goes up with each change here.
 struct OctomdMpi {
   /// Returns the group of all ranks.
   int (*start)(void);
@@ -15,6 +15,10 @@ struct OctomdMpi {
   int (*split)(int group, int colour);
   int (*split_by_node)(int group);
   void (*free_group)(int group);
+
+  /// For a group on one node. Returns a window, and fills `parts` with where each rank's bytes are.
+  int (*share_memory)(int group, int size, void** parts);
+  void (*free_memory)(int window);
 
   /// A request is gone once this has said that it is done.
   int (*is_done)(int request);

@@ -1,6 +1,7 @@
 #include "ranks/threads.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -26,7 +27,13 @@ class PostOffice {
     auto operator<=>(const Address&) const = default;
   };
 
-  explicit PostOffice(int threads) : boxes_(threads) {}
+  PostOffice(int threads, int threads_per_node) : node_size(threads_per_node), boxes_(threads) {}
+
+  /// It lasts as long as the office, since a rank that fails does not wait for those that read it.
+  std::byte* allocate(int thread, std::size_t bytes) {
+    auto& lines = boxes_.at(thread).shared.emplace_back(bytes / sizeof(Line) + 1);
+    return lines.front().bytes.data();
+  }
 
   std::int64_t new_group() { return ++groups_; }
 
@@ -59,8 +66,14 @@ class PostOffice {
     }
   }
 
+  const int node_size;
+
  private:
+  struct alignas(SharedMemory::alignment) Line {
+    std::array<std::byte, SharedMemory::alignment> bytes;
+  };
   struct Box {
+    std::vector<std::vector<Line>> shared;
     std::mutex mutex;
     std::condition_variable changed;
     std::map<Address, std::vector<std::byte>> letters;
@@ -102,7 +115,13 @@ class ThreadCommunicator : public Communicator {
     return std::make_unique<ThreadCommunicator>(office_, group, own, std::move(threads));
   }
 
-  std::unique_ptr<Communicator> split_by_node() override { return split(0); }
+  std::unique_ptr<Communicator> split_by_node() override { return split(threads_[rank()] / office_->node_size); }
+
+  std::unique_ptr<SharedMemory> share_memory(std::size_t bytes) override {
+    auto memory = std::make_unique<SharedMemory>();
+    memory->parts = all_gather_one(office_->allocate(threads_[rank()], bytes));
+    return memory;
+  }
 
   std::unique_ptr<Transfer> send(std::span<const std::byte> bytes, int to, int tag) override {
     post(bytes, to, tag);
@@ -171,11 +190,11 @@ class ThreadCommunicator : public Communicator {
 }  // namespace
 
 std::unique_ptr<Communicator> single_rank() {
-  return std::make_unique<ThreadCommunicator>(std::make_shared<PostOffice>(1), 0, 0, std::vector{0});
+  return std::make_unique<ThreadCommunicator>(std::make_shared<PostOffice>(1, 1), 0, 0, std::vector{0});
 }
 
-void run_on_threads(int count, const std::function<void(Communicator&)>& body) {
-  const auto office = std::make_shared<PostOffice>(count);
+void run_on_threads(int count, const std::function<void(Communicator&)>& body, int node_size) {
+  const auto office = std::make_shared<PostOffice>(count, node_size);
   std::vector<int> everyone(count);
   std::iota(everyone.begin(), everyone.end(), 0);
 

@@ -28,7 +28,7 @@ DeviceProperties describe() {
 class CpuExecutable final : public Executable {
  public:
   CpuExecutable(Plan plan, ThreadTeam& team, bool fixed_order)
-      : plan_(std::move(plan)), team_(&team), schedule_(plan_.tasks(), team, fixed_order) {}
+      : plan_(std::move(plan)), team_(&team), schedule_(plan_.tasks(), plan_.calls(), team, fixed_order) {}
 
   void run() override {
     const ThreadTeam::Membership membership(*team_, 0);
@@ -78,7 +78,9 @@ class CpuDevice final : public Device {
 
   std::vector<double> profile(const Plan& plan) override {
     std::vector<Schedule> schedules;
-    for (const Task& task : plan.tasks()) schedules.emplace_back(std::span(&task, 1), team_, is_reproducible());
+    for (const Task& task : plan.tasks()) {
+      schedules.emplace_back(std::span(&task, 1), std::span<const HostCall>(), team_, is_reproducible());
+    }
 
     const ThreadTeam::Membership membership(team_, 0);
     std::vector<double> seconds;
@@ -97,6 +99,8 @@ class CpuDevice final : public Device {
       throw meter_.out_of_memory("this machine", bytes, properties_.memory_bytes);
     }
   }
+
+  std::shared_ptr<Memory> borrow(std::span<std::byte> bytes) { return std::make_shared<CpuMemory>(meter_, bytes); }
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<HostArray>(bytes);
@@ -139,6 +143,10 @@ class CpuDevice final : public Device {
 std::vector<DeviceListing> list_devices() {
   const DeviceProperties properties = describe();
   return {{properties.backend, 0, properties.name, false, properties.subgroup_width, properties.memory_bytes}};
+}
+
+std::shared_ptr<Memory> borrow_memory(Device& device, std::span<std::byte> bytes) {
+  return static_cast<CpuDevice&>(device).borrow(bytes);
 }
 
 std::unique_ptr<Device> open_device(const ThreadChoice& threads) {

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "device/cpu/work.h"
@@ -25,6 +26,8 @@ class HostArray final : public PinnedMemory {
 class CpuMemory final : public MeteredMemory {
  public:
   CpuMemory(MemoryMeter& meter, std::size_t size) : MeteredMemory(meter, size), array_(size), data_(array_.data()) {}
+  CpuMemory(MemoryMeter& meter, std::span<std::byte> borrowed)
+      : MeteredMemory(meter, borrowed.size()), array_(0), data_(borrowed.data()) {}
 
   static CpuMemory& of(Memory& memory) { return static_cast<CpuMemory&>(memory); }
   static std::byte* data_of(const Memory& memory) { return static_cast<const CpuMemory&>(memory).data_; }

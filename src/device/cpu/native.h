@@ -10,9 +10,6 @@
 // Tasks written in C++, for the loops that the CPU must run differently from a GPU.
 namespace octomd::cpu {
 
-/// Whether the device takes native kernels.
-inline bool is_cpu(const Device& device) { return device.properties().backend == "cpu"; }
-
 namespace detail {
 
 template <typename Function, typename... Parameters>

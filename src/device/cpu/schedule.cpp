@@ -1,7 +1,6 @@
 #include "device/cpu/schedule.h"
 
 #include <algorithm>
-#include <set>
 
 #include "device/cpu/cpu_kernel.h"
 #include "device/cpu/memory.h"
@@ -34,11 +33,26 @@ bool accumulates(const Task& task, const Argument& argument) {
 
 }  // namespace
 
-Schedule::Schedule(std::span<const Task> tasks, ThreadTeam& team, bool fixed_order)
+Schedule::Schedule(std::span<const Task> tasks, std::span<const HostCall> calls, ThreadTeam& team, bool fixed_order)
     : team_(&team), fixed_order_(fixed_order) {
-  const bool alone = thread_count() == 1;
   std::set<Memory*> uncollected;
-  for (const std::vector<const Task*>& level : split_into_levels(tasks, alone || fixed_order)) {
+  std::size_t added = 0;
+  for (const HostCall& call : calls) {
+    add_tasks(tasks.subspan(added, call.tasks_before - added), uncollected);
+    added = call.tasks_before;
+    add_phase({{1, [&call](int /*thread*/, int /*first*/, int /*end*/) { call.call(); }}});
+  }
+  add_tasks(tasks.subspan(added), uncollected);
+
+  std::vector<Job> collections;
+  collections.reserve(uncollected.size());
+  for (Memory* memory : uncollected) collections.push_back(collection_of(*memory));
+  add_phase(std::move(collections));
+}
+
+void Schedule::add_tasks(std::span<const Task> tasks, std::set<Memory*>& uncollected) {
+  const bool alone = thread_count() == 1;
+  for (const std::vector<const Task*>& level : split_into_levels(tasks, alone || fixed_order_)) {
     std::vector<Job> collections;
     std::vector<Job> jobs;
     for (const Task* task : level) {
@@ -54,10 +68,6 @@ Schedule::Schedule(std::span<const Task> tasks, ThreadTeam& team, bool fixed_ord
     add_phase(std::move(collections));
     add_phase(std::move(jobs));
   }
-  std::vector<Job> collections;
-  collections.reserve(uncollected.size());
-  for (Memory* memory : uncollected) collections.push_back(collection_of(*memory));
-  add_phase(std::move(collections));
 }
 
 Schedule::Job Schedule::job_of(const Task& task) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -10,14 +11,15 @@
 namespace octomd::cpu {
 
 /// Tasks in phases, between which the team waits. Each task is in the first phase after those of its parents, and
-/// partial sums are collected just before they are needed. It points into the tasks.
+/// partial sums are collected just before they are needed. It points into the tasks and the calls.
 class Schedule {
  public:
   /// With a fixed order, the tasks are cut up for so many threads, whatever the team's size. The team's members take
   /// turns to play them, so each partial sum gets the same addends in the same order.
   static constexpr int virtual_threads = 48;
 
-  Schedule(std::span<const Task> tasks, ThreadTeam& team, bool fixed_order);
+  /// The calls are for messages, so sums stay uncollected across them.
+  Schedule(std::span<const Task> tasks, std::span<const HostCall> calls, ThreadTeam& team, bool fixed_order);
 
   /// The caller must be a member of the team.
   void run() const;
@@ -36,6 +38,7 @@ class Schedule {
     std::vector<Piece> pieces;
   };
 
+  void add_tasks(std::span<const Task> tasks, std::set<Memory*>& uncollected);
   Job job_of(const Task& task) const;
   static Job collection_of(Memory& memory);
   void add_phase(std::vector<Job> jobs);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "device/cpu/native.h"
 #include "forces/bonded/runs_cpu.h"
 #include "forces/bonded/tables.h"
 
@@ -35,7 +34,7 @@ class Bonded final : public ForceTerm {
   Bonded(Domain& domain, const System& system, bonded::Tables made) : domain_(&domain), tables_(std::move(made)) {
     Device& device = domain.device();
     const bonded::Tables& tables = tables_;
-    if (cpu::is_cpu(device)) run_kernel_ = bonded::make_cpu_run_kernel();
+    if (device.is_cpu()) run_kernel_ = bonded::make_cpu_run_kernel();
     if (domain.peers.is_alone()) upload_items(nullptr);
     parameters_ = device.upload(tables.parameters);
     accounts_ = device.upload(tables.accounts);

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "device/cpu/native.h"
 #include "device/remembered.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "model/state.h"
@@ -73,12 +72,12 @@ double seconds_per_step(Device& device, const Water& water, std::optional<TileSh
 
 }  // namespace
 
-bool has_tiles(const Device& device) { return !cpu::is_cpu(device) && !device.is_reproducible(); }
+bool has_tiles(const Device& device) { return !device.is_cpu() && !device.is_reproducible(); }
 
 std::optional<TileShape> choose_tiles(Device& device, PairKernel wish) {
   if (wish == PairKernel::tiles && !has_tiles(device)) {
     throw Error(ErrorKind::usage,
-                text("{} has no tile kernel", cpu::is_cpu(device) ? "the cpu back end" : "a reproducible run"),
+                text("{} has no tile kernel", device.is_cpu() ? "the cpu back end" : "a reproducible run"),
                 "drop -pairkernel tiles");
   }
   if (wish == PairKernel::rows || !has_tiles(device)) return std::nullopt;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "device/cpu/native.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "forces/pme/dispersion_strengths.h"
 #include "model/check.h"
@@ -19,10 +18,10 @@ constexpr int staged_bytes_per_type = (cluster_size / 2 + 1) * sizeof(Float4);
 class Nonbonded final : public ForceTerm {
  public:
   Nonbonded(Domain& domain, const System& system, const RunParams& params, const Splitting& splitting,
-            const AtomKinds& kinds, const PairList& list, Part part)
+            const AtomKinds& kinds, const PairList& list, PairWork work)
       : domain_(&domain),
         list_(&list),
-        part_(part),
+        work_(work),
         group_names_(system.groups(GroupKind::energy).names),
         type_count_(kinds.type_count()),
         coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
@@ -32,7 +31,7 @@ class Nonbonded final : public ForceTerm {
     const double cutoff = pair_cutoff(nonbonded);
     const exact::PairPotential potential = make_pair_potential(params, splitting);
     set_potential_options(options_, potential);
-    for (int kind = 0; kind < 3 && cpu::is_cpu(domain.device()); ++kind) {
+    for (int kind = 0; kind < 3 && domain.device().is_cpu(); ++kind) {
       cpu_kernels_.push_back(make_cpu_row_kernel({potential, coulomb_constant(nonbonded), cutoff, nonbonded.lj_cutoff,
                                                   type_count_, group_count(), kind == 2, kind > 0}));
       variants_[kind] = cpu_kernels_.back().get();
@@ -54,7 +53,7 @@ class Nonbonded final : public ForceTerm {
       add_tile_task(plan, step, *list_->tiles, forces, ledger);
       return;
     }
-    const Range clusters = list_->grid().clusters(part_);
+    const Range clusters = list_->grid().clusters(work_.part).piece(work_.piece, work_.pieces);
     plan.launch(row_kernel(step), clusters.size(), clusters.first, reads(domain.positions),
                 reads(list_->grid().kind_of_slot), reads(domain.box), reads(list_->rows), reads(list_->masks),
                 reads(list_->extents), list_->room(), reads(lj_table_), reads(mesh_c6_), adds_to(forces),
@@ -135,7 +134,7 @@ class Nonbonded final : public ForceTerm {
 
   Domain* domain_;
   const PairList* list_;
-  Part part_;
+  PairWork work_;
   std::vector<std::string> group_names_;
   int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
   KernelOptions options_;
@@ -149,8 +148,8 @@ class Nonbonded final : public ForceTerm {
 
 std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
                                           const Splitting& splitting, const AtomKinds& kinds, const PairList& list,
-                                          Part part) {
-  return std::make_unique<Nonbonded>(domain, system, params, splitting, kinds, list, part);
+                                          PairWork work) {
+  return std::make_unique<Nonbonded>(domain, system, params, splitting, kinds, list, work);
 }
 
 }  // namespace octomd

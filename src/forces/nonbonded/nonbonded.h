@@ -9,11 +9,17 @@
 
 namespace octomd {
 
-/// Coulomb and Lennard-Jones interactions within the cut-off, for one part's i-clusters in a pair list that must
+/// One of `pieces` equal pieces of a part's i-clusters.
+struct PairWork {
+  Part part = Part::owned;
+  int piece = 0, pieces = 1;
+};
+
+/// Coulomb and Lennard-Jones interactions within the cut-off, for some i-clusters of a pair list that must
 /// outlive the term. With an Ewald sum it also takes back what the mesh adds for excluded pairs and for each atom with
 /// itself.
 std::unique_ptr<ForceTerm> make_nonbonded(Domain& domain, const System& system, const RunParams& params,
                                           const Splitting& splitting, const AtomKinds& kinds, const PairList& list,
-                                          Part part = Part::owned);
+                                          PairWork work = {});
 
 }  // namespace octomd

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "device/cpu/native.h"
 #include "forces/pme/dipole_correction.h"
 #include "forces/pme/dispersion_strengths.h"
 #include "forces/pme/mesh.h"
@@ -72,7 +71,7 @@ class Pme : public ForceTerm {
 
  private:
   std::shared_ptr<Mesh> make_mesh(const MeshSpec& spec) const {
-    return cpu::is_cpu(domain_->device()) ? make_native_mesh(*domain_, spec) : make_tiled_mesh(*domain_, spec, box_);
+    return domain_->device().is_cpu() ? make_native_mesh(*domain_, spec) : make_tiled_mesh(*domain_, spec, box_);
   }
 
   /// With perturbed charges, the energy is (1 - lambda) times that of state A plus lambda times that of state B.

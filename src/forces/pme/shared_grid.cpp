@@ -8,11 +8,6 @@
 namespace octomd {
 namespace {
 
-Range piece_of(int count, int piece, int pieces) {
-  const auto start = [&](std::int64_t index) { return static_cast<int>(count * index / pieces); };
-  return {start(piece), start(piece + 1)};
-}
-
 /// The points along an axis that atoms in the region touch: one range, or two across the edge of the cell.
 std::vector<Range> touched_points(const Region& region, const GridLayout& layout, int axis) {
   // For the rounding of the kernels' single precision.
@@ -56,9 +51,11 @@ SharedGrid::SharedGrid(Domain& domain, const GridLayout& layout)
   to_planes_.resize(own_columns_.floats, own_planes_.floats);
 }
 
-Range SharedGrid::planes_of(int rank) const { return piece_of(layout_.points[0], rank, domain_->peers.size()); }
+Range SharedGrid::planes_of(int rank) const { return Range{0, layout_.points[0]}.piece(rank, domain_->peers.size()); }
 
-Range SharedGrid::columns_of(int rank) const { return piece_of(layout_.column_count, rank, domain_->peers.size()); }
+Range SharedGrid::columns_of(int rank) const {
+  return Range{0, layout_.column_count}.piece(rank, domain_->peers.size());
+}
 
 std::vector<Int4> SharedGrid::brick_blocks(const Region& region, Range planes) const {
   if (region.is_empty()) return {};
