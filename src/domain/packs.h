@@ -11,7 +11,7 @@
 
 #include "device/cpu/native.h"
 #include "device/cpu/quads.h"
-#include "domain/domain.h"
+#include "domain/cpu_sums.h"
 #include "physics/pack_dialect.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -75,22 +75,21 @@ INLINE Pack3 nearest_image(const DeviceBox& box, Pack3 d) {
   return d;
 }
 
+/// nearest_image finds every image that is shorter than this.
+INLINE float brick_radius(const DeviceBox& box) {
+  return 0.5F / std::max({box.inverse_xx, box.inverse_yy, box.inverse_zz});
+}
+
 INLINE Pack3 shortest_image(const DeviceBox& box, Pack3 d) {
   const Pack3 in_brick = nearest_image(box, d);
   Pack3 best = in_brick;
-  const float half_width = 0.5F / std::max({box.inverse_xx, box.inverse_yy, box.inverse_zz});
-  if (all_of(dot(best, best) < Pack(half_width * half_width))) return best;
+  if (all_of(dot(best, best) < Pack(brick_radius(box) * brick_radius(box)))) return best;
   for (int image = 0; image < 27; ++image) {
     const auto [a, b, c] = std::array{image % 3 - 1, image / 3 % 3 - 1, box.inverse_zz > 0 ? image / 9 - 1 : 0};
     const Pack3 other = in_brick + box_translation(box, REAL(a), REAL(b), REAL(c));
     best = choose(dot(other, other) < dot(best, best), other, best);
   }
   return best;
-}
-
-INLINE void add_sum(const cpu::Sums<double>& sums, int entry, double value) {
-  sums.data()[std::ptrdiff_t{entry} * sum_replicas] += value;
-  sums.touch(std::size_t{sum_replicas} * entry);
 }
 
 /// Each lane's sum of r (x) F.

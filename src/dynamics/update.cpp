@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "dynamics/atom_tags.h"
+#include "dynamics/cluster_update_cpu.h"
 #include "dynamics/constraints/clusters.h"
 #include "dynamics/constraints/networks.h"
-#include "dynamics/plain_update_cpu.h"
 
 namespace octomd {
 namespace {
@@ -39,7 +39,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       .set("OPT_BOX_FRICTION", params.barostat.kind == BarostatKind::parrinello_rahman)
       .set("OPT_DRIVEN", is_driven)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
-  if (domain.device().is_cpu() && !is_driven) cpu_kernel_ = make_cpu_plain_update(is_stochastic_);
+  if (domain.device().is_cpu()) cpu_kernel_ = make_cpu_update(is_stochastic_, is_driven);
   if (constraints.has_networks()) network_moves_ = domain.device().allocate<Float4>(domain.atom_count());
 }
 
@@ -85,9 +85,8 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
   const Domain& domain = *domain_;
   const Clusters& clusters = constraints_->clusters();
   const bool has_sums = job.virial_factor != 0 || job.deviation_entry >= 0;
-  const bool is_native = cpu_kernel_ && !slow_forces;
-  Kernel& update = is_native ? *cpu_kernel_ : kernel("update", has_sums, slow_forces);
-  const int per_group = is_native ? clusters_per_cpu_group : update.spec().group_size;
+  Kernel& update = cpu_kernel_ ? *cpu_kernel_ : kernel("update", has_sums, slow_forces);
+  const int per_group = cpu_kernel_ ? clusters_per_cpu_group : update.spec().group_size;
   plan.launch(update, (clusters.ranges().count + per_group - 1) / per_group, job, clusters.ranges(), clusters.effort(),
               reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
               reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),

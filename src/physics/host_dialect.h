@@ -8,6 +8,9 @@
 #ifndef INLINE
 #define INLINE inline
 #endif
+#ifndef GLOBAL
+#define GLOBAL
+#endif
 #ifndef UNROLL
 #define UNROLL
 #endif

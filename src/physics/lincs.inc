@@ -1,8 +1,6 @@
 // LINCS (Hess, Bekker, Berendsen and Fraaije, J. Comput. Chem. 18, 1463).
 
-#ifndef CHOOSE
-#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
-#endif
+#include "physics/choose.inc"
 
 // How much too long a bond that has turned to `now` is, along its old direction. NaN if it has turned too far.
 INLINE real excess_after_turning(real3 now, real target) {

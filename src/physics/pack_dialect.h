@@ -11,6 +11,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <numbers>
 
 #undef INLINE
@@ -102,6 +103,13 @@ INLINE Pack atan2(Pack y, Pack x) {
 }
 
 INLINE bool all_of(PackMask m) { return hn::AllTrue(floats, hn::And(m.a, m.b)); }
+INLINE std::uint32_t bits_of(PackMask m) {
+  std::uint64_t a = 0;
+  std::uint64_t b = 0;
+  hn::StoreMaskBits(floats, m.a, reinterpret_cast<std::uint8_t*>(&a));
+  hn::StoreMaskBits(floats, m.b, reinterpret_cast<std::uint8_t*>(&b));
+  return static_cast<std::uint32_t>(a | b << lanes);
+}
 INLINE PackMask first_lanes(int count) {
   return {hn::FirstN(floats, std::min(count, lanes)), hn::FirstN(floats, std::clamp(count - lanes, 0, lanes))};
 }

@@ -3,9 +3,7 @@
 #pragma once
 #endif
 
-#ifndef CHOOSE
-#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
-#endif
+#include "physics/choose.inc"
 
 enum { pair_max_terms = 9 };
 

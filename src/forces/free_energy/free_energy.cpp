@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "decomposition/share.h"
+#include "forces/free_energy/pairs_cpu.h"
 #include "forces/free_energy/tables.h"
 #include "pairs/potential.h"
 
@@ -13,23 +14,40 @@ namespace {
 
 using alchemy::force_lambdas;
 
-KernelOptions pair_options(const RunParams& params, const SoftCore& core, const Splitting& splitting) {
+alchemy::PairSettings pair_settings(const RunParams& params, const SoftCore& core, const Splitting& splitting) {
   const NonbondedParams& nonbonded = params.nonbonded;
   const bool gapsys = core.function == SoftCore::Function::gapsys;
   const bool ewald = nonbonded.coulomb == CoulombKind::ewald;
   const double coulomb_alpha = core.coulomb ? core.alpha : 0;
+  const double coulomb_cutoff = ewald ? splitting.cutoff : nonbonded.coulomb_cutoff;
+  return {.potential = make_pair_potential(params, splitting),
+          .limits = {.coulomb_cutoff = coulomb_cutoff,
+                     .lj_cutoff = nonbonded.lj_cutoff,
+                     .longest_edge = coulomb_cutoff,
+                     .coulomb_constant = coulomb_constant(nonbonded),
+                     .ewald = int{ewald}},
+          .shape = {.gapsys = int{gapsys},
+                    .power = core.power,
+                    .lj = gapsys ? core.gapsys_lj_scale : core.alpha,
+                    .coulomb = gapsys ? core.gapsys_coulomb_scale : coulomb_alpha,
+                    .fallback_sigma6 = std::pow(gapsys ? core.gapsys_sigma : core.sigma, 6),
+                    .least_sigma6 = !gapsys && core.coulomb ? std::pow(core.sigma, 6) : 0.0}};
+}
+
+KernelOptions pair_options(const alchemy::PairSettings& settings) {
+  const auto& [potential, limits, shape] = settings;
   KernelOptions options;
-  set_potential_options(options, make_pair_potential(params, splitting));
-  return options.set("OPT_GAPSYS", gapsys)
-      .set("OPT_SOFT_POWER", core.power)
-      .set("OPT_SOFT_LJ", gapsys ? core.gapsys_lj_scale : core.alpha)
-      .set("OPT_SOFT_COULOMB", gapsys ? core.gapsys_coulomb_scale : coulomb_alpha)
-      .set("OPT_FALLBACK_SIGMA6", std::pow(gapsys ? core.gapsys_sigma : core.sigma, 6))
-      .set("OPT_LEAST_SIGMA6", !gapsys && core.coulomb ? std::pow(core.sigma, 6) : 0.0)
-      .set("OPT_EWALD", ewald)
-      .set("OPT_COULOMB_CUTOFF", ewald ? splitting.cutoff : nonbonded.coulomb_cutoff)
-      .set("OPT_LJ_CUTOFF", nonbonded.lj_cutoff)
-      .set("OPT_COULOMB_CONSTANT", coulomb_constant(nonbonded));
+  set_potential_options(options, potential);
+  return options.set("OPT_GAPSYS", shape.gapsys)
+      .set("OPT_SOFT_POWER", shape.power)
+      .set("OPT_SOFT_LJ", shape.lj)
+      .set("OPT_SOFT_COULOMB", shape.coulomb)
+      .set("OPT_FALLBACK_SIGMA6", shape.fallback_sigma6)
+      .set("OPT_LEAST_SIGMA6", shape.least_sigma6)
+      .set("OPT_EWALD", limits.ewald)
+      .set("OPT_COULOMB_CUTOFF", limits.coulomb_cutoff)
+      .set("OPT_LJ_CUTOFF", limits.lj_cutoff)
+      .set("OPT_COULOMB_CONSTANT", limits.coulomb_constant);
 }
 
 class FreeEnergy final : public ForceTerm {
@@ -39,13 +57,15 @@ class FreeEnergy final : public ForceTerm {
       : domain_(&domain),
         settings_(std::move(settings)),
         states_(foreign_states(settings_)),
-        options_(pair_options(params, settings_.soft_core, splitting)),
         listed_(alchemy::make_listed_tables(system, params, domain.ledger)),
         coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
         lj_entry_(domain.ledger.entry(EnergyTerm::lj)),
         first_group_entry_(listed_.groups_nonbonded.claim(system, domain.ledger)),
         type_count_(system.lj_type_count) {
     Device& device = domain.device();
+    const alchemy::PairSettings for_pairs = pair_settings(params, settings_.soft_core, splitting);
+    options_ = pair_options(for_pairs);
+    if (device.is_cpu()) cpu_kernel_ = alchemy::make_cpu_pair_kernel(for_pairs);
     for (int kind = 0; kind < lambda_kind_count; ++kind) {
       ramps_[kind] = lambda_ramp(params, static_cast<LambdaKind>(kind));
       linear_entries_[kind] = domain.ledger.lambda_slope(static_cast<LambdaKind>(kind));
@@ -89,17 +109,25 @@ class FreeEnergy final : public ForceTerm {
     alchemy::Alchemy now = alchemy_;
     now.step_offset = step.offset;
     KernelOptions options = options_;
-    options.set("OPT_SUMS", step.virial || step.energy);
+    const bool has_sums = step.virial || step.energy;
+    options.set("OPT_SUMS", has_sums);
 
     const int perturbed_count = static_cast<int>(perturbed_.size());
     const int slots = domain.slots(Part::owned).end;
-    const int blocks = (slots + group_size() - 1) / group_size();
-    const int shares = share_count();
-    plan.launch(kernel("forces/free_energy/pairs.kernel", "perturbed_pairs", options), blocks * shares * state_count,
-                reads(perturbed_), perturbed_count, shares, reads(exclusion_bits_), reads(atoms_), reads(lj_table_),
-                type_count_, now, reads(foreign_), reads(domain.batch_start), reads(domain.positions),
-                reads(domain.slot_of_atom), reads(domain.atom_of_slot), slots, reads(domain.box), adds_to(forces),
-                adds_to(domain.ledger.sums()), coulomb_entry_, lj_entry_, first_group_entry_);
+    const auto launch_pairs = [&](Kernel& pairs, int groups, int shares_or_states) {
+      plan.launch(pairs, groups, reads(perturbed_), perturbed_count, shares_or_states, reads(exclusion_bits_),
+                  reads(atoms_), reads(lj_table_), type_count_, now, reads(foreign_), reads(domain.batch_start),
+                  reads(domain.positions), reads(domain.slot_of_atom), reads(domain.atom_of_slot), slots,
+                  reads(domain.box), adds_to(forces), adds_to(domain.ledger.sums()), coulomb_entry_, lj_entry_,
+                  first_group_entry_);
+    };
+    if (cpu_kernel_) {
+      launch_pairs(*cpu_kernel_, perturbed_count > 0 ? slots / super_cluster_size : 0, has_sums ? state_count : 0);
+    } else {
+      const int blocks = (slots + group_size() - 1) / group_size();
+      launch_pairs(kernel("forces/free_energy/pairs.kernel", "perturbed_pairs", options),
+                   blocks * share_count() * state_count, share_count());
+    }
 
     const int item_count = static_cast<int>(items_.size());
     plan.launch_items(
@@ -165,6 +193,7 @@ class FreeEnergy final : public ForceTerm {
   FreeEnergyParams settings_;
   std::vector<int> states_;
   KernelOptions options_;
+  std::unique_ptr<Kernel> cpu_kernel_;
   alchemy::ListedTables listed_;
   int coulomb_entry_, lj_entry_, first_group_entry_, type_count_;
   std::array<LambdaRamp, lambda_kind_count> ramps_{};

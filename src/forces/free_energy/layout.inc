@@ -25,6 +25,12 @@ typedef struct {
   int atom, first_excluded, span, first_bit;
 } PerturbedAtom;
 
+INLINE int is_excluded(PerturbedAtom perturbed, GLOBAL const unsigned* bits, int atom) {
+  const int n = atom - perturbed.first_excluded;
+  if (n < 0 || n >= perturbed.span) return 0;
+  return (bits[(perturbed.first_bit + n) / 32] >> ((perturbed.first_bit + n) % 32)) & 1;
+}
+
 // Two forms besides those of forces/bonded/layout.inc. Both have c6, c12 and qq.
 enum { form_soft_pair = -1, form_excluded_pair = -2 };
 

@@ -7,6 +7,7 @@
 #include "domain/ledger.h"
 #include "forces/bonded/group_pair_entries.h"
 #include "model/perturbation.h"
+#include "physics/host_dialect.h"
 
 namespace octomd::alchemy {
 

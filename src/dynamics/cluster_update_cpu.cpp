@@ -1,4 +1,4 @@
-#include "dynamics/plain_update_cpu.h"
+#include "dynamics/cluster_update_cpu.h"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 #include "dynamics/layout.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "dynamics/plain_update_cpu.cpp"
+#define HWY_TARGET_INCLUDE "dynamics/cluster_update_cpu.cpp"
 #include <hwy/foreach_target.h>
 
 #include "domain/packs.h"
@@ -32,16 +32,17 @@ INLINE uint mul_hi(uint a, uint b) { return uint64{a} * b >> 32; }
 #include "physics/settle.inc"
 
 struct Arguments {
-  bool is_stochastic;
+  bool is_stochastic, is_driven;
   UpdateJob job;
   LincsEffort effort;
   const Int4* members;
   const Float4* shapes;
   const int *slot_of_atom, *tags;
   DeviceBox box;
-  Float4 *positions, *velocities, *forces, *network_moves;
+  Float4 *positions, *velocities, *forces, *slow_forces, *network_moves;
   const VelocityFactors* factors;
   const LowerTriangle* box_friction;
+  const Float4* accelerations;
   int64 seed, step_number;
   Status* status;
 };
@@ -53,6 +54,16 @@ struct ConstraintSums {
   Moment moment;
   Pack deviation;
 };
+
+/// For each set of frozen axes: 1 or 0 for whether an atom can move along x, y and z, and along any.
+constexpr auto freedoms = [] {
+  std::array<Float4, 8> table;
+  for (int frozen = 0; frozen < 8; ++frozen) {
+    const auto is_free = [frozen](int axes) { return (frozen & axes) != axes ? 1.0F : 0.0F; };
+    table[frozen] = {is_free(1), is_free(2), is_free(4), is_free(7)};
+  }
+  return table;
+}();
 
 /// In the order of ClusterRanges.
 enum class Kind : std::uint8_t { star, water, lone, in_network };
@@ -112,6 +123,28 @@ class ClusterPack {
  private:
   static constexpr int members = kind == Kind::star ? cluster_members : kind == Kind::water ? 3 : 1;
 
+  /// Zeroes the components along which a member is frozen.
+  INLINE Pack3 free_part(int m, Pack3 a) const {
+    if (!in_.is_driven) return a;
+    const Pack3 is_free = xyz(freedom_[m]);
+    return {zero_unless(REAL(0) < is_free.x, a.x), zero_unless(REAL(0) < is_free.y, a.y),
+            zero_unless(REAL(0) < is_free.z, a.z)};
+  }
+
+  INLINE void drive(int m) {
+    Indices groups;
+    Indices frozen_axes;
+    for (int lane = 0; lane < pack_lanes; ++lane) {
+      const int tag = in_.tags[atoms_[m][lane]];
+      groups[lane] = tag >> tag_acceleration_shift & tag_group_mask;
+      frozen_axes[lane] = (tag & tag_frozen_everywhere) / tag_frozen_x;
+    }
+    freedom_[m] = gather(&freedoms.front().x, frozen_axes);
+    const Pack3 acceleration = xyz(gather(&in_.accelerations->x, groups));
+    velocity_[m] = free_part(m, velocity_[m] + acceleration * Pack(in_.job.kick_time));
+    weight_[m] *= freedom_[m].w;
+  }
+
   /// The VelocityFactors of a member's temperature group.
   INLINE Pack4 factors_of(int m) const {
     Indices groups;
@@ -133,14 +166,17 @@ class ClusterPack {
     for (int m = 0; m < members; ++m) {
       position_[m] = gather(&in_.positions->x, slots_[m]);
       const Pack4 before = gather(&in_.velocities->x, atoms_[m]);
-      weight_[m] = before.w;
-      Pack3 change = xyz(gather(&in_.forces->x, slots_[m])) * (before.w * Pack(job.kick_time));
+      inverse_mass_[m] = weight_[m] = before.w;
+      Pack3 force = xyz(gather(&in_.forces->x, slots_[m]));
+      if (in_.slow_forces != nullptr) force += xyz(gather(&in_.slow_forces->x, slots_[m])) * Pack(job.slow_weight);
+      Pack3 change = force * (before.w * Pack(job.kick_time));
       if (job.has_box_friction != 0) change -= matrix_times(*in_.box_friction, xyz(before));
       velocity_[m] = xyz(before) + change;
       if (job.is_coupled != 0) {
         const Pack4 factors = factors_of(m);
         velocity_[m] = (xyz(before) * factors.x + change) * factors.y;
       }
+      if (in_.is_driven) drive(m);
       move_[m] = velocity_[m] * Pack(job.time_step);
       check_move(move_[m], trouble_not_finite, atoms_[m]);
     }
@@ -151,7 +187,7 @@ class ClusterPack {
       const Pack4 factors = factors_of(m);
       Pack3 noise;
       draw_noise(in_, atoms_[m], noise);
-      const Pack3 change = langevin_change(velocity_[m], weight_[m], factors.z, factors.w, noise);
+      const Pack3 change = free_part(m, langevin_change(velocity_[m], inverse_mass_[m], factors.z, factors.w, noise));
       velocity_[m] += change;
       move_[m] += change * Pack(0.5F * in_.job.time_step);
     }
@@ -180,7 +216,7 @@ class ClusterPack {
 
     Pack3 recoil{REAL(0), REAL(0), REAL(0)};
     for (int m = members - 1; m >= 0; --m) {
-      const Pack3 correction = (m > 0 ? impulse[m - 1] : recoil) * weight_[m];
+      const Pack3 correction = free_part(m, (m > 0 ? impulse[m - 1] : recoil) * weight_[m]);
       if (m > 0) recoil -= impulse[m - 1];
       move_[m] += correction;
       velocity_[m] += correction * Pack(rate);
@@ -190,23 +226,24 @@ class ClusterPack {
 
   INLINE void store() const {
     for (int m = members - 1; m >= 0; --m) {
-      if (kind == Kind::in_network) {
-        scatter(move_[m], REAL(0), in_.network_moves, atoms_[m]);
-      } else {
-        scatter(xyz(position_[m]) + move_[m], position_[m].w, in_.positions, slots_[m]);
-      }
-      scatter(velocity_[m], weight_[m], in_.velocities, atoms_[m]);
-      for (const int slot : slots_[m]) in_.forces[slot] = {};
       check_move(move_[m], trouble_constraint, atoms_[0]);
+      if (kind == Kind::in_network) scatter(move_[m], REAL(0), in_.network_moves, atoms_[m]);
+      if (in_.job.is_trial != 0) continue;
+      if (kind != Kind::in_network) scatter(xyz(position_[m]) + move_[m], position_[m].w, in_.positions, slots_[m]);
+      scatter(velocity_[m], inverse_mass_[m], in_.velocities, atoms_[m]);
+      for (const int slot : slots_[m]) in_.forces[slot] = {};
+      if (in_.slow_forces == nullptr) continue;
+      for (const int slot : slots_[m]) in_.slow_forces[slot] = {};
     }
   }
 
   const Arguments& in_;
   PackMask is_used_;
   Indices items_, atoms_[members], slots_[members];
-  Pack4 position_[members];
+  Pack4 position_[members], freedom_[members];
   Pack3 velocity_[members], move_[members];
-  Pack weight_[members];
+  Pack inverse_mass_[members];
+  Pack weight_[members];  ///< The same, but 0 for an atom that no constraint can move.
 };
 
 template <Kind kind>
@@ -227,19 +264,19 @@ void update_group(const cpu::Work& work, const Arguments& in, ClusterRanges rang
   if (in.job.deviation_entry >= 0) add_sum({work, ledger}, in.job.deviation_entry, sum_of(sums.deviation));
 }
 
-std::unique_ptr<Kernel> make_plain_update(bool is_stochastic) {
+std::unique_ptr<Kernel> make_update(bool is_stochastic, bool is_driven) {
   return cpu::make_kernel(
-      "plain_update",
-      [is_stochastic](const cpu::Work& work, UpdateJob job, ClusterRanges ranges, LincsEffort effort,
-                      const Int4* members, const Float4* shapes, const int* slot_of_atom, const int* tags,
-                      const DeviceBox* box, Float4* positions, Float4* velocities, Float4* forces,
-                      Float4* /*slow_forces*/, Float4* network_moves, const VelocityFactors* factors,
-                      const LowerTriangle* box_friction, const Float4* /*accelerations*/, int64 seed,
-                      const int64* batch_start, double* ledger, Status* status) {
+      "update", [is_stochastic, is_driven](
+                    const cpu::Work& work, UpdateJob job, ClusterRanges ranges, LincsEffort effort, const Int4* members,
+                    const Float4* shapes, const int* slot_of_atom, const int* tags, const DeviceBox* box,
+                    Float4* positions, Float4* velocities, Float4* forces, Float4* slow_forces, Float4* network_moves,
+                    const VelocityFactors* factors, const LowerTriangle* box_friction, const Float4* accelerations,
+                    int64 seed, const int64* batch_start, double* ledger, Status* status) {
         const int64 step_number = is_stochastic ? *batch_start + job.step_offset : 0;
-        const Arguments in{is_stochastic, job,          effort,    members,     shapes, slot_of_atom,
-                           tags,          *box,         positions, velocities,  forces, network_moves,
-                           factors,       box_friction, seed,      step_number, status};
+        const Arguments in{is_stochastic, is_driven,     job,         effort,        members,
+                           shapes,        slot_of_atom,  tags,        *box,          positions,
+                           velocities,    forces,        slow_forces, network_moves, factors,
+                           box_friction,  accelerations, seed,        step_number,   status};
         for (int group = work.first_group; group < work.end_group; ++group)
           update_group(work, in, ranges, group, ledger);
       });
@@ -250,7 +287,7 @@ std::unique_ptr<Kernel> make_plain_update(bool is_stochastic) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-std::unique_ptr<octomd::Kernel> octomd::make_cpu_plain_update(bool is_stochastic) {
-  return OCTOMD_BEST_TARGET(make_plain_update)(is_stochastic);
+std::unique_ptr<octomd::Kernel> octomd::make_cpu_update(bool is_stochastic, bool is_driven) {
+  return OCTOMD_BEST_TARGET(make_update)(is_stochastic, is_driven);
 }
 #endif
