@@ -92,7 +92,7 @@ void Decomposition::load(const State& state) {
 }
 
 Share Decomposition::migrate() {
-  dealt_ = Clock::now();
+  dealing_started_ = Clock::now();
   // Fewer steps than this time mostly the start of the run.
   constexpr std::int64_t least_steps_to_balance = 20;
   if (balances_load_ && recent_steps_ >= least_steps_to_balance) {
@@ -231,6 +231,15 @@ void Decomposition::import_atoms(const Share& share, double radius, int spare_sl
   }
   halo_->set_atoms(exports, imports);
   domain_->set_local_atoms(local, particles_, static_cast<int>(halo_count), spare_slots);
+
+  dealing_seconds_ += Seconds(Clock::now() - dealing_started_).count();
+  started_.reset();
+  start_steps();
+}
+
+void Decomposition::note_trouble(int trouble) {
+  ++undone_batches_;
+  if (trouble == trouble_left_region) drift_ *= 1.5;
 }
 
 void Decomposition::collect(std::vector<Vec3f>& values) const {
@@ -243,13 +252,13 @@ void Decomposition::collect(std::vector<Vec3f>& values) const {
 }
 
 void Decomposition::start_steps() {
+  if (started_) return;
   started_ = Clock::now();
-  if (const auto dealt = std::exchange(dealt_, std::nullopt)) dealing_seconds_ += Seconds(started_ - *dealt).count();
   waited_before_ = domain_->peers.traffic().seconds_waited;
 }
 
 void Decomposition::end_steps(std::int64_t count) {
-  const double seconds = Seconds(Clock::now() - started_).count();
+  const double seconds = Seconds(Clock::now() - std::exchange(started_, std::nullopt).value()).count();
   const double load = seconds - (domain_->peers.traffic().seconds_waited - waited_before_);
   recent_load_ += load;
   recent_steps_ += count;
@@ -274,7 +283,8 @@ std::vector<std::string> Decomposition::describe_work() const {
            "sums a step",
            owned, imported, messages, bytes, static_cast<double>(traffic.sums) / steps),
       text("Load imbalance: {:.1f}%; waiting for other ranks took {:.1f}% of the time, and dealing out atoms {:.1f}%",
-           100 * (most_load / load - 1), 100 * (total_seconds_ - load) / seconds, 100 * dealing_seconds_ / seconds)};
+           100 * (most_load / load - 1), 100 * (total_seconds_ - load) / seconds, 100 * dealing_seconds_ / seconds),
+      text("Batches of steps that were repeated with more room: {}", undone_batches_)};
 }
 
 }  // namespace octomd

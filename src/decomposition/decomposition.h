@@ -37,13 +37,14 @@ class Decomposition {
   /// and gives the domain its atoms. `spare_slots` is the room for fillers.
   void import_atoms(const Share& share, double radius, int spare_slots);
 
-  /// For when an atom has left its region.
-  void allow_more_drift() { drift_ *= 1.5; }
+  /// For when a batch has been undone.
+  void note_trouble(int trouble);
 
   /// Each rank has its own atoms' entries of `values`, and the first gets them all.
   void collect(std::vector<Vec3f>& values) const;
 
-  /// Counts the time from `start_steps` on, less that spent waiting for peers, as this rank's load.
+  /// Counts the time from `import_atoms` or else `start_steps` on, less that spent waiting for peers, as this rank's
+  /// load.
   void start_steps();
   void end_steps(std::int64_t count);
 
@@ -75,11 +76,11 @@ class Decomposition {
   std::vector<Vec3> fractions_;
   std::vector<Region> extents_;  ///< Of each rank's atoms.
 
-  Clock::time_point started_;
-  std::optional<Clock::time_point> dealt_;
+  Clock::time_point dealing_started_;
+  std::optional<Clock::time_point> started_;
   double waited_before_ = 0;
   double recent_load_ = 0, total_load_ = 0, total_seconds_ = 0, dealing_seconds_ = 0;
-  std::int64_t recent_steps_ = 0, total_steps_ = 0;
+  std::int64_t recent_steps_ = 0, total_steps_ = 0, undone_batches_ = 0;
 };
 
 }  // namespace octomd

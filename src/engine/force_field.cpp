@@ -81,7 +81,7 @@ void ForceField::take_share(Share& share) {
   for (const Term& term : terms_) term.term->take_share(share);
 }
 
-void ForceField::sort_share() {
+void ForceField::search_share() {
   if (sums_.front().target().size() < domain_->forces.size()) set_up_sums(sums_.size() > 1);
   pair_list_.sort(Part::owned);
   domain_->line_up(Part::halo);
@@ -94,6 +94,8 @@ void ForceField::sort_share() {
   pair_list_.sort(Part::halo);
   domain_->line_up(Part::guests);
   halo_->find_slots();
+  // A border that cuts a sliver off a column makes some rows very long. In a batch, every rank would have to repeat it.
+  domain_->device().write(domain_->status, {pair_list_.fit()});
 }
 
 void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {

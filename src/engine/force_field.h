@@ -28,10 +28,10 @@ class ForceField {
 
   void add_tasks(Plan& plan, Step step, HostForces* host = nullptr) const;
 
-  /// With several ranks, these two come before each search: one before the domain gets its new atoms, and one after.
+  /// With several ranks, these two make a search: one comes before the domain gets its new atoms, and one after.
   /// Earlier plans are then void.
   void take_share(Share& share);
-  void sort_share();
+  void search_share();
   Halo& halo() { return *halo_; }
 
   /// Follows the integrator's tasks on a step with a frame.

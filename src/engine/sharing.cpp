@@ -36,12 +36,12 @@ void Sharing::deal_atoms() {
   forces_->take_share(share);
   const PairList& list = forces_->pair_list();
   decomposition_.import_atoms(share, list.settings().outer_radius, list.grid().most_fillers());
-  forces_->sort_share();
+  forces_->search_share();
 }
 
 void Sharing::note_trouble(int trouble) {
   follows_trouble_ = true;
-  if (trouble == trouble_left_region) decomposition_.allow_more_drift();
+  decomposition_.note_trouble(trouble);
 }
 
 }  // namespace octomd

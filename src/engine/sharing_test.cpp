@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "device/open_device.h"
@@ -17,7 +18,8 @@ using testing::Recorder;
 
 /// As testing::run, with a thread and a device for each domain.
 std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, TprFile& input, int steps,
-                              Recorder recorder, EngineOptions options = {.tune_pme = false}) {
+                              Recorder recorder, EngineOptions options = {.tune_pme = false},
+                              std::string* last_words = nullptr) {
   State last;
   const auto run_rank = [&](Communicator& ranks) {
     const auto device = open_device({.backend = backend, .threads = {.count = 1, .pinning = Pinning::off}});
@@ -30,6 +32,7 @@ std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, T
     simulation.run_until(input.state.step + steps);
     last = simulation.state();
     simulation.report_last_step();
+    if (last_words != nullptr) *last_words = simulation.describe_sharing().back();
   };
   // Some mail then goes through shared memory, and some in messages.
   constexpr int ranks_per_node = 3;
@@ -98,6 +101,31 @@ TEST(Sharing, AtomsThatOutrunTheirRegionStillReachTheMesh) {
   for (Vec3f& velocity : input.state.velocities) velocity.x += 30;
   const TprFile start = input;
   for (const Frame& frame : run_shared("cpu", {4, 1, 1}, input, 19, Recorder(9))) expect_true_forces(start, frame);
+}
+
+TEST_P(EveryDevice, ListsThatGrowFromSearchToSearchMakeNoRankRepeatAStep) {
+  // An ideal gas falls to an eighth of its volume.
+  TprFile input = testing::make_fluid({.cells = {12, 12, 12}, .box = {6, 6, 6}, .epsilon = 0});
+  input.params.pair_list = {.interval = 10, .radius = 1, .energy_tolerance = -1};
+  std::ranges::transform(input.state.positions, input.state.velocities.begin(), [](Vec3f position) {
+    return (Vec3f{3, 3, 3} - position) * 5.0F;
+  });
+  std::string last_words;
+  run_shared(GetParam(), {2, 1, 1}, input, 51, Recorder(0), {.tune_pme = false}, &last_words);
+  EXPECT_EQ(last_words, "Batches of steps that were repeated with more room: 0");
+}
+
+TEST(Sharing, ABoxThatShrinksBelowTwiceTheCutOffStopsAllRanks) {
+  TprFile input = testing::make_fluid({.box = {2.2, 2.2, 2.2}});
+  input.params.pair_list = {.interval = 10, .radius = 1.1, .energy_tolerance = -1};
+  const auto diagonal = [](double value) { return Matrix3{{{value, 0, 0}, {0, value, 0}, {0, 0, value}}}; };
+  input.params.barostat = {
+      .kind = BarostatKind::berendsen, .interval = 1, .pressure = diagonal(1e4), .compressibility = diagonal(1.5e-4)};
+  EXPECT_THAT(
+      [&] {
+        run_shared("cpu", {2, 1, 1}, input, 200, Recorder(0));
+      },
+      ::testing::ThrowsMessage<BlowUp>(HasSubstr("at step 100: the box became too small")));
 }
 
 TEST(Sharing, RanksMayHaveNoAtoms) {

@@ -90,15 +90,18 @@ bool PairList::grow() {
   return true;
 }
 
-void PairList::fit() {
+Status PairList::fit() {
   Step search;
   search.search = true;
   search.slow_forces = false;  // No pair kernel follows.
+  Status status;
   do {
     Plan plan;
-    for (const Part part : {Part::owned, Part::halo}) add_tasks(plan, search, part);
+    for (const Part part : {Part::owned, Part::halo}) add_list_tasks(plan, search, part);
     domain_->device().run(std::move(plan));
+    status = domain_->device().read(domain_->status)[0];
   } while (grow());
+  return status;
 }
 
 Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
@@ -111,6 +114,10 @@ Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
 }
 
 void PairList::add_tasks(Plan& plan, Step step, Part part) const {
+  if (domain_->peers.is_alone() || !step.search) add_list_tasks(plan, step, part);
+}
+
+void PairList::add_list_tasks(Plan& plan, Step step, Part part) const {
   const Domain& domain = *domain_;
   const Range clusters = grid_.clusters(part);
   if (clusters.size() == 0 || (!step.search && step.prune == 0)) return;

@@ -20,7 +20,7 @@ class PairList {
            const ListSettings& settings);
 
   /// Adds the step's search or pruning for the owned i-clusters, or for the halo's; all j-atoms are owned. A list that
-  /// fills up reports trouble_list_full.
+  /// fills up reports trouble_list_full. With several ranks, the search is left to `fit`.
   void add_tasks(Plan& plan, Step step, Part part = Part::owned) const;
 
   /// With several ranks this comes before each search, as ClusterGrid::sort. Earlier plans are then void.
@@ -30,7 +30,8 @@ class PairList {
   bool pair_kernel_prunes(Step step) const { return tiles && step.search && step.slow_forces; }
 
   /// Searches once, and makes the lists long enough for that with room to spare. Earlier plans are then void.
-  void fit();
+  /// Returns any other trouble of that search.
+  Status fit();
 
   /// Makes room for the longest lists that any search or pruning needed, and clears the domain's status.
   /// Returns whether that voided earlier plans.
@@ -50,6 +51,7 @@ class PairList {
  private:
   friend class TileList;
 
+  void add_list_tasks(Plan& plan, Step step, Part part) const;
   void allocate_extents(int clusters);
   void allocate_lists(const ListSizes& room);
   Kernel& subgroup_kernel(const char* file, const char* name) const;
