@@ -18,6 +18,7 @@ struct DeviceProperties {
   std::string name;
   bool is_gpu = false;
   int compute_units = 1;
+  int sharers = 1;         ///< The devices of this process, this one among them, whose work overlaps on the hardware.
   int subgroup_width = 1;  ///< SUBGROUP_WIDTH in kernels.
   /// Whether the sub-groups of a work-group may branch apart around votes and shuffles. If not, a kernel that uses
   /// them must be launched with one sub-group to a work-group.

@@ -13,9 +13,6 @@ namespace {
 /// The first with atomic sums of doubles.
 constexpr int oldest_architecture = 60;
 
-/// So many simulations fill a GPU between them, and the branches of each would only compete for its queues.
-constexpr int sharers_for_chains = 8;
-
 int attribute(int device, DeviceAttribute what) {
   int value = 0;
   check(driver().device_attribute(&value, what, device), "describe the GPU");
@@ -84,8 +81,8 @@ std::vector<int> find_devices() {
 
 class CudaExecutable final : public Executable {
  public:
-  CudaExecutable(const Queue& queue, Plan plan, GraphStyle style)
-      : queue_(&queue), plan_(std::move(plan)), style_(style) {}
+  CudaExecutable(const Queue& queue, Plan plan, int architecture)
+      : queue_(&queue), plan_(std::move(plan)), architecture_(architecture) {}
   ~CudaExecutable() override { queue_->enter(); }
 
   // A graph costs more to build than one run saves, so it is for a plan that is replayed.
@@ -93,7 +90,7 @@ class CudaExecutable final : public Executable {
     constexpr std::size_t fewest_tasks_for_a_graph = 3;
     queue_->enter();
     if (has_run_ && !graph_ && plan_.tasks().size() >= fewest_tasks_for_a_graph) {
-      graph_ = build_graph(plan_, style_);
+      graph_ = build_graph(plan_, architecture_);
     }
     has_run_ = true;
     if (graph_) {
@@ -106,7 +103,7 @@ class CudaExecutable final : public Executable {
  private:
   const Queue* queue_;
   Plan plan_;
-  GraphStyle style_;
+  int architecture_;
   bool has_run_ = false;
   Owned<GraphInstance> graph_;
 };
@@ -140,9 +137,10 @@ class CudaDevice final : public JitDevice {
  public:
   CudaDevice(int device, int sharers)
       : properties_(properties_of(device)),
-        style_{architecture_of(device), sharers >= sharers_for_chains},
+        architecture_(architecture_of(device)),
         compiler_(compiler_for(device)),
         queue_(device) {
+    properties_.sharers = sharers;
     properties_.toolchain = text("CUDA {}, {}", driver_version(), compiler_.name());
   }
   ~CudaDevice() override {
@@ -155,7 +153,7 @@ class CudaDevice final : public JitDevice {
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     queue_.enter();
     resolve(plan);
-    return std::make_unique<CudaExecutable>(queue_, std::move(plan), style_);
+    return std::make_unique<CudaExecutable>(queue_, std::move(plan), architecture_);
   }
 
   std::vector<double> profile(const Plan& plan) override {
@@ -235,7 +233,7 @@ class CudaDevice final : public JitDevice {
   }
 
   DeviceProperties properties_;
-  GraphStyle style_;
+  int architecture_;
   Compiler compiler_;
   Queue queue_;
   MemoryMeter meter_;

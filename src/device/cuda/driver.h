@@ -161,6 +161,7 @@ class Queue {
 
   /// The driver works in the calling thread's context, so whatever calls it starts with this.
   void enter() const { driver().context_set(context_); }
+  Context* context() const { return context_; }
   Stream* stream() const { return stream_.get(); }
   /// For destructors: waits for the queued work, and leaves any error to the next call that can throw.
   void drain() const;

@@ -13,21 +13,15 @@ NodeAttributeValue highest_priority() {
   return highest;
 }
 
-std::vector<std::vector<int>> chain_of(std::size_t tasks) {
-  std::vector<std::vector<int>> parents(tasks);
-  for (std::size_t i = 1; i < tasks; ++i) parents[i] = {static_cast<int>(i - 1)};
-  return parents;
-}
-
 }  // namespace
 
 // Along a programmatic edge the child starts early and waits, in WAIT_FOR_INPUTS, until its parents have ended. Every
 // thread passes there, so no kernel ends before its parents, and edges that others imply are still not needed.
-Owned<GraphInstance> build_graph(const Plan& plan, GraphStyle style) {
-  const bool has_programmatic_edges = style.architecture >= 90 && driver().graph_add_edges != nullptr;
+Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
+  const bool has_programmatic_edges = architecture >= 90 && driver().graph_add_edges != nullptr;
   const NodeAttributeValue urgent = highest_priority();
   const std::vector<Task>& tasks = plan.tasks();
-  const std::vector<std::vector<int>> parents = style.is_chain ? chain_of(tasks.size()) : find_parents(tasks);
+  const std::vector<std::vector<int>> parents = find_parents(tasks);
   const Owned<Graph> graph = create("create a graph", driver().graph_create, 0U);
 
   std::vector<GraphNode*> nodes(tasks.size());
@@ -43,7 +37,7 @@ Owned<GraphInstance> build_graph(const Plan& plan, GraphStyle style) {
     for (GraphNode* parent : programmatic) {
       check(driver().graph_add_edges(graph.get(), &parent, &nodes[i], &programmatic_edge, 1), "add an edge to a graph");
     }
-    if (!style.is_chain && tasks[i].priority == Priority::urgent) {
+    if (tasks[i].priority == Priority::urgent) {
       check(driver().node_set(nodes[i], NodeAttribute::priority, &urgent), "set a kernel's priority");
     }
   }

@@ -1,5 +1,7 @@
 #include "device/cuda/program.h"
 
+#include <mutex>
+
 #include "device/cuda/memory.h"
 
 namespace octomd::cuda {
@@ -15,32 +17,63 @@ struct CudaEntry final : Entry {
   std::vector<Parameter> parameters;
 };
 
+/// Machine code on a GPU. Simulations that share the GPU use one copy, or they would evict each other from its cache of
+/// instructions.
+class LoadedCode {
+ public:
+  explicit LoadedCode(const std::string& image)
+      : module_(create("load a kernel", driver().module_load, image.data())) {}
+
+  static std::shared_ptr<LoadedCode> shared(Context* context, const std::string& image) {
+    static std::mutex mutex;
+    static std::map<std::pair<Context*, std::string>, std::weak_ptr<LoadedCode>> loaded;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(loaded, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<LoadedCode>& known = loaded[{context, image}];
+    std::shared_ptr<LoadedCode> code = known.lock();
+    if (!code) known = code = std::make_shared<LoadedCode>(image);
+    return code;
+  }
+
+  Function* function(const KernelSpec& spec) {
+    const std::scoped_lock lock(mutex_);
+    Function* function = nullptr;
+    check(driver().module_function(&function, module_.get(), spec.name.c_str()), "find a kernel");
+    const auto [limit, is_new] = dynamic_limits_.try_emplace(function, 0);
+    if (is_new) {
+      check(driver().function_set(function, FunctionAttribute::preferred_carveout, shared_memory_percent),
+            "set a carve-out");
+    }
+    // Specs that differ only in their local memory share a function, so its limit must never fall.
+    if (spec.large_local_bytes > limit->second) {
+      check(driver().function_set(function, FunctionAttribute::max_dynamic_shared_bytes, spec.large_local_bytes),
+            text("give {} {} bytes of shared memory", spec.name, spec.large_local_bytes).c_str());
+      limit->second = spec.large_local_bytes;
+    }
+    return function;
+  }
+
+ private:
+  std::mutex mutex_;
+  Owned<Module> module_;
+  std::map<Function*, int> dynamic_limits_;
+};
+
 class CudaProgram final : public Program {
  public:
-  explicit CudaProgram(Cubin cubin)
-      : cubin_(std::move(cubin)), module_(create("load a kernel", driver().module_load, cubin_.image.data())) {}
+  CudaProgram(Context* context, Cubin cubin)
+      : cubin_(std::move(cubin)), code_(LoadedCode::shared(context, cubin_.image)) {}
 
   std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
     auto entry = std::make_unique<CudaEntry>();
     entry->parameters = cubin_.parameters_of(spec);
-    check(driver().module_function(&entry->function, module_.get(), spec.name.c_str()), "find a kernel");
-
-    // Specs that differ only in their local memory share a function, so its limit must never fall.
-    int& limit = dynamic_limits_[entry->function];
-    if (spec.large_local_bytes > limit) {
-      check(driver().function_set(entry->function, FunctionAttribute::max_dynamic_shared_bytes, spec.large_local_bytes),
-            text("give {} {} bytes of shared memory", spec.name, spec.large_local_bytes).c_str());
-      limit = spec.large_local_bytes;
-    }
-    check(driver().function_set(entry->function, FunctionAttribute::preferred_carveout, shared_memory_percent),
-          "set a carve-out");
+    entry->function = code_->function(spec);
     return entry;
   }
 
  private:
   Cubin cubin_;
-  Owned<Module> module_;
-  std::map<Function*, int> dynamic_limits_;
+  std::shared_ptr<LoadedCode> code_;
 };
 
 const void* value_of(const Argument& argument) {
@@ -53,7 +86,7 @@ const void* value_of(const Argument& argument) {
 
 std::unique_ptr<Program> load_program(const Queue& queue, Cubin cubin) {
   queue.enter();
-  return std::make_unique<CudaProgram>(std::move(cubin));
+  return std::make_unique<CudaProgram>(queue.context(), std::move(cubin));
 }
 
 Launch::Launch(const Task& task) : task_(&task) {
