@@ -22,7 +22,7 @@ EXCHANGES = 6
 SECONDS_PER_EXCHANGE = 20e-6
 SECONDS_PER_MESSAGE = 1e-6
 BYTES_PER_SECOND = 25e9
-GPU_SEARCH_INTERVAL = 100
+GPU_SEARCH_INTERVAL = 200
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,7 @@ def main() -> None:
     parser.add_argument("input", metavar="FILE", help="a .tpr file")
     parser.add_argument("--ranks", type=int, nargs="+", default=[max(cores // 4, 2), max(cores, 2)])
     parser.add_argument("--steps", type=int, default=1000, help="the second half is timed")
+    parser.add_argument("--repeat", type=int, default=1, help="alternating runs; the median counts")
     parser.add_argument("--mpirun", default="mpirun --bind-to none", help="octomd pins its threads itself")
     parser.set_defaults(gmx="true")  # GROMACS has no part in this.
     arguments = parser.parse_args()
@@ -96,7 +97,14 @@ def main() -> None:
     with open_lab(arguments) as lab:
         tpr = Path(shutil.copy(arguments.input, lab.folder / "run.tpr"))
         flags = f"-backend cpu -nsteps {arguments.steps} -resethway -noconfout"
-        runs = [measure(lab, tpr, shlex.split(arguments.mpirun), ranks, flags) for ranks in [1, *arguments.ranks]]
+        launcher = shlex.split(arguments.mpirun)
+        rounds = [
+            [measure(lab, tpr, launcher, ranks, flags) for ranks in [1, *arguments.ranks]]
+            for _ in range(arguments.repeat)
+        ]
+    for runs in rounds:
+        print("ms/step:", *(f"{1000 * run.seconds_per_step:.2f}" for run in runs))
+    runs = [sorted(same, key=lambda run: run.seconds_per_step)[len(same) // 2] for same in zip(*rounds, strict=True)]
     print("| Ranks x threads | ms/step | Speed | Imported atoms | Messages | MB | Waiting | Dealing |")
     for run in runs:
         print(

@@ -30,7 +30,8 @@ Simulation make_simulation(const Job& job, std::optional<Replica>& replica, Plum
   const TprFile& input = job.input;
   std::vector<Reporter*> reporters = job.outputs.reporters();
   if (replica) reporters.push_back(&*replica);
-  const EngineOptions options = replica ? replica->adapt(job.options.engine, input.state) : job.options.engine;
+  const EngineOptions options =
+      replica ? replica->adapt(job.options.engine, job.device, input.system, input.state) : job.options.engine;
   std::vector<HostForce*> forces;
   if (plumed != nullptr) forces.push_back(plumed);
   const RunParams& params = replica ? replica->params() : input.params;

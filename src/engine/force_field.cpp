@@ -45,9 +45,12 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
     add_term(make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage, slow.nonbonded);
   };
   if (halo_) {
-    for (int piece = 0; const Stage stage : {Stage::before_halo, Stage::after_halo, Stage::last}) {
-      add_pairs({Part::owned, piece++, 3}, stage);
-    }
+    std::vector<Stage> stages{Stage::before_solving, Stage::after_solving, Stage::before_gathering};
+    // Threads would have to add up their copies of those forces once more, when the halo's are sent.
+    const Device& device = domain.device();
+    if (!device.is_cpu() || device.properties().compute_units == 1) stages.push_back(Stage::before_halo);
+    for (int piece = 0; const Stage stage : stages)
+      add_pairs({Part::owned, piece++, static_cast<int>(stages.size())}, stage);
     add_pairs({Part::halo}, Stage::with_halo);
   } else {
     add_pairs({}, Stage::before_halo);
@@ -119,16 +122,15 @@ void ForceField::add_shared_tasks(Plan& plan, Step step) const {
   advance_mesh();
   pair_list_.add_tasks(plan, step);
   add_stage(plan, step, Stage::before_halo);
-  advance_mesh();
   halo_->receive_positions(plan);
   pair_list_.add_tasks(plan, step, Part::halo);
   add_stage(plan, step, Stage::with_halo);
   add_stage(plan, step, Stage::on_first_rank);
   for (const ForceSums& sums : sums_at(step)) halo_->send_forces(plan, sums.target());
-  advance_mesh();
-  add_stage(plan, step, Stage::after_halo);
-  advance_mesh();
-  add_stage(plan, step, Stage::last);
+  for (const Stage stage : {Stage::before_solving, Stage::after_solving, Stage::before_gathering}) {
+    advance_mesh();
+    add_stage(plan, step, stage);
+  }
   while (next != mesh.end()) advance_mesh();
   for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
 }

@@ -58,14 +58,15 @@ class ForceField {
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }
 
  private:
-  /// When a term's tasks run, if there are several ranks. The stages after the mesh fill its four waits for messages.
+  /// When a term's tasks run, if there are several ranks. The others fill the waits for messages.
   enum class Stage : std::uint8_t {
     mesh,
-    before_halo,  ///< While the halo's positions are on their way.
-    with_halo,
+    before_halo,    ///< While the halo's positions are on their way.
+    with_halo,      ///< While the mesh's charges are.
     on_first_rank,  ///< Like `with_halo`, for a term that is not divided.
-    after_halo,     ///< While the halo's forces are on their way back.
-    last,
+    before_solving,
+    after_solving,
+    before_gathering,
   };
 
   struct Term {

@@ -15,6 +15,14 @@
 
 namespace octomd {
 
+bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options) {
+  constexpr int atoms_to_fill_a_compute_unit = 500;
+  const Communicator* ranks = options.decomposition.ranks;
+  if (options.keeps_cutoff || !device.properties().is_gpu || (ranks != nullptr && ranks->size() > 1)) return false;
+  return system.atom_count() >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
+         !choose_tiles(device, options.pair_kernel);
+}
+
 class Simulation::Impl {
  public:
   Impl(Device& device, const System& system, const RunParams& params, const State& state, const EngineOptions& options,
@@ -173,7 +181,9 @@ class Simulation::Impl {
     if (all.is_first()) {
       const bool tunes = options_.tune_pme && params_.nonbonded.coulomb == CoulombKind::ewald && !params_.free_energy;
       const State& sample = options_.mesh_sample ? *options_.mesh_sample : state;
-      tuning.mesh = tunes ? choose_mesh(device_, system_, params_, sample) : MeshChoice{input_mesh(params_)};
+      tuning.mesh =
+          tunes ? choose_mesh(device_, system_, params_, sample, gains_from_shorter_cutoff(device_, system_, options_))
+                : MeshChoice{input_mesh(params_)};
       tuning.list = list_for(state, all, tuning.mesh.settings.splitting,
                              all.is_alone() ? choose_tiles(device_, options_.pair_kernel) : std::nullopt);
     }
@@ -183,9 +193,7 @@ class Simulation::Impl {
 
   ListSettings list_for(const State& state, const Peers& all, const Splitting& splitting,
                         std::optional<TileShape> tiles) const {
-    DeviceProperties together = device_.properties();
-    together.compute_units *= all.size();
-    return choose_list(together, system_, params_, state, splitting, options_.list_interval, tiles);
+    return choose_list(device_, all.size(), system_, params_, state, splitting, options_.list_interval, tiles);
   }
 
   /// Waits for the oldest batch and reports it. Returns false if it had to be undone, with all that followed it.

@@ -29,8 +29,13 @@ struct EngineOptions {
   std::shared_ptr<const State> origin;
   /// If set, the Ewald splitting and grid are chosen for these atoms.
   std::shared_ptr<const State> mesh_sample;
+  bool keeps_cutoff = false;  ///< The Coulomb cut-off stays the input's, whatever gains_from_shorter_cutoff says.
   DecompositionSettings decomposition;
 };
+
+/// Whether to trade pairs for a finer mesh. That pays for rows on one GPU that is full; otherwise the mesh's chain of
+/// kernels or of messages sets the pace.
+bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options);
 
 /// The simulation blew up. It carries the last sound state, for a structure file.
 class BlowUp : public Error {

@@ -5,6 +5,7 @@
 #include "model/check.h"
 #include "pairs/choose_list.h"
 #include "pairs/effective_density.h"
+#include "pairs/potential.h"
 
 namespace octomd {
 
@@ -14,7 +15,13 @@ Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> til
   return {{input_mesh(params)}, {.outer_radius = radius, .inner_radius = radius, .tiles = tiles}};
 }
 
-ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
+int own_compute_units(const Device& device) {
+  // A reproducible run must not depend on its company.
+  const int sharers = device.is_reproducible() ? 1 : device.properties().sharers;
+  return std::max(device.properties().compute_units / sharers, 1);
+}
+
+ListSettings choose_list(const Device& device, int ranks, const System& system, const RunParams& params,
                          const State& state, const Splitting& splitting, std::optional<int> search_interval,
                          std::optional<TileShape> tiles) {
   const PairListParams& asked = params.pair_list;
@@ -32,9 +39,11 @@ ListSettings choose_list(const DeviceProperties& device, const System& system, c
   const ListProblem problem{system.atom_count(),
                             effective_density(state, pair_cutoff(params.nonbonded)),
                             margin * longest_list_radius(state.box, params.periodic_z),
-                            device.compute_units,
+                            own_compute_units(device),
+                            ranks,
                             tiles,
-                            device.backend == "cpu"};
+                            device.is_cpu(),
+                            pair_cutoff(params.nonbonded) - coulomb_cutoff(params.nonbonded, splitting)};
   // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
   // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
   constexpr double inner_share = 0.015;

@@ -20,8 +20,11 @@ struct Tuning {
 /// The input's own mesh, and a list without a buffer: for configurations that each get a search.
 Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> tiles);
 
+/// A simulation's share of a device that several fill together.
+int own_compute_units(const Device& device);
+
 /// The input's list if its radius is fixed, and otherwise the cheapest that keeps its tolerances.
-ListSettings choose_list(const DeviceProperties& device, const System& system, const RunParams& params,
+ListSettings choose_list(const Device& device, int ranks, const System& system, const RunParams& params,
                          const State& state, const Splitting& splitting, std::optional<int> search_interval,
                          std::optional<TileShape> tiles);
 

@@ -81,11 +81,13 @@ Replica::Replica(Ensemble& ensemble, const System& system, const RunParams& para
   }
 }
 
-EngineOptions Replica::adapt(EngineOptions options, const State& state) {
+EngineOptions Replica::adapt(EngineOptions options, Device& device, const System& system, const State& state) {
   // The hottest replica has the largest box, and so the coarsest grid.
   const bool is_last = ensemble_->index() == ensemble_->count() - 1;
   const std::string bytes = is_last ? pack(options.origin ? *options.origin : state) : "";
   options.mesh_sample = std::make_shared<const State>(unpack(ensemble_->concatenate_bytes(bytes)));
+  const int gains = static_cast<int>(gains_from_shorter_cutoff(device, system, options));
+  options.keeps_cutoff = std::ranges::count(ensemble_->concatenate(std::vector{gains}), 0) > 0;
   return options;
 }
 

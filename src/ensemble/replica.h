@@ -18,7 +18,7 @@ class Replica : public Reporter {
   /// What to build the simulation from: it computes the energies at the lambda states of all partners, and all
   /// replicas get the same Ewald splitting, whose small offset of the energy then cancels.
   const RunParams& params() const { return params_; }
-  EngineOptions adapt(EngineOptions options, const State& state);
+  EngineOptions adapt(EngineOptions options, Device& device, const System& system, const State& state);
 
   const Trials& trials() const { return trials_; }
 

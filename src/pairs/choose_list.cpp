@@ -16,9 +16,11 @@ struct Costs {
   double prune_per_candidate, search_per_candidate;
   /// What a compute unit idles away while a pruning launch, or a search's chain of small kernels, starts and ends.
   double prune_latency, search_latency;
+  /// With several ranks, what it idles away for each atom that its host deals out before a search.
+  double dealing_per_atom;
 };
-constexpr Costs gpu_costs{0.3, 1.3, 2000, 22000};
-constexpr Costs cpu_costs{0.2, 0.7, 200, 2000};
+constexpr Costs gpu_costs{0.3, 1.3, 3500, 22000, 180};
+constexpr Costs cpu_costs{0.3, 1.0, 200, 2000, 30};
 
 /// The j-atoms that one i-atom accounts for, if a list reaches `cluster_edges` cluster edges past its radius.
 double entries_per_atom(const ListProblem& problem, double radius, double cluster_edges) {
@@ -31,17 +33,19 @@ double cost_per_step(const ListProblem& problem, const ListSettings& settings) {
   const double rows = problem.atom_count * entries_per_atom(problem, settings.inner_radius, 0.42);
   const double candidates = problem.atom_count * entries_per_atom(problem, settings.outer_radius, 0.9);
   const double pruning = costs.prune_per_candidate * candidates;
-  const double search =
-      costs.search_per_candidate * candidates + pruning + costs.search_latency * problem.compute_units;
+  const double units = 1.0 * problem.compute_units * problem.ranks;
+  const double dealing = problem.ranks > 1 ? costs.dealing_per_atom * problem.atom_count * problem.compute_units : 0;
+  const double search = costs.search_per_candidate * candidates + pruning + costs.search_latency * units + dealing;
   const int launches = settings.prune_interval > 0 ? (settings.search_interval - 1) / settings.prune_interval : 0;
-  return rows + (search + launches * (pruning / settings.prune_parts + costs.prune_latency * problem.compute_units)) /
+  return rows + (search + launches * (pruning / settings.prune_parts + costs.prune_latency * units)) /
                     settings.search_interval;
 }
 
 /// Rolling spreads the work evenly over the steps, but each part must still fill the device several times over.
 int parts_for(const ListProblem& problem, int lifetime) {
   constexpr int clusters_per_compute_unit = 128;
-  const int most = problem.atom_count / (cluster_size * clusters_per_compute_unit * problem.compute_units);
+  const int most =
+      problem.atom_count / problem.ranks / (cluster_size * clusters_per_compute_unit * problem.compute_units);
   int parts = std::clamp(most, 1, lifetime);
   while (lifetime % parts != 0) --parts;
   return parts;
@@ -57,7 +61,7 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
                            const ListProblem& problem, std::optional<int> search_interval) {
   constexpr ClusterShape clusters{cluster_size, cluster_size};
   // A tile holds every pair that a row of as many i-atoms would.
-  const ClusterShape inner_shape{problem.tiles ? problem.tiles->cluster_size : cluster_size, 1};
+  const ClusterShape inner_shape{problem.tiles ? problem.tiles->cluster_size : cluster_size, 1, problem.lj_excess};
   // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
   std::vector<int> intervals{1, 2, 5, 10, 20, 25, 50, 100, 200};
   if (search_interval && outer_buffers.radius(*search_interval - 1, clusters) <= problem.longest_radius)
@@ -86,6 +90,7 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
     }
   }
   best.tiles = problem.tiles;
+  best.lj_excess = problem.lj_excess;
   return best;
 }
 

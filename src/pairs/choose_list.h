@@ -12,9 +12,11 @@ struct ListProblem {
   int atom_count = 0;
   double density = 0;  ///< Atoms per nm^3, where there are any.
   double longest_radius = 0;
-  int compute_units = 1;
+  int compute_units = 1;  ///< Of each rank.
+  int ranks = 1;
   std::optional<TileShape> tiles;
-  bool on_cpu = false;  ///< On the cpu back end, whose tasks are not the GPU's kernels.
+  bool on_cpu = false;   ///< On the cpu back end, whose tasks are not the GPU's kernels.
+  double lj_excess = 0;  ///< As in ListSettings.
 };
 
 /// The largest list radius that the periodic shifts can serve in this box.

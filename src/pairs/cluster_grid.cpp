@@ -66,27 +66,34 @@ void ClusterGrid::make_room() {
   binned_ = device.allocate<Int2>(slots);
 }
 
-void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const { add_sort(plan, Part::owned, columns, lj_first); }
+void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const {
+  add_sorting(plan, Part::owned, columns);
+  add_forming(plan, Part::owned, lj_first);
+}
 
 void ClusterGrid::sort(Part part) {
   make_room();
   const Columns& sorted = part == Part::owned ? columns : halo_columns_;
-  const int first_slot = domain_->slots(part).first;
-  domain_->set_slots(part, {first_slot, first_slot + most_slots(domain_->places(part).size())});
-  Plan plan;
-  add_sort(plan, part, sorted, true);
-  domain_->device().run(std::move(plan));
-  domain_->set_slots(part, {first_slot, domain_->device().read(sorted.starts).back()});
+  Device& device = domain_->device();
+  Plan sorting;
+  add_sorting(sorting, part, sorted);
+  device.run(std::move(sorting));
+  domain_->set_slots(part, {domain_->slots(part).first, device.read(sorted.starts).back()});
+  Plan forming;
+  add_forming(forming, part, true);
+  device.run(std::move(forming));
 }
 
-void ClusterGrid::add_sort(Plan& plan, Part part, const Columns& sorted, bool lj_first) const {
+Kernel& ClusterGrid::kernel(const char* name) const {
+  Device& device = domain_->device();
+  return device.kernel({.file = "pairs/cluster_grid.kernel",
+                        .name = name,
+                        .group_size = device.properties().subgroup_kernel_size(super_cluster_size)});
+}
+
+void ClusterGrid::add_sorting(Plan& plan, Part part, const Columns& sorted) const {
   const Domain& domain = *domain_;
   const DeviceProperties& properties = domain.device().properties();
-  const auto kernel = [&](const char* name) -> Kernel& {
-    return domain.device().kernel({.file = "pairs/cluster_grid.kernel",
-                                   .name = name,
-                                   .group_size = properties.subgroup_kernel_size(super_cluster_size)});
-  };
   const Range places = domain.places(part);
   const Range slots = domain.slots(part);
   const int atoms = places.size();
@@ -101,10 +108,15 @@ void ClusterGrid::add_sort(Plan& plan, Part part, const Columns& sorted, bool lj
                     reads(sorted.bin_starts), writes(binned_));
   plan.launch_items(kernel("sort_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(sorted.starts),
                     reads(sorted.bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
-  plan.launch(kernel("form_clusters"), slots.size() / super_cluster_size, reads(domain.local_atoms), places.first,
-              slots.first, writes(by_height_), reads(wrapped_), reads(kind_of_atom_), Domain::filler_position,
-              int{lj_first}, writes(domain.positions), writes(domain.slot_of_atom), writes(domain.atom_of_slot),
-              writes(kind_of_slot), writes(bounds));
+}
+
+void ClusterGrid::add_forming(Plan& plan, Part part, bool lj_first) const {
+  const Domain& domain = *domain_;
+  const Range slots = domain.slots(part);
+  plan.launch(kernel("form_clusters"), slots.size() / super_cluster_size, reads(domain.local_atoms),
+              domain.places(part).first, slots.first, writes(by_height_), reads(wrapped_), reads(kind_of_atom_),
+              Domain::filler_position, int{lj_first}, writes(domain.positions), writes(domain.slot_of_atom),
+              writes(domain.atom_of_slot), writes(kind_of_slot), writes(bounds));
 }
 
 }  // namespace octomd

@@ -41,7 +41,9 @@ class ClusterGrid {
   int column_count() const { return shape.columns_x * shape.columns_y; }
   int most_slots(int atoms) const;
   void make_room();
-  void add_sort(Plan& plan, Part part, const Columns& sorted, bool lj_first) const;
+  Kernel& kernel(const char* name) const;
+  void add_sorting(Plan& plan, Part part, const Columns& sorted) const;
+  void add_forming(Plan& plan, Part part, bool lj_first) const;
 
   Domain* domain_;
   Columns halo_columns_;

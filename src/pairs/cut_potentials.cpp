@@ -7,7 +7,7 @@ namespace octomd {
 CutPotentials::CutPotentials(const RunParams& params, const Splitting& splitting)
     : params_(params.nonbonded),
       potential_(make_pair_potential(params, splitting)),
-      coulomb_cutoff_(params_.coulomb == CoulombKind::ewald ? splitting.cutoff : params_.coulomb_cutoff) {}
+      coulomb_cutoff_(octomd::coulomb_cutoff(params_, splitting)) {}
 
 exact::PairTerm CutPotentials::lj(double r, double c6, double c12) const {
   const exact::PairTerm direct = exact::cut_lennard_jones(&potential_, r * r, 1 / r, 6 * c6, 12 * c12);

@@ -113,9 +113,16 @@ double friction_time(const RunParams& params) {
 /// The share of the pairs beyond the radius that a list of clusters leaves out. Just beyond it, that is the one pair
 /// of each entry that is closest. The exponent and the factor are fitted to counts of missed pairs in water, where the
 /// share grows with the distance.
-double unlisted_share(ClusterShape shape) { return std::min(1.3 * std::pow(shape.i_atoms * shape.j_atoms, -0.9), 1.0); }
+double unlisted_share(int pairs_per_entry) { return std::min(1.3 * std::pow(pairs_per_entry, -0.9), 1.0); }
 
-/// The integral over the distances inside `cutoff` of a function times the chance of getting there from `radius`.
+double unlisted_coulomb_share(ClusterShape shape) { return unlisted_share(shape.i_atoms * shape.j_atoms); }
+
+double unlisted_lj_share(ClusterShape shape) {
+  return unlisted_share(shape.i_atoms * shape.j_atoms / (shape.lj_excess > 0 ? 2 : 1));
+}
+
+/// The integral over the distances inside `cutoff` of a function times the chance of getting there from `radius`, times
+/// the area of that sphere.
 template <typename Function>
 Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Function function) {
   // Atoms do not fly through each other, and the repulsion would swamp all else.
@@ -127,7 +134,7 @@ Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Fu
     const double r = cutoff - (k + 0.5) * depth / count;
     sum += function(r) * approach.chance_beyond(radius - r);
   }
-  return sum * (depth / count);
+  return sum * (4 * std::numbers::pi * radius * radius * depth / count);
 }
 
 }  // namespace
@@ -149,7 +156,7 @@ struct BufferEstimator::Model {
 
   /// `integrals(approach)` gives what is missed for unit c6, c12 and charges.
   template <typename Integrals>
-  double missed_per_atom(const std::vector<Approach>& pairs, double radius, Integrals integrals) const {
+  double missed_per_atom(const std::vector<Approach>& pairs, Integrals integrals) const {
     double sum = 0;
     auto approach = pairs.begin();
     for (std::size_t a = 0; a < classes.size(); ++a) {
@@ -163,15 +170,16 @@ struct BufferEstimator::Model {
         }
       }
     }
-    return 4 * std::numbers::pi * radius * radius * density * sum;
+    return density * sum;
   }
 
-  double energy_error(const std::vector<Approach>& pairs, double radius) const {
+  double energy_error(const std::vector<Approach>& pairs, double radius, ClusterShape shape) const {
     const auto lj = [&](double r) { return Vec3{potentials.dispersion(r).energy, potentials.repulsion(r).energy, 0}; };
     const auto coulomb = [&](double r) { return Vec3{0, 0, potentials.coulomb(r)}; };
-    return missed_per_atom(pairs, radius, [&](const Approach& approach) {
-      return integrate_missed(approach, radius, potentials.lj_cutoff(), lj) +
-             integrate_missed(approach, radius, potentials.coulomb_cutoff(), coulomb);
+    return missed_per_atom(pairs, [&](const Approach& approach) {
+      return integrate_missed(approach, radius, potentials.lj_cutoff(), lj) * unlisted_lj_share(shape) +
+             integrate_missed(approach, radius - shape.lj_excess, potentials.coulomb_cutoff(), coulomb) *
+                 unlisted_coulomb_share(shape);
     });
   }
 
@@ -180,7 +188,7 @@ struct BufferEstimator::Model {
     const auto lj = [&](double r) {
       return Vec3{potentials.dispersion(r).force, potentials.repulsion(r).force, 0} * (r * r);
     };
-    const double virial = missed_per_atom(pairs, radius, [&](const Approach& approach) {
+    const double virial = missed_per_atom(pairs, [&](const Approach& approach) {
       return integrate_missed(approach, radius, potentials.lj_cutoff(), lj);
     });
     return virial * density / 3 * units::bar;
@@ -220,15 +228,15 @@ double BufferEstimator::radius(int lifetime_steps, ClusterShape shape) const {
   std::vector<std::vector<Approach>> ages;
   for (int k = 1; k <= age_count; ++k) ages.push_back(model.approaches(1.0 * lifetime_steps * k / age_count));
   const double steps = lifetime_steps + 1.0;
-  const double share = unlisted_share(shape);
+
   const auto is_enough = [&](double radius) {
-    const double drift = share * model.energy_error(ages.back(), radius) / (steps * model.time_step);
+    const double drift = model.energy_error(ages.back(), radius, shape) / (steps * model.time_step);
     if (drift > model.tolerances.energy_tolerance) return false;
     if (model.tolerances.pressure_tolerance <= 0) return true;
     const double interval = 1.0 * lifetime_steps / age_count;
     double sum = (interval + 1) / 2 * model.pressure_error(ages.back(), radius);
     for (int k = 0; k + 1 < age_count; ++k) sum += interval * model.pressure_error(ages[k], radius);
-    return share * sum / steps <= model.tolerances.pressure_tolerance;
+    return unlisted_lj_share(shape) * sum / steps <= model.tolerances.pressure_tolerance;
   };
 
   double reach = 0;

@@ -14,6 +14,7 @@ namespace octomd {
 struct ClusterShape {
   int i_atoms = 8;
   int j_atoms = 1;
+  double lj_excess = 0;  ///< As in ListSettings. Half of the i-atoms then stand for those with LJ.
 };
 
 /// Finds the pair-list radius that keeps the energy drift and the pressure error from missed pairs within

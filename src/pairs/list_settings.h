@@ -26,6 +26,8 @@ struct ListSettings {
   int prune_interval = 0;
   int prune_parts = 1;
   std::optional<TileShape> tiles;  ///< Without it, the inner list is rows.
+  /// By so much the LJ cut-off exceeds Coulomb's. For pairs without LJ, rows reach that much less than `inner_radius`.
+  double lj_excess = 0;
 
   /// The part, counted from 1, that is pruned `age` steps after a search; 0 for none.
   std::uint8_t part_to_prune(std::int64_t age) const {

@@ -104,13 +104,16 @@ Status PairList::fit() {
   return status;
 }
 
-Kernel& PairList::subgroup_kernel(const char* file, const char* name) const {
+Kernel& PairList::subgroup_kernel(const char* file, const char* name, const KernelOptions& options) const {
   for (const std::unique_ptr<Kernel>& native : cpu_kernels_) {
     if (native && native->spec().name == name) return *native;
   }
   Device& device = domain_->device();
-  return device.kernel(
-      {.file = file, .name = name, .group_size = device.properties().subgroup_width, .min_resident_groups = 24});
+  return device.kernel({.file = file,
+                        .name = name,
+                        .options = options,
+                        .group_size = device.properties().subgroup_width,
+                        .min_resident_groups = 24});
 }
 
 void PairList::add_tasks(Plan& plan, Step step, Part part) const {
@@ -141,7 +144,8 @@ void PairList::add_list_tasks(Plan& plan, Step step, Part part) const {
     if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, turn, parts);
     return;
   }
-  Kernel& prune = subgroup_kernel("pairs/prune.kernel", "prune_rows");
+  Kernel& prune =
+      subgroup_kernel("pairs/prune.kernel", "prune_rows", KernelOptions().set("OPT_LJ_EXCESS", settings_.lj_excess));
   plan.launch(prune, (clusters.size() + parts - 1) / parts, reads(domain.positions), clusters.first + turn,
               clusters.end, parts, reads(domain.box), static_cast<float>(settings_.inner_radius), room_, reads(outer_),
               reads(outer_counts_), writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status),

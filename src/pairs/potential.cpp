@@ -111,6 +111,10 @@ void set_potential_options(KernelOptions& options, const PairPotential& p) {
       .set("OPT_LJ_MESH_SHIFT", p.lj_mesh_shift);
 }
 
+double coulomb_cutoff(const NonbondedParams& params, const Splitting& splitting) {
+  return params.coulomb == CoulombKind::ewald ? splitting.cutoff : params.coulomb_cutoff;
+}
+
 double coulomb_constant(const NonbondedParams& params) {
   return params.epsilon_r == 0 ? 0 : units::coulomb / params.epsilon_r;
 }

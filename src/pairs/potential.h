@@ -13,6 +13,9 @@ exact::PairPotential make_pair_potential(const RunParams& params, const Splittin
 /// Sets the options from which potential_options.inc makes the same potential in a kernel.
 void set_potential_options(KernelOptions& options, const exact::PairPotential& potential);
 
+/// Where the pair kernel's share of Coulomb's interaction ends.
+double coulomb_cutoff(const NonbondedParams& params, const Splitting& splitting);
+
 /// 1 / (4 pi epsilon_0 epsilon_r).
 double coulomb_constant(const NonbondedParams& params);
 

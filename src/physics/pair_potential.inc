@@ -68,6 +68,13 @@ INLINE PairTerm cut_coulomb(const PairPotential* p, real r2, real inv_r, real in
   return pair_term(inv_r + smooth.energy + included * p->coulomb_shift, inv_r * (inv_r * inv_r) + smooth.force);
 }
 
+// For a Coulomb cut-off that is shorter than LJ's. Beyond it the mesh has all of 1/r, which an excluded pair takes
+// back.
+INLINE PairTerm end_coulomb(PairTerm within, real r2, real cutoff2, real included) {
+  const real back = CHOOSE(included < REAL(1), -fast_rsqrt(r2), REAL(0));
+  return pair_term(CHOOSE(r2 < cutoff2, within.energy, back), CHOOSE(r2 < cutoff2, within.force, back * (back * back)));
+}
+
 INLINE real switch_force(ForceSwitch f, real s) { return f.a + f.b * s; }
 INLINE real switch_energy(ForceSwitch f, real s) { return f.a * REAL(1.0 / 3.0) + f.b * REAL(0.25) * s; }
 

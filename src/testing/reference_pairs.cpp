@@ -46,6 +46,9 @@ PairSums reference_pairs(const Configuration& configuration, const RunParams& pa
     exact::PairTerm coulomb = exact::cut_coulomb(&potential, r2, inv_r, included);
     if (potential.gaussian != 0) coulomb.force = inv_r * inv_r * inv_r + gaussian_force(splitting.beta, r2);
 
+    if (r2 >= std::pow(coulomb_cutoff(nonbonded, splitting), 2))
+      coulomb = {(included - 1) / std::sqrt(r2), (included - 1) / std::pow(r2, 1.5)};
+
     const int type_i = atoms[pair.i].lj_type;
     const int type_j = atoms[pair.j].lj_type;
     exact::PairTerm lj{};

@@ -76,6 +76,27 @@ HWY_INLINE void store_columns(Tag d, Columns<Tag> columns, Float4* to) {
   hn::StoreU(rows.w, d, first + 3 * count);
 }
 
+/// The sum of a vector's 128-bit blocks.
+template <typename Tag>
+HWY_INLINE Quad sum_of_quads(Tag /*unused*/, hn::Vec<Tag> quads) {
+  if constexpr (hn::MaxLanes(Tag()) == 4) {
+    return quads;
+  } else {
+    const hn::Half<Tag> half;
+    return sum_of_quads(half, hn::LowerHalf(half, quads) + hn::UpperHalf(half, quads));
+  }
+}
+
+/// The sums over the lanes of x, y and z, and a zero.
+template <typename Tag>
+HWY_INLINE Quad sum_columns(Tag d, hn::Vec<Tag> x, hn::Vec<Tag> y, hn::Vec<Tag> z) {
+  const hn::Repartition<double, Tag> wide;
+  const auto xy = hn::BitCast(wide, hn::InterleaveLower(d, x, y) + hn::InterleaveUpper(d, x, y));
+  const auto zw = hn::BitCast(wide, hn::InterleaveLower(d, z, hn::Zero(d)) + hn::InterleaveUpper(d, z, hn::Zero(d)));
+  return sum_of_quads(
+      d, hn::BitCast(d, hn::InterleaveLower(wide, xy, zw)) + hn::BitCast(d, hn::InterleaveUpper(wide, xy, zw)));
+}
+
 }  // namespace octomd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -1,6 +1,7 @@
 #include "forces/nonbonded/nonbonded.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "forces/nonbonded/rows_cpu.h"
@@ -32,12 +33,14 @@ class Nonbonded final : public ForceTerm {
     const exact::PairPotential potential = make_pair_potential(params, splitting);
     set_potential_options(options_, potential);
     for (int kind = 0; kind < 3 && domain.device().is_cpu(); ++kind) {
-      cpu_kernels_.push_back(make_cpu_row_kernel({potential, coulomb_constant(nonbonded), cutoff, nonbonded.lj_cutoff,
-                                                  type_count_, group_count(), kind == 2, kind > 0}));
+      cpu_kernels_.push_back(make_cpu_row_kernel(
+          {potential, coulomb_constant(nonbonded), cutoff, coulomb_cutoff(nonbonded, splitting), nonbonded.lj_cutoff,
+           type_count_, group_count(), kind == 2, kind > 0, work.piece, work.pieces}));
       variants_[kind] = cpu_kernels_.back().get();
     }
     options_.set("OPT_COULOMB", coulomb_constant(nonbonded))
         .set("OPT_CUTOFF2", cutoff * cutoff)
+        .set("OPT_COULOMB_CUTOFF2", std::pow(coulomb_cutoff(nonbonded, splitting), 2))
         .set("OPT_LJ_CUTOFF2", nonbonded.lj_cutoff * nonbonded.lj_cutoff)
         .set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
         .set("OPT_ENERGY_GROUPS", group_count())
@@ -53,7 +56,8 @@ class Nonbonded final : public ForceTerm {
       add_tile_task(plan, step, *list_->tiles, forces, ledger);
       return;
     }
-    const Range clusters = list_->grid().clusters(work_.part).piece(work_.piece, work_.pieces);
+    const Range part = list_->grid().clusters(work_.part);
+    const Range clusters = cpu_kernels_.empty() ? part.piece(work_.piece, work_.pieces) : part;
     plan.launch(row_kernel(step), clusters.size(), clusters.first, reads(domain.positions),
                 reads(list_->grid().kind_of_slot), reads(domain.box), reads(list_->rows), reads(list_->masks),
                 reads(list_->extents), list_->room(), reads(lj_table_), reads(mesh_c6_), adds_to(forces),

@@ -38,6 +38,7 @@ std::vector<Flavour> flavours() {
   return {
       {"Gaussian, potential shift", {}},
       {"polynomial, force switch", {.lj_switch = 0.6, .lj_modifier = LjModifier::force_switch}, polynomial},
+      {"polynomial that ends before LJ", {}, {0.55, 0, polynomial.polynomial}},
       {"reaction field, shorter potential switch",
        {.coulomb = CoulombKind::reaction_field,
         .lj_cutoff = 0.7,
@@ -65,7 +66,7 @@ TEST(PairPotential, ForcesAreTheSlopesOfEnergiesThatEndAtZero) {
       EXPECT_NEAR(lj(r).force * r, (lj(r - h).energy - lj(r + h).energy) / (2 * h), 1e-6 * (1 + std::abs(lj(r).force)))
           << r;
     }
-    EXPECT_NEAR(coulomb(cutoff).energy, 0, 1e-7);
+    EXPECT_NEAR(coulomb(flavour.splitting.cutoff).energy, 0, 1e-7);
     EXPECT_NEAR(lj(params.nonbonded.lj_cutoff).energy, 0, 1e-12);
     if (p.lj_switch != exact::lj_plain) {
       EXPECT_NEAR(lj(params.nonbonded.lj_cutoff).force, 0, 1e-12);
@@ -112,16 +113,17 @@ struct Rig {
         flavour(its_flavour),
         kinds(liquid.system),
         domain(device, liquid.system),
-        list(domain, liquid.system, kinds, liquid.state.box, density, cutoff, with_tiles(tiles)),
+        list(domain, liquid.system, kinds, liquid.state.box, density, cutoff, settings_for(its_flavour, tiles)),
         term(make_nonbonded(domain, liquid.system, flavour.run_params(), flavour.splitting, kinds, list)) {
     domain.set_box(liquid.state.box);
     domain.set_positions(liquid.state.positions);
     list.fit();
   }
 
-  static ListSettings with_tiles(Tiles tiles) {
+  static ListSettings settings_for(const Flavour& flavour, Tiles tiles) {
     ListSettings settings = list_settings;
     settings.tiles = tiles;
+    settings.lj_excess = cutoff - flavour.splitting.cutoff;
     return settings;
   }
 
@@ -207,6 +209,14 @@ TEST_P(EveryDevice, EachKindOfStepMatchesTheSumOverAllPairs) {
       expect_reference({device(), without_groups(skewed_liquid()), flavours()[0], tiles}, kind);
     }
   }
+}
+
+TEST_P(EveryDevice, RowsWithAShortCoulombCutOffKeepTheirBuffer) {
+  testing::Random random(4);
+  Rig rig(device(), skewed_liquid(), flavours()[2], std::nullopt);
+  ASSERT_GT(rig.list.settings().lj_excess, 0);
+  rig.shake(random, list_settings.inner_radius - cutoff);
+  expect_reference(std::move(rig), energy_step);
 }
 
 // With unit charges, this constant in the Coulomb potential makes the energy a count of the pairs.

@@ -4,7 +4,7 @@
 #include "forces/nonbonded/potential_options.inc"
 #include "pairs/entries.inc"
 
-FLOAT_OPTIONS(OPT_COULOMB, OPT_CUTOFF2, OPT_LJ_CUTOFF2)
+FLOAT_OPTIONS(OPT_COULOMB, OPT_CUTOFF2, OPT_COULOMB_CUTOFF2, OPT_LJ_CUTOFF2)
 
 typedef struct {
   float4 position;
@@ -44,16 +44,16 @@ INLINE void flush_group_energies(ITEM_PARAM, Tables tables, Sums* sums) {
 }
 
 // Adds `force` times `d` to one sum and takes it from the other, if the pair is within the cut-off.
-INLINE void add_pair_force(float r2, float3 d, float force, float3* i_sum, float3* j_sum) {
+INLINE void add_pair_force(float r2, float cutoff2, float3 d, float force, float3* i_sum, float3* j_sum) {
 #ifdef __CUDA_ARCH__
   // As a predicate on the six sums the test costs one instruction. The compiler would branch or select.
   asm("{ .reg .pred p; .reg .f32 minus; setp.lt.ftz.f32 p, %10, %11; neg.ftz.f32 minus, %9;"
       "@p fma.rn.ftz.f32 %0, %6, %9, %0; @p fma.rn.ftz.f32 %1, %7, %9, %1; @p fma.rn.ftz.f32 %2, %8, %9, %2;"
       "@p fma.rn.ftz.f32 %3, %6, minus, %3; @p fma.rn.ftz.f32 %4, %7, minus, %4; @p fma.rn.ftz.f32 %5, %8, minus, %5; }"
       : "+f"(i_sum->x), "+f"(i_sum->y), "+f"(i_sum->z), "+f"(j_sum->x), "+f"(j_sum->y), "+f"(j_sum->z)
-      : "f"(d.x), "f"(d.y), "f"(d.z), "f"(force), "f"(r2), "f"(OPT_CUTOFF2));
+      : "f"(d.x), "f"(d.y), "f"(d.z), "f"(force), "f"(r2), "f"(cutoff2));
 #else
-  const float3 pair_force = d * (r2 < OPT_CUTOFF2 ? force : 0.0f);
+  const float3 pair_force = d * (r2 < cutoff2 ? force : 0.0f);
   *i_sum += pair_force;
   *j_sum -= pair_force;
 #endif
@@ -68,7 +68,10 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
   const float r2 = dot(d, d);
   const float inv_r = included ? fast_rsqrt(r2) : 0.0f;
   const float charges = i_atom.w * j.position.w;
-  const PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included ? 1.0f : 0.0f);
+  PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included ? 1.0f : 0.0f);
+  const bool reaches_further = OPT_COULOMB_CUTOFF2 < OPT_CUTOFF2 && (has_lj || !included);
+  const float cutoff2 = reaches_further ? OPT_CUTOFF2 : OPT_COULOMB_CUTOFF2;
+  if (reaches_further) coulomb = end_coulomb(coulomb, r2, OPT_COULOMB_CUTOFF2, included ? 1.0f : 0.0f);
   float force = charges * coulomb.force;
 
   float lj_energy = 0.0f;
@@ -86,8 +89,8 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
     }
   }
 
-  add_pair_force(r2, d, force, i_force, j_force);
-  if (OPT_ENERGY && r2 < OPT_CUTOFF2) {
+  add_pair_force(r2, cutoff2, d, force, i_force, j_force);
+  if (OPT_ENERGY && r2 < cutoff2) {
     const int group_pair = kind_energy_group(i_kind) * OPT_ENERGY_GROUPS + kind_energy_group(j.kind);
     if (OPT_ENERGY_GROUPS > 1 && group_pair != sums->group_pair) {
       flush_group_energies(ITEM, tables, sums);

@@ -8,8 +8,11 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <vector>
 
+#include "base/range.h"
 #include "device/cpu/native.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "pairs/entries.h"
@@ -25,8 +28,9 @@ namespace {
 
 constexpr int i_pairs = cluster_size / 2;
 constexpr int stretch_length = 512;
-/// For so few, collecting their whole copies of the forces costs less than noting which parts they add to.
+/// So few add to wide parts of the forces, and it is cheaper to note the zones that they reach than each block.
 constexpr int few_threads = 4;
+constexpr int zone_count = 32;
 constexpr int kind_type_mask = (1 << kind_type_bits) - 1;
 constexpr hn::RebindToUnsigned<FloatTag> words;
 
@@ -172,10 +176,24 @@ class RowWalker {
         shifts_(shift_table(*in.box)),
         table_(in, settings.lj_types),
         cutoff2_(REAL(settings.cutoff * settings.cutoff)),
+        coulomb_cutoff2_(REAL(settings.coulomb_cutoff * settings.coulomb_cutoff)),
         lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)),
-        touches_entries_(work.thread > 0 && work.thread_count > few_threads) {
-    // The first thread adds to the buffer itself.
-    if (work.thread > 0 && !touches_entries_) forces_.touch(0, work.sums_at(in.forces)->bytes / sizeof(Float4));
+        // The first thread adds to the buffer itself.
+        touches_entries_(work.thread > 0 && work.thread_count > few_threads),
+        touches_zones_(work.thread > 0 && !touches_entries_),
+        slot_count_(work.sums_at(in.forces)->bytes / sizeof(Float4)),
+        zone_scale_((std::size_t{zone_count} << entry_slot_bits) / slot_count_) {}
+
+  INLINE void touch_zones() const {
+    std::uint32_t by_lane[lanes];
+    hn::StoreU(zones_, words, by_lane);
+    const std::uint32_t zones = std::reduce(by_lane, by_lane + lanes, 0U, std::bit_or{});
+    const auto start = [&](std::size_t zone) {
+      return std::min(((zone << entry_slot_bits) + zone_scale_ - 1) / zone_scale_, slot_count_);
+    };
+    for (int zone = 0; zone < zone_count; ++zone) {
+      if ((zones >> zone & 1) != 0) forces_.touch(start(zone), start(zone + 1) - start(zone));
+    }
   }
 
   INLINE void walk(const PairPotential& potential, int cluster) {
@@ -229,6 +247,8 @@ class RowWalker {
     for (int k = 0; k < count; k += lanes) {
       const auto slots = hn::LoadU(words, entries + k) & hn::Set(words, entry_slot_mask);
       hn::StoreU(hn::ShiftLeft<2>(slots), words, offsets_ + k);
+      if (touches_zones_)
+        zones_ |= hn::Set(words, 1) << hn::ShiftRight<entry_slot_bits>(slots * hn::Set(words, zone_scale_));
       __builtin_prefetch(entries + k + in_.room.row);  // The next cluster's row.
     }
     const Float4* positions = in_.positions;
@@ -316,7 +336,9 @@ class RowWalker {
       included = zero_unless(includes, included);
     }
     const Pack charges = i.charge * Pack(round.atoms.w);
-    const PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included);
+    PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included);
+    if (flavour.terms == 0 && settings_.coulomb_cutoff < settings_.cutoff)
+      coulomb = end_coulomb(coulomb, r2, coulomb_cutoff2_, included);
     Pack force = charges * coulomb.force;
 
     Pack lj_energy = REAL(0);
@@ -378,13 +400,8 @@ class RowWalker {
   }
 
   INLINE void add_i_force(int i, Floats x, Floats y, Floats z) {
-    Float4 parts[lanes];
-    store_columns(floats, {x, y, z, hn::Zero(floats)}, parts);
     Float4* force = forces_.data() + first_slot_ + i;
-    Quad sum = load_quad(parts);
-    UNROLL
-    for (int lane = 1; lane < lanes; ++lane) sum += load_quad(parts + lane);
-    store_quad(load_quad(force) + sum, force);
+    store_quad(load_quad(force) + sum_columns(floats, x, y, z), force);
   }
 
   INLINE void finish_cluster() {
@@ -423,8 +440,10 @@ class RowWalker {
   const cpu::Sums<Float4> forces_;
   const std::array<Float4, shift_away + 1> shifts_;
   StagedTable table_;
-  const Pack cutoff2_, lj_cutoff2_;
-  const bool touches_entries_;
+  const Pack cutoff2_, coulomb_cutoff2_, lj_cutoff2_;
+  const bool touches_entries_, touches_zones_;
+  const std::size_t slot_count_, zone_scale_;
+  hn::Vec<decltype(words)> zones_ = hn::Zero(words);
 
   int first_slot_ = 0;
   IPair i_[i_pairs];
@@ -441,8 +460,16 @@ template <Flavour flavour>
 void walk_rows(const cpu::Work& work, const RowSettings& settings, const Buffers& buffers) {
   const PairPotential potential = broadcast<flavour>(settings.potential);
   RowWalker<flavour> walker(work, settings, buffers);
-  for (int cluster = work.first_group; cluster < work.end_group; ++cluster)
-    walker.walk(potential, buffers.first_cluster + cluster);
+  for (int thread = 0; thread < work.thread_count; ++thread) {
+    const Range stretch = Range{0, work.group_count}.piece(thread, work.thread_count);
+    const auto cluster_at = [&](int group) {
+      const int done = settings.piece * stretch.size() + std::clamp(group, stretch.first, stretch.end) - stretch.first;
+      return buffers.first_cluster + stretch.first + done / settings.pieces;
+    };
+    const int end = cluster_at(work.end_group);
+    for (int cluster = cluster_at(work.first_group); cluster < end; ++cluster) walker.walk(potential, cluster);
+  }
+  walker.touch_zones();
 }
 
 using Walk = decltype(&walk_rows<Flavour{}>);
@@ -458,7 +485,8 @@ Walk first_that_fits(const exact::PairPotential& p) {
 
 Walk choose_walk(const RowSettings& settings) {
   if (settings.energy) return walk_rows<Flavour{.energy = true}>;
-  if (settings.potential.lj_beta2 != 0 || settings.lj_cutoff < settings.cutoff) return walk_rows<Flavour{}>;
+  if (settings.potential.lj_beta2 != 0 || std::min(settings.coulomb_cutoff, settings.lj_cutoff) < settings.cutoff)
+    return walk_rows<Flavour{}>;
   return first_that_fits<Flavour{0, 2, lj_plain}, Flavour{0, 6, lj_plain}, Flavour{0, 6, lj_force_switch},
                          Flavour{1, 5, lj_plain}, Flavour{1, 5, lj_force_switch}>(settings.potential);
 }

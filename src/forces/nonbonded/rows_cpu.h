@@ -13,9 +13,12 @@ namespace octomd {
 /// What rows.kernel has as options.
 struct RowSettings {
   exact::PairPotential potential;
-  double coulomb_constant, cutoff, lj_cutoff;
+  double coulomb_constant, cutoff, coulomb_cutoff, lj_cutoff;
   int lj_types, energy_groups;
   bool energy, virial;
+  /// A launch has a group for each cluster of its range, but walks only this piece of each thread's stretch of them.
+  /// So a thread stays among the same atoms from piece to piece.
+  int piece, pieces;
 };
 
 /// The CPU's pair_rows. It takes the arguments of the one in rows.kernel.

@@ -175,8 +175,7 @@ struct Trial {
 
 }  // namespace
 
-ErrorModel::ErrorModel(const System& system, const RunParams& params, const Box& box)
-    : box_(box), cutoff_(params.nonbonded.coulomb_cutoff) {
+ErrorModel::ErrorModel(const System& system, const RunParams& params, const Box& box) : box_(box) {
   double squares = 0;
   double fourth_powers = 0;
   system.for_each_atom([&](const Atom& atom, AtomId) {
@@ -188,7 +187,7 @@ ErrorModel::ErrorModel(const System& system, const RunParams& params, const Box&
   pair_scale_ = per_atom * squares * squares / volume(box);
   self_scale_ = per_atom * fourth_powers;
   for (int n = 0; n < max_terms; ++n) {
-    Splitting power{.cutoff = cutoff_, .polynomial = std::vector<double>(n + 1)};
+    Splitting power{.polynomial = std::vector<double>(n + 1)};
     power.polynomial[n] = 1;
     power_spectra_[n] = sampled_spectrum(power);
   }
@@ -196,19 +195,20 @@ ErrorModel::ErrorModel(const System& system, const RunParams& params, const Box&
 
 double ErrorModel::force_error(const MeshSettings& settings) const {
   const Splitting& splitting = settings.splitting;
-  const ErrorMap map(make_lattice(box_, settings.grid, settings.order, !splitting.is_gaussian()), cutoff_, polar_liquid,
+  const double cutoff = splitting.cutoff;
+  const ErrorMap map(make_lattice(box_, settings.grid, settings.order, !splitting.is_gaussian()), cutoff, polar_liquid,
                      pair_scale_, self_scale_);
   const std::vector<double> parts = map(sampled_spectrum(splitting));
   // The pairs beyond the cut-off, after Kolafa and Perram, Mol. Simul. 9, 351. A liquid screens half of that.
   const double tail =
-      splitting.is_gaussian() ? 2 * pair_scale_ / cutoff_ * std::exp(-2 * std::pow(splitting.beta * cutoff_, 2)) : 0;
+      splitting.is_gaussian() ? 2 * pair_scale_ / cutoff * std::exp(-2 * std::pow(splitting.beta * cutoff, 2)) : 0;
   return std::sqrt(inner_product(parts, parts) + tail);
 }
 
-std::vector<ErrorModel::Fit> ErrorModel::best_polynomials(std::array<int, 3> grid, int order) const {
+std::vector<ErrorModel::Fit> ErrorModel::best_polynomials(double cutoff, std::array<int, 3> grid, int order) const {
   const Lattice lattice = make_lattice(box_, grid, order, true);
-  const ErrorMap in_liquid(lattice, cutoff_, polar_liquid, pair_scale_, self_scale_);
-  const ErrorMap among_random(lattice, cutoff_, random_charges, pair_scale_, self_scale_);
+  const ErrorMap in_liquid(lattice, cutoff, polar_liquid, pair_scale_, self_scale_);
+  const ErrorMap among_random(lattice, cutoff, random_charges, pair_scale_, self_scale_);
   // t^2n (1 - t^2), scaled to unit integral. Any blend of these makes both energy and force vanish at the cut-off.
   const auto admissible = [&](int n) {
     const double scale = (2 * n + 1) * (2 * n + 3) / 2.0;
@@ -230,7 +230,7 @@ std::vector<ErrorModel::Fit> ErrorModel::best_polynomials(std::array<int, 3> gri
     for (const Trial& earlier : changes) change.reduce_by(earlier);
     best.reduce_by(change);
     changes.push_back(change);
-    const Splitting splitting{.cutoff = cutoff_,
+    const Splitting splitting{.cutoff = cutoff,
                               .polynomial = {best.coefficients.begin(), best.coefficients.begin() + terms}};
     fits.push_back({splitting, std::sqrt(inner_product(best.liquid, best.liquid))});
   }

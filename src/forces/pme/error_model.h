@@ -18,7 +18,6 @@ class ErrorModel {
   /// `box` is the cell that the mesh is periodic in.
   ErrorModel(const System& system, const RunParams& params, const Box& box);
 
-  /// The splitting must have the input's cut-off.
   double force_error(const MeshSettings& settings) const;
 
   struct Fit {
@@ -26,14 +25,14 @@ class ErrorModel {
     double error = 0;
   };
   /// The polynomial splittings with the least error on this mesh, with min_terms to max_terms coefficients.
-  std::vector<Fit> best_polynomials(std::array<int, 3> grid, int order) const;
+  std::vector<Fit> best_polynomials(double cutoff, std::array<int, 3> grid, int order) const;
 
  private:
   Box box_;
-  double cutoff_;
+
   /// These turn squares for unit charges into mean squares over the atoms: for sums over pairs, and for an atom alone.
   double pair_scale_ = 0, self_scale_ = 0;
-  /// The spectrum of t^2n, at each of the sampled wave numbers.
+  /// The spectrum of t^2n, at each of the sampled wave numbers. Those scale with the cut-off, so it suits any.
   std::array<std::vector<double>, max_terms> power_spectra_;
 };
 

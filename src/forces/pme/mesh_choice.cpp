@@ -9,6 +9,8 @@
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pme.h"
 #include "forces/pme/radices.h"
+#include "pairs/atom_kinds.h"
+#include "pairs/layout.h"
 
 namespace octomd {
 namespace {
@@ -40,15 +42,40 @@ int fast_size(double at_least, int axis) {
 
 double point_count(Grid grid) { return 1.0 * grid[0] * grid[1] * grid[2]; }
 
+/// Down, by up to a sixtieth. Simulations of one system then mostly get the very same coefficients, and with them the
+/// same kernels, which come from the cache on disk and share the GPU's cache of instructions.
+Box rounded_cell(const Box& box, double z_stretch) {
+  Box cell{box[0], box[1], box[2] * z_stretch};
+  const auto rounded = [](double value, int unit_exponent) {
+    return std::ldexp(std::floor(std::ldexp(value, -unit_exponent)), unit_exponent);
+  };
+  for (Vec3& vector : cell) {
+    const double edge = length(vector);
+    for (int axis = 0; axis < 3; ++axis)
+      vector[axis] = rounded(vector[axis] / edge + 0x1p-13, -12) * rounded(edge, std::ilogb(edge) - 6);
+  }
+  return cell;
+}
+
+double share_without_lj(const System& system) {
+  const auto has_no_lj = [](int kind) { return kind % (1 << kind_type_bits) == 0; };
+  return static_cast<double>(std::ranges::count_if(AtomKinds(system).of_atom, has_no_lj)) / system.atom_count();
+}
+
 /// Proposes settings by their estimated error and cost.
 class MeshSearch {
  public:
-  MeshSearch(const System& system, const RunParams& params, const Box& box)
-      : cell_{box[0], box[1], box[2] * z_stretch(params)},
+  MeshSearch(const System& system, const RunParams& params, const Box& box, bool may_shorten)
+      : cell_(rounded_cell(box, z_stretch(params))),
         model_(system, params, cell_),
         input_(input_mesh(params)),
         atom_count_(system.atom_count()),
-        listed_pairs_(3.8 * std::pow(input_.splitting.cutoff, 3) * atom_count_ / volume(box)) {}
+        density_(atom_count_ * z_stretch(params) / volume(cell_)) {
+    // Rows keep the reach of LJ, and excluded pairs are promised the input's.
+    if (!may_shorten || params.nonbonded.lj_cutoff < input_.splitting.cutoff) return;
+    share_without_lj_ = share_without_lj(system);
+    cutoff_shares_ = {1, 0.9, 0.8, 0.7};
+  }
 
   const ErrorModel& model() const { return model_; }
 
@@ -56,17 +83,25 @@ class MeshSearch {
   std::optional<MeshSettings> cheapest(double allowed_error) const {
     MeshSettings best = input_;
     for (int order = 4; order <= 6; ++order) {
-      const std::vector<Grid> grids = ladder(order);
-      const Splitting shortest{.polynomial = std::vector<double>(ErrorModel::min_terms)};
-      if (grids.empty() || cost({shortest, grids.front(), order}) >= cost(best)) break;
-      const auto first = std::partition_point(grids.begin(), grids.end(), [&](Grid grid) {
-        return model_.best_polynomials(grid, order).back().error > allowed_error;
-      });
-      // A somewhat finer grid may do with fewer coefficients.
-      for (auto grid = first; grid != grids.end() && point_count(*grid) < 1.5 * point_count(*first); ++grid) {
-        for (const auto& [splitting, error] : model_.best_polynomials(*grid, order)) {
-          const MeshSettings settings{splitting, *grid, order};
-          if (error <= allowed_error && cost(settings) < cost(best)) best = settings;
+      // A shorter cut-off needs at least as fine a grid.
+      Grid least{};
+      for (const double share : cutoff_shares_) {
+        const double cutoff = share * input_.splitting.cutoff;
+        std::vector<Grid> grids = ladder(cutoff, order);
+        const Splitting shortest{.cutoff = cutoff, .polynomial = std::vector<double>(ErrorModel::min_terms)};
+        std::erase_if(grids, [&](Grid grid) {
+          return point_count(grid) < point_count(least) || cost({shortest, grid, order}) >= cost(best);
+        });
+        const auto first = std::partition_point(grids.begin(), grids.end(), [&](Grid grid) {
+          return model_.best_polynomials(cutoff, grid, order).back().error > allowed_error;
+        });
+        if (first != grids.end()) least = *first;
+        // A somewhat finer grid may do with fewer coefficients.
+        for (auto grid = first; grid != grids.end() && point_count(*grid) < 1.5 * point_count(*first); ++grid) {
+          for (const auto& [splitting, error] : model_.best_polynomials(cutoff, *grid, order)) {
+            const MeshSettings settings{splitting, *grid, order};
+            if (error <= allowed_error && cost(settings) < cost(best)) best = settings;
+          }
         }
       }
     }
@@ -76,19 +111,22 @@ class MeshSearch {
  private:
   /// The time for an atom and a step on an H100, in instructions, of which a pair takes one for each coefficient.
   double cost(const MeshSettings& settings) const {
-    const double terms =
-        settings.splitting.is_gaussian() ? 10 : static_cast<double>(settings.splitting.polynomial.size());
-    return terms * listed_pairs_ + 25 * std::pow(settings.order, 3) + 500 * point_count(settings.grid) / atom_count_;
+    const Splitting& splitting = settings.splitting;
+    const double terms = splitting.is_gaussian() ? 10 : static_cast<double>(splitting.polynomial.size());
+    const double listed_pairs = 3.8 * density_ * std::pow(input_.splitting.cutoff, 3);
+    // A row reaches about 0.2 nm further from its cluster's centre, and only its atoms without LJ follow this cut-off.
+    const double entries_without_lj = 90 * share_without_lj_ * density_ * std::pow(splitting.cutoff + 0.2, 3);
+    return terms * listed_pairs + entries_without_lj + 45 * std::pow(settings.order, 3) +
+           700 * point_count(settings.grid) / atom_count_;
   }
 
   /// Ever finer grids of nearly even spacing, from far too coarse to about the input's.
-  std::vector<Grid> ladder(int order) const {
+  std::vector<Grid> ladder(double cutoff, int order) const {
     Grid grid{};
     const auto spacing = [&](int axis) { return length(cell_[axis]) / grid[axis]; };
     for (int axis = 0; axis < 3; ++axis) {
-      grid[axis] = fast_size(std::clamp<double>(2 * length(cell_[axis]) / input_.splitting.cutoff, 2 * order,
-                                                2 * max_grid_points_along_axis),
-                             axis);
+      grid[axis] = fast_size(
+          std::clamp<double>(2 * length(cell_[axis]) / cutoff, 2 * order, 2 * max_grid_points_along_axis), axis);
     }
     std::vector<Grid> grids;
     while (point_count(grid) <= 1.5 * point_count(input_.grid) &&
@@ -105,8 +143,9 @@ class MeshSearch {
   Box cell_;
   ErrorModel model_;
   MeshSettings input_;
-  double atom_count_;
-  double listed_pairs_;  ///< For each atom.
+  double atom_count_, density_;
+  double share_without_lj_ = 0;
+  std::vector<double> cutoff_shares_{1};
 };
 
 /// The root mean square difference between the mesh forces of each pair of settings.
@@ -168,10 +207,11 @@ bool may_choose(const System& system, const RunParams& params) {
 
 }  // namespace
 
-MeshChoice choose_mesh(Device& device, const System& system, const RunParams& params, const State& state) {
+MeshChoice choose_mesh(Device& device, const System& system, const RunParams& params, const State& state,
+                       bool may_shorten) {
   const MeshSettings input = input_mesh(params);
   if (!may_choose(system, params)) return {input};
-  const MeshSearch search(system, params, state.box);
+  const MeshSearch search(system, params, state.box, may_shorten);
   const ErrorModel& model = search.model();
   double allowed_estimate = estimate_margin * model.force_error(input);
   double input_error = 0;

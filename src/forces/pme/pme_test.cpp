@@ -343,13 +343,17 @@ TEST_P(EveryDevice, ChosenMeshIsCoarserThanTheInputsAndAsAccurate) {
     return std::sqrt(squares / static_cast<double>(got.forces.size()));
   };
 
-  const MeshChoice choice = choose_mesh(device(), demo.system, demo.params, demo.state);
+  const MeshChoice choice = choose_mesh(device(), demo.system, demo.params, demo.state, false);
   const double error = error_of(choice.settings);
   const double input_error = error_of(input_mesh(demo.params));
   EXPECT_LT(choice.settings.grid[0], demo.params.pme.grid[0]);
   EXPECT_LE(error, input_error);
   EXPECT_NEAR(choice.error, error, 0.1 * error);
   EXPECT_NEAR(choice.input_error, input_error, 0.1 * input_error);
+
+  const MeshChoice shorter = choose_mesh(device(), demo.system, demo.params, demo.state, true);
+  EXPECT_LT(shorter.settings.splitting.cutoff, demo.params.nonbonded.coulomb_cutoff);
+  EXPECT_LE(error_of(shorter.settings), input_error);
 }
 
 }  // namespace
