@@ -66,8 +66,8 @@ Mailbox& Halo::mailbox_for(const Buffer<Float4>& forces) {
 
 void Halo::send_forces(Plan& plan, const Buffer<Float4>& forces) {
   Mailbox& mailbox = mailbox_for(forces);
-  plan.launch_items(kernel("pack_forces"), imports_.count, reads(imports_.slots), imports_.count, writes(forces),
-                    writes(mailbox.outbox()));
+  plan.launch_items(kernel("pack_forces"), imports_.count, reads(imports_.slots), imports_.count,
+                    writes_from(forces, domain_->slots(Part::owned).end), writes(mailbox.outbox()));
   mailbox.send(plan);
 }
 

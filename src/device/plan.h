@@ -21,6 +21,7 @@ struct Argument {
   Access access = Access::value;
   std::shared_ptr<Memory> memory;
   std::vector<std::byte> value;
+  std::size_t first_byte = 0;  ///< The task leaves the buffer alone below this.
 };
 
 template <typename T>
@@ -31,6 +32,11 @@ Argument reads(const Buffer<T>& buffer) {
 template <typename T>
 Argument writes(const Buffer<T>& buffer) {
   return {Access::write, buffer.memory(), {}};
+}
+/// The same for the elements from `first` on. A CPU's threads then need not add up their sums for the others yet.
+template <typename T>
+Argument writes_from(const Buffer<T>& buffer, std::size_t first) {
+  return {Access::write, buffer.memory(), {}, first * sizeof(T)};
 }
 template <typename T>
 Argument adds_to(const Buffer<T>& buffer) {

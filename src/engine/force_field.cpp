@@ -45,10 +45,8 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
     add_term(make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage, slow.nonbonded);
   };
   if (halo_) {
-    std::vector<Stage> stages{Stage::before_solving, Stage::after_solving, Stage::before_gathering};
-    // Threads would have to add up their copies of those forces once more, when the halo's are sent.
-    const Device& device = domain.device();
-    if (!device.is_cpu() || device.properties().compute_units == 1) stages.push_back(Stage::before_halo);
+    constexpr std::array stages{Stage::before_halo, Stage::before_solving, Stage::after_solving,
+                                Stage::before_gathering};
     for (int piece = 0; const Stage stage : stages)
       add_pairs({Part::owned, piece++, static_cast<int>(stages.size())}, stage);
     add_pairs({Part::halo}, Stage::with_halo);

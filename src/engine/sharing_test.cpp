@@ -22,7 +22,8 @@ std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, T
                               std::string* last_words = nullptr) {
   State last;
   const auto run_rank = [&](Communicator& ranks) {
-    const auto device = open_device({.backend = backend, .threads = {.count = 1, .pinning = Pinning::off}});
+    const int threads = 1 + ranks.rank() % 3;
+    const auto device = open_device({.backend = backend, .threads = {.count = threads, .pinning = Pinning::off}});
     EngineOptions own = options;
     own.decomposition = {&ranks, counts};
     std::vector<Reporter*> reporters;

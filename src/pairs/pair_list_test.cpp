@@ -105,6 +105,22 @@ TEST_P(EveryDevice, ListsGrowWhenTheDensityWasUnderestimated) {
   expect_each_pair_once(Listed(device(), liquid, 2), liquid);
 }
 
+TEST_P(EveryDevice, ClustersAreCompactInASliverOfEachColumn) {
+  testing::Random random(5);
+  auto film = testing::random_liquid({{{3, 0, 0}, {0, 3, 0}, {0, 0, 12}}}, 4, 1, 5);
+  for (Vec3f& r : film.state.positions)
+    r = narrow(Vec3{random.uniform(0.1, 0.2), random.uniform(0, 3), random.uniform(0, 12)});
+  const Listed listed(device(), film, 90);
+  expect_each_pair_once(listed, film);
+
+  // Eight atoms take up 0.7 nm of a column's height, and the half of a super-cluster 2.7 nm.
+  const std::vector<Float4> bounds = device().read(listed.list.grid().bounds);
+  double heights = 0;
+  for (std::size_t low = 0; low < bounds.size(); low += 2)
+    heights += bounds[low].w * (bounds[low + 1].z - bounds[low].z);
+  EXPECT_LT(heights / film.system.atom_count(), 1);
+}
+
 TEST_P(EveryDevice, RollingPruningRenewsEveryRow) {
   testing::Random random(2);
   auto liquid = testing::random_liquid(random_box(random), 90, 1, 4);
