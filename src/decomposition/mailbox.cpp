@@ -108,12 +108,15 @@ void Mailbox::post() {
 }
 
 void Mailbox::fetch(int first_piece, int end_piece, int pieces, std::byte* inbox) const {
+  // A thread takes one stretch of the inbox, which is mostly the one that it then unpacks.
+  const std::size_t first_byte = in_.bytes() * first_piece / pieces;
+  const std::size_t end_byte = in_.bytes() * end_piece / pieces;
   for (int rank = 0; rank < peers_->size(); ++rank) {
     const std::byte* outbox = outbox_of(rank);
     if (outbox == nullptr) continue;
-    const std::size_t first = in_.bytes_of(rank) * first_piece / pieces;
-    const std::size_t end = in_.bytes_of(rank) * end_piece / pieces;
-    if (first < end) std::memcpy(inbox + in_.starts[rank] + first, outbox + starts_there_[rank] + first, end - first);
+    const std::size_t first = std::max(first_byte, in_.starts[rank]);
+    const std::size_t end = std::min(end_byte, in_.starts[rank + 1]);
+    if (first < end) std::memcpy(inbox + first, outbox + starts_there_[rank] + (first - in_.starts[rank]), end - first);
   }
 }
 

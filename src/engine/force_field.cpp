@@ -45,18 +45,19 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
     add_term(make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage, slow.nonbonded);
   };
   if (halo_) {
-    constexpr std::array stages{Stage::before_halo, Stage::before_solving, Stage::after_solving,
-                                Stage::before_gathering};
+    std::vector stages{Stage::before_halo, Stage::last};
+    // On a CPU each piece costs a refill of the caches, and the pruning of every step fills the first wait.
+    if (!domain.device().is_cpu()) stages.push_back(Stage::first);
     for (int piece = 0; const Stage stage : stages)
       add_pairs({Part::owned, piece++, static_cast<int>(stages.size())}, stage);
     add_pairs({Part::halo}, Stage::with_halo);
   } else {
-    add_pairs({}, Stage::before_halo);
+    add_pairs({}, Stage::first);
   }
   add_term(make_free_energy(domain, system, params, splitting), Stage::with_halo);
   add_term(make_pull(domain, system, params, state), Stage::on_first_rank, slow.pull);
   add_term(make_dispersion_correction(domain, system, params), Stage::on_first_rank);
-  for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term), Stage::before_halo);
+  for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term), Stage::first);
 }
 
 ForceField::~ForceField() = default;
@@ -74,7 +75,7 @@ std::span<const ForceSums> ForceField::sums_at(Step step) const {
 
 void ForceField::add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow) {
   if (!term || (stage == Stage::on_first_rank && !domain_->peers.is_first())) return;
-  terms_.push_back({std::move(term), halo_ ? stage : Stage::before_halo, is_slow && sums_.size() > 1});
+  terms_.push_back({std::move(term), halo_ ? stage : Stage::first, is_slow && sums_.size() > 1});
 }
 
 void ForceField::take_share(Share& share) {
@@ -119,16 +120,17 @@ void ForceField::add_shared_tasks(Plan& plan, Step step) const {
   halo_->send_positions(plan);
   advance_mesh();
   pair_list_.add_tasks(plan, step);
+  add_stage(plan, step, Stage::first);
+  advance_mesh();
   add_stage(plan, step, Stage::before_halo);
+  advance_mesh();
   halo_->receive_positions(plan);
   pair_list_.add_tasks(plan, step, Part::halo);
   add_stage(plan, step, Stage::with_halo);
   add_stage(plan, step, Stage::on_first_rank);
   for (const ForceSums& sums : sums_at(step)) halo_->send_forces(plan, sums.target());
-  for (const Stage stage : {Stage::before_solving, Stage::after_solving, Stage::before_gathering}) {
-    advance_mesh();
-    add_stage(plan, step, stage);
-  }
+  advance_mesh();
+  add_stage(plan, step, Stage::last);
   while (next != mesh.end()) advance_mesh();
   for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
 }
@@ -140,7 +142,7 @@ void ForceField::add_tasks(Plan& plan, Step step, HostForces* host) const {
     add_shared_tasks(plan, step);
   } else {
     pair_list_.add_tasks(plan, step);
-    add_stage(plan, step, Stage::before_halo);
+    add_stage(plan, step, Stage::first);
   }
   if (host != nullptr) host->add_answer(plan, step, sums_.front().target());
   for (const ForceSums& sums : sums_at(step)) {

@@ -61,12 +61,11 @@ class ForceField {
   /// When a term's tasks run, if there are several ranks. The others fill the waits for messages.
   enum class Stage : std::uint8_t {
     mesh,
-    before_halo,    ///< While the halo's positions are on their way.
-    with_halo,      ///< While the mesh's charges are.
+    first,          ///< While the halo's positions and the mesh's charges are on their way.
+    before_halo,    ///< While the spectrum is.
+    with_halo,      ///< While it is on its way back.
     on_first_rank,  ///< Like `with_halo`, for a term that is not divided.
-    before_solving,
-    after_solving,
-    before_gathering,
+    last,           ///< While the halo's forces and the potential are.
   };
 
   struct Term {

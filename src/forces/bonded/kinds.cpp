@@ -99,14 +99,6 @@ bool depends_on_lambda(const Interaction& interaction, const System& system, con
          (interaction.kind == Kind::pair_14 && (touches(0) || touches(1)));
 }
 
-int atom_count_of(int form) {
-  int count = 0;
-  for (const int first : {form_position_restraint, form_bond, form_angle, form_fourier_dihedral, form_cmap}) {
-    if (form >= first) ++count;
-  }
-  return count;
-}
-
 double coulomb_factor(const RunParams& params) {
   return params.nonbonded.epsilon_r == 0 ? 0 : units::coulomb / params.nonbonded.epsilon_r;
 }

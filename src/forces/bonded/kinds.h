@@ -37,7 +37,13 @@ std::vector<bool> perturbed_atoms(const System& system, const RunParams& params)
 bool depends_on_lambda(const Interaction& interaction, const System& system, const std::vector<bool>& perturbed,
                        AtomId first_atom = 0);
 
-int atom_count_of(int form);
+inline int atom_count_of(int form) {
+  int count = 0;
+  for (const int first : {form_position_restraint, form_bond, form_angle, form_fourier_dihedral, form_cmap}) {
+    if (form >= first) ++count;
+  }
+  return count;
+}
 
 /// The Coulomb prefactor of a listed pair, in kJ/mol nm/e^2.
 double coulomb_factor(const RunParams& params);
