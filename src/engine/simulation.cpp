@@ -18,7 +18,8 @@ namespace octomd {
 bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options) {
   constexpr int atoms_to_fill_a_compute_unit = 500;
   const Communicator* ranks = options.decomposition.ranks;
-  if (options.keeps_cutoff || !device.properties().is_gpu || (ranks != nullptr && ranks->size() > 1)) return false;
+  if (options.keeps_cutoff || device.properties().backend != "cuda" || (ranks != nullptr && ranks->size() > 1))
+    return false;
   return system.atom_count() >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
          !choose_tiles(device, options.pair_kernel);
 }
