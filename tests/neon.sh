@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 folder=$PWD/build/neon
 libraries=$folder/libraries
-tests=(native_cpu_test pair_list_test nonbonded_test pme_test bonded_test update_test)
+tests=(native_cpu_test pair_list_test nonbonded_test pme_test bonded_test update_test free_energy_test)
 
 # The ARM libraries are unpacked in the build folder, since installing them would add an architecture to the machine.
 if [[ ! -d $libraries ]]; then
