@@ -96,7 +96,7 @@ void ForceField::search_share() {
   pair_list_.sort(Part::halo);
   domain_->line_up(Part::guests);
   halo_->find_slots();
-  // A border that cuts a sliver off a column makes some rows very long. In a batch, every rank would have to repeat it.
+  // Rows at the borders change much from search to search. If one overflowed in a batch, every rank would repeat it.
   domain_->device().write(domain_->status, {pair_list_.fit()});
 }
 

@@ -19,7 +19,7 @@ alchemy::PairSettings pair_settings(const RunParams& params, const SoftCore& cor
   const bool gapsys = core.function == SoftCore::Function::gapsys;
   const bool ewald = nonbonded.coulomb == CoulombKind::ewald;
   const double coulomb_alpha = core.coulomb ? core.alpha : 0;
-  const double coulomb_cutoff = ewald ? splitting.cutoff : nonbonded.coulomb_cutoff;
+  const double coulomb_cutoff = octomd::coulomb_cutoff(nonbonded, splitting);
   return {.potential = make_pair_potential(params, splitting),
           .limits = {.coulomb_cutoff = coulomb_cutoff,
                      .lj_cutoff = nonbonded.lj_cutoff,

@@ -73,6 +73,8 @@ class MeshSearch {
         density_(atom_count_ * z_stretch(params) / volume(cell_)) {
     // Rows keep the reach of LJ, and excluded pairs are promised the input's.
     if (!may_shorten || params.nonbonded.lj_cutoff < input_.splitting.cutoff) return;
+    // With multiple time steps, forces that moved to the mesh would be taken less often than the input asks.
+    if (params.multiple_time_stepping.factor > 1) return;
     share_without_lj_ = share_without_lj(system);
     cutoff_shares_ = {1, 0.9, 0.8, 0.7};
   }

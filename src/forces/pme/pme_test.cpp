@@ -354,6 +354,11 @@ TEST_P(EveryDevice, ChosenMeshIsCoarserThanTheInputsAndAsAccurate) {
   const MeshChoice shorter = choose_mesh(device(), demo.system, demo.params, demo.state, true);
   EXPECT_LT(shorter.settings.splitting.cutoff, demo.params.nonbonded.coulomb_cutoff);
   EXPECT_LE(error_of(shorter.settings), input_error);
+
+  RunParams slow_mesh = demo.params;
+  slow_mesh.multiple_time_stepping = {.factor = 2, .mesh = true};
+  EXPECT_EQ(choose_mesh(device(), demo.system, slow_mesh, demo.state, true).settings.splitting.cutoff,
+            demo.params.nonbonded.coulomb_cutoff);
 }
 
 }  // namespace
