@@ -74,11 +74,12 @@ class AbsentGpu final : public JitDevice {
   std::set<std::string> files_;
 };
 
-/// It has the shared memory of sm_75, which has least.
+/// It has the shared memory of sm_75, which has least. It is so small that the demo fills it, and shortens its Coulomb
+/// cut-off.
 DeviceProperties nvidia_gpu() {
   return {.backend = "cuda",
           .is_gpu = true,
-          .compute_units = 80,
+          .compute_units = 2,
           .subgroup_width = cuda::warp_size,
           .independent_subgroups = true,
           .max_group_size = 1024,
@@ -118,6 +119,11 @@ void build_all(AbsentGpu device, TprFile input) {
   input.params.nonbonded.lj_switch = 0.7;
   input.params.pme.grid = {24, 192, 192};
   plan_runs(device, input, false);
+
+  // The CPU has its own code for perturbed pairs, so their options are known only to a run.
+  input.system.molecule_types[0].atoms[0].b.charge = 0;
+  input.params.free_energy = {.initial_lambda = 0.5};
+  Simulation(device, input.system, input.params, input.state, {.pair_kernel = PairKernel::rows}, {}).run_until(1);
 
   Plan rest;
   const auto [first, count] = kernel_sources();

@@ -68,10 +68,13 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
   const float r2 = dot(d, d);
   const float inv_r = included ? fast_rsqrt(r2) : 0.0f;
   const float charges = i_atom.w * j.position.w;
-  PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included ? 1.0f : 0.0f);
+  const PairTerm within = cut_coulomb(&potential, r2, inv_r, included ? 1.0f : 0.0f);
+  const PairTerm ended = end_coulomb(within, r2, OPT_COULOMB_CUTOFF2, included ? 1.0f : 0.0f);
   const bool reaches_further = OPT_COULOMB_CUTOFF2 < OPT_CUTOFF2 && (has_lj || !included);
   const float cutoff2 = reaches_further ? OPT_CUTOFF2 : OPT_COULOMB_CUTOFF2;
-  if (reaches_further) coulomb = end_coulomb(coulomb, r2, OPT_COULOMB_CUTOFF2, included ? 1.0f : 0.0f);
+  // With a branch here, the masked bodies would spill registers.
+  const PairTerm coulomb =
+      pair_term(reaches_further ? ended.energy : within.energy, reaches_further ? ended.force : within.force);
   float force = charges * coulomb.force;
 
   float lj_energy = 0.0f;
