@@ -11,6 +11,7 @@
 namespace octomd {
 
 constexpr std::uint32_t entry_slot_mask = (1U << entry_slot_bits) - 1;
+constexpr int kind_type_mask = (1 << kind_type_bits) - 1;
 
 constexpr std::uint32_t make_entry(int slot, int shift) {
   return static_cast<std::uint32_t>(slot) | static_cast<std::uint32_t>(shift) << entry_slot_bits;

@@ -31,7 +31,6 @@ constexpr int stretch_length = 512;
 /// So few add to wide parts of the forces, and it is cheaper to note the zones that they reach than each block.
 constexpr int few_threads = 4;
 constexpr int zone_count = 32;
-constexpr int kind_type_mask = (1 << kind_type_bits) - 1;
 constexpr hn::RebindToUnsigned<FloatTag> words;
 
 struct Buffers {

@@ -10,7 +10,7 @@
 #include "forces/pme/pme.h"
 #include "forces/pme/radices.h"
 #include "pairs/atom_kinds.h"
-#include "pairs/layout.h"
+#include "pairs/entries.h"
 
 namespace octomd {
 namespace {
@@ -58,7 +58,7 @@ Box rounded_cell(const Box& box, double z_stretch) {
 }
 
 double share_without_lj(const System& system) {
-  const auto has_no_lj = [](int kind) { return kind % (1 << kind_type_bits) == 0; };
+  const auto has_no_lj = [](int kind) { return (kind & kind_type_mask) == 0; };
   return static_cast<double>(std::ranges::count_if(AtomKinds(system).of_atom, has_no_lj)) / system.atom_count();
 }
 
