@@ -21,7 +21,8 @@ std::size_t room_for(std::size_t bytes) { return (bytes + bytes / 4) / sizeof(fl
 
 }  // namespace
 
-Mailbox::Mailbox(Peers& peers, Mail mail) : peers_(&peers), tag_(static_cast<int>(mail)), starts_there_(peers.size()) {
+Mailbox::Mailbox(Peers& peers, Mail mail, bool is_in_place)
+    : peers_(&peers), tag_(static_cast<int>(mail)), is_in_place_(is_in_place), starts_there_(peers.size()) {
   if (peers.neighbours() == nullptr) return;
   fetch_ = cpu::make_kernel("fetch_mail", [this](const cpu::Work& work, std::byte* inbox) {
     fetch(work.first_group, work.end_group, work.group_count, inbox);
@@ -31,6 +32,7 @@ Mailbox::Mailbox(Peers& peers, Mail mail) : peers_(&peers), tag_(static_cast<int
 void Mailbox::resize(const std::vector<int>& sent, const std::vector<int>& received) {
   out_.starts = starts_of(sent);
   in_.starts = starts_of(received);
+  if (is_in_place_) return;
   if (peers_->neighbours() != nullptr) share_outbox();
   make_room(out_);
   make_room(in_);
@@ -92,6 +94,7 @@ const Buffer<float>& Mailbox::receive(Plan& plan) {
 void Mailbox::post() {
   Communicator& ranks = peers_->ranks();
   const auto message = [this](Box& box, int rank, std::size_t& start) {
+    if (is_in_place_) return std::span<std::byte>();
     if (outbox_of(rank) != nullptr) return std::as_writable_bytes(std::span<std::size_t>(&start, 1));
     std::byte* data = box.staging ? box.staging->data() : box.floats.memory()->address();
     return std::span(data + box.starts[rank], box.bytes_of(rank));

@@ -20,7 +20,8 @@ enum class Mail : std::uint8_t { positions, forces, slow_forces, charges, to_col
 /// a barrier.
 class Mailbox {
  public:
-  Mailbox(Peers& peers, Mail mail);
+  /// With `is_in_place`, the receivers already see the floats. There are no boxes, and messages only say "ready".
+  Mailbox(Peers& peers, Mail mail, bool is_in_place = false);
   Mailbox(const Mailbox&) = delete;
   Mailbox& operator=(const Mailbox&) = delete;
 
@@ -51,6 +52,7 @@ class Mailbox {
 
   Peers* peers_;
   int tag_;
+  bool is_in_place_;
   std::unique_ptr<SharedMemory> outboxes_;
   std::vector<std::size_t> starts_there_;  ///< Of this rank's part in each outbox that it can reach.
   std::unique_ptr<Kernel> fetch_;

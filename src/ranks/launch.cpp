@@ -129,7 +129,8 @@ class MpiCommunicator : public Communicator {
   std::unique_ptr<SharedMemory> share_memory(std::size_t bytes) override {
     const auto total = static_cast<std::size_t>(sum(static_cast<std::int64_t>(bytes)));
     std::error_code is_missing;
-    if (any(std::filesystem::space("/dev/shm", is_missing).available / 2 < total)) return nullptr;
+    const bool is_too_long = !std::in_range<int>(bytes + SharedMemory::alignment);
+    if (any(is_too_long || std::filesystem::space("/dev/shm", is_missing).available / 2 < total)) return nullptr;
     auto memory = std::make_unique<MpiMemory>(group_, bytes);
     std::fill_n(memory->parts[rank()], bytes, std::byte{});  // The next check must see these pages as taken.
     return memory;

@@ -221,7 +221,8 @@ void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit)
                 reads(line_table_), reads(domain_->box), scales, pass.share_at(step), reads(domain_->batch_start),
                 sums...);
   };
-  grid.collect_charges(plan, step);
+  grid.check_region(plan, step);
+  grid.collect_charges(plan);
   plan.launch(*planes_forward_.kernel, planes_forward_.groups, planes.first, reads(arrays.charges), reads(plane_modes_),
               writes(arrays.spectrum));
   transform_lines();

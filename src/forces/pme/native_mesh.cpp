@@ -61,7 +61,7 @@ class NativeMesh : public Mesh {
   void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override {
     const Domain& domain = *domain_;
     const MeshSpec& spec = grid_.spec;
-    const auto& [charges, spectrum, potential] = shared_.arrays;
+    const auto& [common, charges, spectrum, potential] = shared_.arrays;
     const Range planes = shared_.planes();
     const Range columns = shared_.columns();
     const int slots = domain.slots(Part::owned).end;
@@ -71,8 +71,9 @@ class NativeMesh : public Mesh {
       plan.launch(kernel, blocks, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths), slots,
                   reads(domain.box), rest...);
     };
-    on_atoms(*spread_, spread_scale, adds_to(charges));
-    shared_.collect_charges(plan, step);
+    on_atoms(*spread_, spread_scale, mesh::Cells{shared_.cells(0), shared_.cells(1), shared_.cells(2)},
+             adds_to(charges), adds_to(domain.status), step.offset);
+    shared_.collect_charges(plan);
     plan.launch(*forward_, planes.size(), planes.first, writes(charges), writes(scratch_), writes(spectrum));
     shared_.turn_to_columns(plan);
     const bool has_sums = step.virial || step.energy;

@@ -4,47 +4,70 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "device/cpu/cpu_device.h"
 
 namespace octomd {
 namespace {
 
-/// The points along an axis that atoms in the region touch: one range, or two across the edge of the cell.
-std::vector<Range> touched_points(const Region& region, const GridLayout& layout, int axis) {
+/// The cells along an axis that the region covers, or all if their splines then touch every point.
+Range covered_cells(const Region& region, const GridLayout& layout, int axis) {
   // For the rounding of the kernels' single precision.
   const double reach = region.half_widths[axis] + 1e-4;
   const int size = layout.points[axis];
-  const int end = size + (axis == 2 ? layout.overhang : 0);
   const auto cell_at = [&](double offset) {
     return static_cast<int>(std::floor((region.centre[axis] + offset) * size));
   };
-  const int count = cell_at(reach) - cell_at(-reach) + layout.order;
-  if (count >= size) return {{0, end}};
+  const int count = cell_at(reach) - cell_at(-reach) + 1;
+  if (count + layout.order > size) return {0, size};
   const int first = (cell_at(-reach) % size + size) % size;
-  if (first + count <= size) return {{first, first + count}};
-  return {{first, std::min(first + count, end)}, {0, first + count - size}};
+  return {first, first + count};
 }
 
-SharedGrid::Arrays allocate_arrays(Device& device, const GridLayout& layout) {
-  const auto planes = static_cast<std::size_t>(layout.points[0]);
-  return {device.allocate<float>(planes * layout.plane), device.allocate<float>(planes * layout.mode_plane),
-          device.allocate<float>(planes * layout.plane)};
+/// The points along an axis that atoms in the region touch: one range, or two across the edge of the cell.
+std::vector<Range> touched_points(const Region& region, const GridLayout& layout, int axis) {
+  const int size = layout.points[axis];
+  const int row_end = size + (axis == 2 ? layout.overhang : 0);
+  const Range cells = covered_cells(region, layout, axis);
+  if (cells.size() == size) return {{0, row_end}};
+  const int end = cells.end + layout.order - 1;
+  if (end <= size) return {{cells.first, end}};
+  return {{cells.first, std::min(end, row_end)}, {0, end - size}};
+}
+
+SharedGrid::Arrays allocate_arrays(const Peers& peers, const GridLayout& layout) {
+  if (!peers.is_alone() && std::ranges::count(peers.ranks().all_gather_one(layout), layout) != peers.size()) {
+    throw Error(ErrorKind::device, "the ranks' devices lay out the PME grid in different ways",
+                "give all ranks of a simulation the same kind of device, with -backend and OCTOMD_SIMD");
+  }
+  Device& device = peers.device();
+  const std::size_t points = std::size_t{1} * layout.points[0] * layout.plane;
+  const std::size_t modes = std::size_t{1} * layout.points[0] * layout.mode_plane;
+  const auto room_for = [](std::size_t floats) {
+    return (floats * sizeof(float) / SharedMemory::alignment + 2) * SharedMemory::alignment;  // Loads run past the end.
+  };
+  std::unique_ptr<SharedMemory> common;
+  if (peers.neighbours() != nullptr && peers.neighbours()->size() == peers.size())
+    common = peers.neighbours()->share_memory(peers.is_first() ? room_for(modes) + room_for(points) : 0);
+  const auto array = [&](std::size_t start, std::size_t floats) -> Buffer<float> {
+    if (!common) return device.allocate<float>(floats);
+    return {cpu::borrow_memory(device, {common->parts[0] + start, floats * sizeof(float)}), floats};
+  };
+  Buffer<float> spectrum = array(0, modes);
+  Buffer<float> potential = array(room_for(modes), points);
+  return {std::move(common), device.allocate<float>(points), std::move(spectrum), std::move(potential)};
 }
 
 }  // namespace
 
 SharedGrid::SharedGrid(Domain& domain, const GridLayout& layout)
-    : arrays(allocate_arrays(domain.device(), layout)),
+    : arrays(allocate_arrays(domain.peers, layout)),
       domain_(&domain),
       layout_(layout),
       charges_(domain.peers, Mail::charges),
-      to_columns_(domain.peers, Mail::to_columns),
-      to_planes_(domain.peers, Mail::to_planes),
-      potential_(domain.peers, Mail::potential) {
+      to_columns_(domain.peers, Mail::to_columns, arrays.common != nullptr),
+      to_planes_(domain.peers, Mail::to_planes, arrays.common != nullptr),
+      potential_(domain.peers, Mail::potential, arrays.common != nullptr) {
   if (domain.peers.is_alone()) return;
-  if (std::ranges::count(domain.peers.ranks().all_gather_one(layout), layout) != domain.peers.size()) {
-    throw Error(ErrorKind::device, "the ranks' devices lay out the PME grid in different ways",
-                "give all ranks of a simulation the same kind of device, with -backend and OCTOMD_SIMD");
-  }
   own_planes_ = make_parts([&](int rank) { return spectrum_blocks(planes(), columns_of(rank)); });
   own_columns_ = make_parts([&](int rank) { return spectrum_blocks(planes_of(rank), columns()); });
   to_columns_.resize(own_planes_.floats, own_columns_.floats);
@@ -115,9 +138,9 @@ void SharedGrid::take_share(const Share& share) {
   potential_.resize(other_bricks_.floats, own_brick_.floats);
   if (!share.follows_trouble) return;
   // Steps that ran on after the trouble may have left anything outside the brick.
-  for (const Buffer<float>& array : {arrays.charges, arrays.potential}) {
-    domain_->device().write(array, std::vector<float>(array.size()));
-  }
+  const std::vector<float> zeros(arrays.charges.size());
+  domain_->device().write(arrays.charges, zeros);
+  if (!arrays.common || domain_->peers.is_first()) domain_->device().write(arrays.potential, zeros);
 }
 
 Kernel& SharedGrid::kernel(const char* name) const {
@@ -130,6 +153,11 @@ Kernel& SharedGrid::kernel(const char* name) const {
 void SharedGrid::exchange(Plan& plan, Mailbox& mailbox, const Buffer<float>& array, const Parts& from, const Parts& to,
                           bool moves) {
   if (domain_->peers.is_alone()) return;
+  if (arrays.common && !moves) {
+    mailbox.send(plan);
+    mailbox.receive(plan);
+    return;
+  }
   const int plane = static_cast<int>(array.size() / layout_.points[0]);
   plan.launch(kernel("pack_blocks"), from.plane_count, reads(from.planes), reads(from.blocks), plane, layout_.row,
               static_cast<int>(moves), writes(array), writes(mailbox.outbox()));
@@ -139,7 +167,9 @@ void SharedGrid::exchange(Plan& plan, Mailbox& mailbox, const Buffer<float>& arr
               static_cast<int>(moves), writes(array), reads(inbox));
 }
 
-void SharedGrid::collect_charges(Plan& plan, Step step) {
+Range SharedGrid::cells(int axis) const { return region_.is_empty() ? Range{} : covered_cells(region_, layout_, axis); }
+
+void SharedGrid::check_region(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
   if (domain.peers.is_alone()) return;
   const auto as_float4 = [](Vec3 value) { return Float4{narrow(value).x, narrow(value).y, narrow(value).z, 0}; };
@@ -147,6 +177,9 @@ void SharedGrid::collect_charges(Plan& plan, Step step) {
   plan.launch_items(kernel("check_region"), clusters, reads(domain.positions), reads(domain.atom_of_slot), clusters,
                     reads(domain.box), as_float4(region_.centre), as_float4(region_.half_widths),
                     adds_to(domain.status), step.offset);
+}
+
+void SharedGrid::collect_charges(Plan& plan) {
   exchange(plan, charges_, arrays.charges, own_brick_, other_bricks_, true);
 }
 

@@ -25,10 +25,11 @@ struct GridLayout {
 ///
 /// A rank spreads and gathers in the *brick* around its atoms, transforms its own planes along y and z, and solves its
 /// own columns along x. A point has the same place in every rank's arrays, so the kernels only need to know their
-/// range.
+/// range. CPU ranks that are all on one node have one spectrum and one potential between them, and copy neither.
 class SharedGrid {
  public:
   struct Arrays {
+    std::unique_ptr<SharedMemory> common;  ///< Holds the spectrum and the potential, or is null.
     Buffer<float> charges, spectrum, potential;
   };
 
@@ -40,8 +41,13 @@ class SharedGrid {
   /// Earlier plans are then void.
   void take_share(const Share& share);
 
+  /// The grid cells along an axis in which this rank's atoms must stay. The range may go on past the edge of the grid.
+  Range cells(int axis) const;
+  /// Adds a task that reports an atom outside them, for a mesh whose spreading does not.
+  void check_region(Plan& plan, Step step) const;
+
   /// In the order of a step.
-  void collect_charges(Plan& plan, Step step);
+  void collect_charges(Plan& plan);
   void turn_to_columns(Plan& plan);
   void turn_to_planes(Plan& plan);
   void return_potential(Plan& plan);
@@ -69,7 +75,7 @@ class SharedGrid {
 
   Domain* domain_;
   GridLayout layout_;
-  Region region_;
+  Region region_{.half_widths = {1, 1, 1}};
   Parts own_brick_, other_bricks_, own_planes_, own_columns_;
   Mailbox charges_, to_columns_, to_planes_, potential_;
 };
