@@ -99,12 +99,14 @@ void Mailbox::post() {
     std::byte* data = box.staging ? box.staging->data() : box.floats.memory()->address();
     return std::span(data + box.starts[rank], box.bytes_of(rank));
   };
+  const auto has_mail = [&](const Box& box, int rank) {
+    return is_in_place_ ? rank != ranks.rank() : box.bytes_of(rank) > 0;
+  };
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    if (in_.bytes_of(rank) > 0)
-      transfers_.push_back(ranks.receive(message(in_, rank, starts_there_[rank]), rank, tag_));
+    if (has_mail(in_, rank)) transfers_.push_back(ranks.receive(message(in_, rank, starts_there_[rank]), rank, tag_));
   }
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    if (out_.bytes_of(rank) == 0) continue;
+    if (!has_mail(out_, rank)) continue;
     transfers_.push_back(ranks.send(message(out_, rank, out_.starts[rank]), rank, tag_));
     peers_->count_message(out_.bytes_of(rank));
   }

@@ -20,7 +20,8 @@ enum class Mail : std::uint8_t { positions, forces, slow_forces, charges, to_col
 /// a barrier.
 class Mailbox {
  public:
-  /// With `is_in_place`, the receivers already see the floats. There are no boxes, and messages only say "ready".
+  /// With `is_in_place`, the receivers already see the floats. There are no boxes, and each rank tells all
+  /// others when it is ready. The floats still count as traffic.
   Mailbox(Peers& peers, Mail mail, bool is_in_place = false);
   Mailbox(const Mailbox&) = delete;
   Mailbox& operator=(const Mailbox&) = delete;

@@ -93,15 +93,21 @@ INSTANTIATE_TEST_SUITE_P(, EveryInput,
                                            std::tuple("tests/data/pull.tpr", DomainCounts{2, 1, 2}),
                                            std::tuple("tests/data/walls.tpr", DomainCounts{2, 2, 1})));
 
-TEST(Sharing, AtomsThatOutrunTheirRegionStillReachTheMesh) {
+TEST_P(EveryDevice, AtomsThatOutrunTheirRegionStillReachTheMesh) {
   // The list does not mind a common velocity, which takes the water 0.6 nm between two searches.
   TprFile input = read_tpr("tests/data/water.tpr");
   input.params.com_removal = ComRemoval::none;
   input.params.thermostat.kind = ThermostatKind::none;
   input.params.pair_list = {.interval = 10, .radius = 0.92, .energy_tolerance = -1};
   for (Vec3f& velocity : input.state.velocities) velocity.x += 30;
-  const TprFile start = input;
-  for (const Frame& frame : run_shared("cpu", {4, 1, 1}, input, 19, Recorder(9))) expect_true_forces(start, frame);
+  // Three ranks are on one node, and four are not.
+  for (const int ranks : {3, 4}) {
+    TprFile moved = input;
+    std::string last_words;
+    const auto frames = run_shared(GetParam(), {ranks, 1, 1}, moved, 19, Recorder(9), {.tune_pme = false}, &last_words);
+    for (const Frame& frame : frames) expect_true_forces(input, frame);
+    EXPECT_NE(last_words, "Batches of steps that were repeated with more room: 0");
+  }
 }
 
 TEST_P(EveryDevice, ListsThatGrowFromSearchToSearchMakeNoRankRepeatAStep) {

@@ -16,10 +16,13 @@ constexpr int size_step = 64;
 int round_up(double size) { return (static_cast<int>(size) / size_step + 1) * size_step; }
 
 /// A first guess. A cluster owns half of its pairs on average, and some own far more.
-ListSizes expected_sizes(const ListSettings& settings, double density, int atom_count) {
+ListSizes expected_sizes(const ListSettings& settings, double density, const Domain& domain) {
   const double cluster_edge = std::cbrt(double{cluster_size} / density);
+  // The border of a rank's atoms leaves slivers of columns, in which a cluster's atoms share few neighbours.
+  const double excess = domain.peers.is_alone() ? 1 : 2.75;
   const auto atoms_within = [&](double radius) {
-    return std::min<double>(density * 4 / 3 * std::numbers::pi * std::pow(radius, 3), 8.0 * atom_count);
+    return std::min<double>(excess * density * 4 / 3 * std::numbers::pi * std::pow(radius, 3),
+                            8.0 * domain.atom_count());
   };
   return {round_up(atoms_within(settings.outer_radius + cluster_edge) / double{cluster_size}),
           settings.tiles ? 0 : round_up(atoms_within(settings.inner_radius + cluster_edge / 2)), 2 * size_step};
@@ -44,7 +47,7 @@ PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds,
   allocate_extents(grid_.cluster_count());
   needed_ = device.allocate<ListSizes>(1);
   if (device.is_cpu()) cpu_kernels_ = {make_cpu_search_kernel(), make_cpu_mask_kernel(), make_cpu_prune_kernel()};
-  allocate_lists(expected_sizes(settings, density, domain.atom_count()));
+  allocate_lists(expected_sizes(settings, density, domain));
 }
 
 void PairList::allocate_extents(int clusters) {

@@ -1,5 +1,8 @@
 #include "device/cpu/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <new>
 
 namespace octomd::cpu {
@@ -25,6 +28,15 @@ HostArray::HostArray(std::size_t bytes)
   if (!allocation_) throw std::bad_alloc();
   data_ = static_cast<std::byte*>(allocation_.get());
   data_ += -reinterpret_cast<std::uintptr_t>(data_) % alignment;
+}
+
+CpuMemory::CpuMemory(MemoryMeter& meter, std::size_t size)
+    : MeteredMemory(meter, size), array_(size), data_(array_.data()) {
+  // Huge pages spare the lists many misses of the TLB. The threads' copies are mostly unused, so they get none.
+  constexpr std::size_t huge_page = 2 << 20;
+  if (size < huge_page) return;
+  const std::size_t to_page = -reinterpret_cast<std::uintptr_t>(data_) % sysconf(_SC_PAGESIZE);
+  madvise(data_ + to_page, size - to_page, MADV_HUGEPAGE);  // It is only a hint.
 }
 
 PartialSums CpuMemory::partial_sums(int thread) {

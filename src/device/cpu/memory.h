@@ -25,7 +25,7 @@ class HostArray final : public PinnedMemory {
 
 class CpuMemory final : public MeteredMemory {
  public:
-  CpuMemory(MemoryMeter& meter, std::size_t size) : MeteredMemory(meter, size), array_(size), data_(array_.data()) {}
+  CpuMemory(MemoryMeter& meter, std::size_t size);
   CpuMemory(MemoryMeter& meter, std::span<std::byte> borrowed)
       : MeteredMemory(meter, borrowed.size()), array_(0), data_(borrowed.data()) {}
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/cpu/claims.h"
 #include "forces/pme/mesh.h"
 #include "forces/pme/native_grid.h"
 #include "forces/pme/shared_grid.h"
@@ -54,16 +55,26 @@ class NativeMesh : public Mesh {
                          .column = 2 * grid_.lanes,
                          .column_count = grid_.chunks * spec.grid[2]}),
         scratch_(domain.device().allocate<float>(std::size_t{1} * domain.device().properties().compute_units *
-                                                 grid_.scratch_floats)) {}
+                                                 grid_.scratch_floats)) {
+    if (!shared_.arrays.common) return;
+    // Ranks that are ahead take over these two stages, which lets one that is late catch up.
+    int* counters = shared_.arrays.counters;
+    constexpr int columns_at_once = 4;
+    for (Kernel* solve : {solve_.get(), solve_with_sums_.get()})
+      cpu::work_by_claims(*solve, {grid_.chunks * spec.grid[2], columns_at_once, counters, counters + 1});
+    cpu::work_by_claims(*back_, {spec.grid[0], 1, counters + 1, counters});
+  }
 
   void take_share(const Share& share) override { shared_.take_share(share); }
 
   void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override {
     const Domain& domain = *domain_;
     const MeshSpec& spec = grid_.spec;
-    const auto& [common, charges, spectrum, potential] = shared_.arrays;
+    const auto& [common, counters, charges, spectrum, potential] = shared_.arrays;
     const Range planes = shared_.planes();
-    const Range columns = shared_.columns();
+    const Range claimants{0, domain.device().properties().compute_units};
+    const Range columns = common ? claimants : shared_.columns();
+    const Range planes_back = common ? claimants : planes;
     const int slots = domain.slots(Part::owned).end;
     const int blocks = (slots + mesh::block_slots - 1) / mesh::block_slots;
     const auto spread_scale = static_cast<float>(std::pow(spec.spline_factorial(), -3));
@@ -81,7 +92,7 @@ class NativeMesh : public Mesh {
                 writes(scratch_), reads(domain.box), spec.green.scales(pass.coupling, 1), pass.share_at(step),
                 reads(domain.batch_start), adds_to(has_sums ? domain.ledger.sums() : Buffer<double>()));
     shared_.turn_to_planes(plan);
-    plan.launch(*back_, planes.size(), planes.first, reads(spectrum), writes(scratch_), writes(potential));
+    plan.launch(*back_, planes_back.size(), planes_back.first, reads(spectrum), writes(scratch_), writes(potential));
     shared_.return_potential(plan);
     on_atoms(*gather_, spec.gradient_scale(), reads(potential), adds_to(forces));
   }

@@ -45,16 +45,18 @@ SharedGrid::Arrays allocate_arrays(const Peers& peers, const GridLayout& layout)
   const auto room_for = [](std::size_t floats) {
     return (floats * sizeof(float) / SharedMemory::alignment + 2) * SharedMemory::alignment;  // Loads run past the end.
   };
+  const std::size_t array_bytes = room_for(modes) + room_for(points);
   std::unique_ptr<SharedMemory> common;
   if (peers.neighbours() != nullptr && peers.neighbours()->size() == peers.size())
-    common = peers.neighbours()->share_memory(peers.is_first() ? room_for(modes) + room_for(points) : 0);
+    common = peers.neighbours()->share_memory(peers.is_first() ? array_bytes + SharedMemory::alignment : 0);
   const auto array = [&](std::size_t start, std::size_t floats) -> Buffer<float> {
     if (!common) return device.allocate<float>(floats);
     return {cpu::borrow_memory(device, {common->parts[0] + start, floats * sizeof(float)}), floats};
   };
   Buffer<float> spectrum = array(0, modes);
   Buffer<float> potential = array(room_for(modes), points);
-  return {std::move(common), device.allocate<float>(points), std::move(spectrum), std::move(potential)};
+  int* counters = common ? reinterpret_cast<int*>(common->parts[0] + array_bytes) : nullptr;
+  return {std::move(common), counters, device.allocate<float>(points), std::move(spectrum), std::move(potential)};
 }
 
 }  // namespace

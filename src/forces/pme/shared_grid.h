@@ -25,11 +25,13 @@ struct GridLayout {
 ///
 /// A rank spreads and gathers in the *brick* around its atoms, transforms its own planes along y and z, and solves its
 /// own columns along x. A point has the same place in every rank's arrays, so the kernels only need to know their
-/// range. CPU ranks that are all on one node have one spectrum and one potential between them, and copy neither.
+/// range. CPU ranks that are all on one node have one spectrum and one potential between them. They copy neither, and
+/// any of them may solve any column, or transform any plane back.
 class SharedGrid {
  public:
   struct Arrays {
     std::unique_ptr<SharedMemory> common;  ///< Holds the spectrum and the potential, or is null.
+    int* counters = nullptr;               ///< It also has a few of these, which start at zero.
     Buffer<float> charges, spectrum, potential;
   };
 
