@@ -20,6 +20,8 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #undef CHOOSE
 #define CHOOSE choose
+#undef ANY
+#define ANY any_of
 #undef NO_UNROLL
 #define NO_UNROLL
 #undef GLOBAL
@@ -95,6 +97,14 @@ INLINE Pack acos(Pack x) { return {hn::Acos(floats, x.a), hn::Acos(floats, x.b)}
 INLINE Pack sinpi(Pack x) { return sin(x * REAL(std::numbers::pi)); }
 INLINE Pack cospi(Pack x) { return cos(x * REAL(std::numbers::pi)); }
 
+INLINE Pack pow(Pack x, Pack y) { return exp(y * log(x)); }
+
+/// For x >= 0. Newton's step takes out the error that the exponential adds to the logarithm's.
+INLINE Pack cbrt(Pack x) {
+  const Pack root = pow(fmax(x, REAL(1e-30)), REAL(1.0 / 3));
+  return root + (x / (root * root) - root) * REAL(1.0 / 3);
+}
+
 INLINE Pack atan2(Pack y, Pack x) {
   const Pack slope = fabs(y) / fmax(fabs(x), REAL(1e-30));
   const Pack acute = {hn::Atan(floats, slope.a), hn::Atan(floats, slope.b)};
@@ -103,6 +113,7 @@ INLINE Pack atan2(Pack y, Pack x) {
 }
 
 INLINE bool all_of(PackMask m) { return hn::AllTrue(floats, hn::And(m.a, m.b)); }
+INLINE bool any_of(PackMask m) { return !hn::AllFalse(floats, hn::Or(m.a, m.b)); }
 INLINE std::uint32_t bits_of(PackMask m) {
   std::uint64_t a = 0;
   std::uint64_t b = 0;

@@ -1,8 +1,9 @@
 // Pair interactions that free-energy runs soften as they vanish: Beutler et al., Chem. Phys. Lett. 222, 529, and Gapsys
 // et al., J. Chem. Theory Comput. 8, 2373.
+#ifndef HWY_TARGET  // Vector code includes these two once for each instruction set.
 #pragma once
-
 #include "physics/pair_potential.inc"
+#endif
 
 // `lj` and `coulomb` are Beutler's alpha, or Gapsys's scale of the radius within which a potential is a parabola.
 typedef struct {
@@ -33,11 +34,18 @@ INLINE SoftTerm soft_term(real energy, real force, real slope) {
   return term;
 }
 
+INLINE SoftTerm no_term() { return soft_term(REAL(0), REAL(0), REAL(0)); }
+
+INLINE SoftTerm choose_term(real r2, real limit2, SoftTerm within, SoftTerm beyond) {
+  return soft_term(CHOOSE(r2 < limit2, within.energy, beyond.energy), CHOOSE(r2 < limit2, within.force, beyond.force),
+                   CHOOSE(r2 < limit2, within.slope, beyond.slope));
+}
+
 INLINE real sixth_root(real x) { return sqrt(cbrt(x)); }
 
 INLINE real sigma6_of(SoftCoreShape shape, PairState state) {
-  return state.c6 > REAL(0) && state.c12 > REAL(0) ? fmax(state.c12 / state.c6, shape.least_sigma6)
-                                                   : shape.fallback_sigma6;
+  return CHOOSE(REAL(0) < fmin(state.c6, state.c12), fmax(state.c12 / state.c6, shape.least_sigma6),
+                shape.fallback_sigma6);
 }
 
 // Beutler's distance R, with R^6 = r^6 + alpha sigma^6 absence^power, and the derivatives of R^2/2.
@@ -48,11 +56,11 @@ typedef struct {
 INLINE SoftDistance soft_distance(SoftCoreShape shape, real alpha, PairState state, real r2, real absence) {
   // The floor keeps r^-14 finite where an atom passes through a hard core that has no weight.
   SoftDistance soft = {fmax(r2, REAL(1e-5f)), REAL(0), REAL(1), REAL(0)};
-  if (!shape.gapsys && alpha > REAL(0)) {
+  if (!shape.gapsys && ANY(REAL(0) < alpha)) {
     const real scale = alpha * sigma6_of(shape, state) * (shape.power == 2 ? absence : REAL(1));
     soft.r2 = fmax(cbrt(r2 * r2 * r2 + scale * absence), REAL(1e-5f));
     const real inverse_r4 = REAL(1) / (soft.r2 * soft.r2);
-    soft.by_half_r2 = r2 * r2 * inverse_r4;
+    soft.by_half_r2 = CHOOSE(REAL(0) < alpha, r2 * r2 * inverse_r4, REAL(1));
     soft.by_absence = REAL(shape.power) * scale * inverse_r4 / REAL(6);
   }
   soft.inverse_r = rsqrt(soft.r2);
@@ -76,39 +84,45 @@ INLINE SoftTerm parabola(real strength, real n, real edge, real r, real absence)
 INLINE SoftTerm soft_coulomb(const PairPotential* p, PairLimits limits, SoftCoreShape shape, PairState state, real r2,
                              real absence) {
   const SoftDistance soft = soft_distance(shape, shape.coulomb, state, r2, absence);
-  if (state.qq == REAL(0) || (limits.ewald ? r2 : soft.r2) >= limits.coulomb_cutoff * limits.coulomb_cutoff) {
-    return soft_term(REAL(0), REAL(0), REAL(0));
-  }
+  const real cut_r2 = limits.ewald ? r2 : soft.r2;
+  const real cutoff2 = limits.coulomb_cutoff * limits.coulomb_cutoff;
+  if (!ANY(REAL(0) < fabs(state.qq)) || !ANY(cut_r2 < cutoff2)) return no_term();
   const real inverse_r = soft.inverse_r;
   SoftTerm term = at_soft_distance(pair_term(inverse_r, inverse_r * inverse_r * inverse_r), soft);
   if (shape.gapsys) {
     const real edge = shape.coulomb * sixth_root(absence) * (REAL(1) + fabs(state.qq / limits.coulomb_constant));
     const real capped_edge = fmin(edge, limits.longest_edge);
-    if (r2 < capped_edge * capped_edge) term = parabola(REAL(1), REAL(1), capped_edge, sqrt(r2), absence);
-    if (edge > capped_edge) term.slope = REAL(0);
+    const real edge2 = capped_edge * capped_edge;
+    if (ANY(r2 < edge2))
+      term = choose_term(r2, edge2, parabola(REAL(1), REAL(1), capped_edge, sqrt(r2), absence), term);
+    term.slope = CHOOSE(capped_edge < edge, REAL(0), term.slope);
   }
   const SoftTerm rest =
       limits.ewald ? soft_term(p->coulomb_shift, REAL(0), REAL(0)) : at_soft_distance(smooth_coulomb(p, soft.r2), soft);
-  return soft_term(state.qq * (term.energy + rest.energy), state.qq * (term.force + rest.force),
+  term = soft_term(state.qq * (term.energy + rest.energy), state.qq * (term.force + rest.force),
                    state.qq * (term.slope + rest.slope));
+  return choose_term(cut_r2, cutoff2, term, no_term());
 }
 
 INLINE SoftTerm soft_lennard_jones(const PairPotential* p, PairLimits limits, SoftCoreShape shape, PairState state,
                                    real r2, real absence) {
-  if (state.c6 == REAL(0) && state.c12 == REAL(0)) return soft_term(REAL(0), REAL(0), REAL(0));
+  if (!ANY(REAL(0) < fabs(state.c6) + fabs(state.c12))) return no_term();
   const SoftDistance soft = soft_distance(shape, shape.lj, state, r2, absence);
-  if (soft.r2 >= limits.lj_cutoff * limits.lj_cutoff) return soft_term(REAL(0), REAL(0), REAL(0));
+  const real cutoff2 = limits.lj_cutoff * limits.lj_cutoff;
+  if (!ANY(soft.r2 < cutoff2)) return no_term();
+  SoftTerm term =
+      at_soft_distance(cut_lennard_jones(p, soft.r2, soft.inverse_r, REAL(6) * state.c6, REAL(12) * state.c12), soft);
   if (shape.gapsys) {
     const real edge = shape.lj * sixth_root(REAL(26.0f / 7.0f) * sigma6_of(shape, state) * absence);
-    if (r2 < edge * edge) {
+    if (ANY(r2 < edge * edge)) {
       const SoftTerm a = parabola(state.c12, REAL(12), edge, sqrt(r2), absence);
       const SoftTerm b = parabola(state.c6, REAL(6), edge, sqrt(r2), absence);
       const real shift = state.c12 * p->repulsion_shift - state.c6 * p->dispersion_shift;
-      return soft_term(a.energy - b.energy + shift, a.force - b.force, a.slope - b.slope);
+      term = choose_term(r2, edge * edge, soft_term(a.energy - b.energy + shift, a.force - b.force, a.slope - b.slope),
+                         term);
     }
   }
-  return at_soft_distance(cut_lennard_jones(p, soft.r2, soft.inverse_r, REAL(6) * state.c6, REAL(12) * state.c12),
-                          soft);
+  return choose_term(soft.r2, cutoff2, term, no_term());
 }
 
 // (1 - lambda) a + lambda b, where a's absence is lambda and b's is 1 - lambda.
@@ -131,14 +145,17 @@ typedef struct {
 // A pair that is not excluded. One that repels in both states cannot overlap, and is not softened.
 INLINE SoftPair soft_pair(const PairPotential* p, PairLimits limits, SoftCoreShape shape, PairState a, PairState b,
                           real r2, real coulomb_lambda, real lj_lambda) {
-  if (a.c12 > REAL(0) && b.c12 > REAL(0)) shape.lj = shape.coulomb = REAL(0);
+  shape.lj = CHOOSE(REAL(0) < fmin(a.c12, b.c12), REAL(0), shape.lj);
+  shape.coulomb = CHOOSE(REAL(0) < fmin(a.c12, b.c12), REAL(0), shape.coulomb);
   SoftPair pair;
   pair.coulomb = blend(soft_coulomb(p, limits, shape, a, r2, coulomb_lambda),
                        soft_coulomb(p, limits, shape, b, r2, REAL(1) - coulomb_lambda), coulomb_lambda);
   pair.lj = blend(soft_lennard_jones(p, limits, shape, a, r2, lj_lambda),
                   soft_lennard_jones(p, limits, shape, b, r2, REAL(1) - lj_lambda), lj_lambda);
-  if (limits.ewald && r2 < limits.coulomb_cutoff * limits.coulomb_cutoff) {
-    const SoftTerm smooth = blend_strengths(smooth_coulomb(p, r2), a.qq, b.qq, coulomb_lambda);
+  const real cutoff2 = limits.coulomb_cutoff * limits.coulomb_cutoff;
+  if (limits.ewald && ANY(r2 < cutoff2)) {
+    const SoftTerm smooth =
+        choose_term(r2, cutoff2, blend_strengths(smooth_coulomb(p, r2), a.qq, b.qq, coulomb_lambda), no_term());
     pair.coulomb = soft_term(pair.coulomb.energy + smooth.energy, pair.coulomb.force + smooth.force,
                              pair.coulomb.slope + smooth.slope);
   }
@@ -147,9 +164,11 @@ INLINE SoftPair soft_pair(const PairPotential* p, PairLimits limits, SoftCoreSha
 
 // The smooth part of an Ewald sum at any distance, for excluded pairs.
 INLINE PairTerm smooth_ewald(const PairPotential* p, real cutoff, real r2) {
-  if (r2 < cutoff * cutoff) return smooth_coulomb(p, r2);
+  const PairTerm within = smooth_coulomb(p, r2);
+  if (!ANY(cutoff * cutoff < r2)) return within;
   const real inverse_r = rsqrt(r2);
-  const real energy = p->gaussian ? smooth_coulomb(p, r2).energy : -inverse_r;
+  const real energy = p->gaussian ? within.energy : -inverse_r;
   const real peak = p->gaussian ? REAL(1.1283791670955126f) * p->beta * exp(-p->beta * p->beta * r2) : REAL(0);
-  return pair_term(energy, (energy + peak) * inverse_r * inverse_r);
+  return pair_term(CHOOSE(cutoff * cutoff < r2, energy, within.energy),
+                   CHOOSE(cutoff * cutoff < r2, (energy + peak) * inverse_r * inverse_r, within.force));
 }

@@ -1,5 +1,5 @@
-// The pairs of the perturbed atoms on a CPU. Vector code finds them, and as soft core is all branches, each is then
-// computed alone.
+// The pairs of the perturbed atoms on a CPU. Vector code finds them and their forces. The energies, whose differences
+// between states are small, are computed in double precision.
 #include "forces/free_energy/pairs_cpu.h"
 
 #include <algorithm>
@@ -10,23 +10,13 @@
 #include "domain/cpu_sums.h"
 #include "forces/bonded/kinds.h"
 #include "forces/free_energy/near_pairs_cpu.h"
+#include "forces/free_energy/soft_forces_cpu.h"
 #include "forces/free_energy/tables.h"
 
 namespace octomd::alchemy {
 namespace {
 
-struct Lambdas {
-  double coulomb, lj;
-};
-
-struct Pair {
-  NearPair near;
-  exact::PairState a, b;
-  int group_offset;
-};
-
-[[gnu::always_inline]] inline exact::SoftPair interact(const PairSettings& settings, const Pair& pair,
-                                                       Lambdas lambdas) {
+exact::SoftPair interact(const PairSettings& settings, const Pair& pair, Lambdas lambdas) {
   const Vec3 apart = widen(pair.near.apart);
   return exact::soft_pair(&settings.potential, settings.limits, settings.shape, pair.a, pair.b, dot(apart, apart),
                           lambdas.coulomb, lambdas.lj);
@@ -42,16 +32,12 @@ struct Totals {
   std::span<const float> foreign;
   int coulomb_entry, lj_entry, first_group_entry;
 
-  // Inlining drops the energies, which cost the most.
-  [[gnu::flatten]] Vec3f add_forces(const Pair& pair, int source_slot) const {
-    const exact::SoftPair terms = interact(settings, pair, lambdas);
-    const Vec3f force = pair.near.apart * static_cast<float>(terms.coulomb.force + terms.lj.force);
+  void add_forces(const Pair& pair, Vec3f force, int source_slot) const {
     for (const auto& [slot, part] : {std::pair{pair.near.slot, force}, {source_slot, -force}}) {
       Float4& sum = forces.data()[slot];
       sum = {sum.x + part.x, sum.y + part.y, sum.z + part.z, sum.w};
       forces.touch(slot);
     }
-    return force;
   }
 
   void add_sums(const Pair& pair, Vec3f force) const {
@@ -108,18 +94,24 @@ std::unique_ptr<Kernel> make_cpu_pair_kernel(const PairSettings& settings) {
         for (int rank = 0; rank < perturbed_count; ++rank)
           sources[rank] = positions[slot_of_atom[perturbed[rank].atom]];
         std::vector<NearPair> found;
+        std::vector<Pair> pairs;
         for (int group = work.first_group; group < work.end_group; ++group) {
           found.clear();
+          pairs.clear();
           find_near_pairs(positions, atom_of_slot, group * super_cluster_size, sources, *box, cutoff, found);
           for (const NearPair& near : found) {
             const PerturbedAtom& source = perturbed[near.source];
             const AtomStates& own = atoms[atom_of_slot[near.slot]];
             if (own.rank <= near.source || is_excluded(source, exclusion_bits, atom_of_slot[near.slot])) continue;
             const AtomStates& other = atoms[source.atom];
-            const Pair pair{near, state_of(other.type_a, own.type_a, double{other.charge_a} * own.charge_a),
-                            state_of(other.type_b, own.type_b, double{other.charge_b} * own.charge_b),
-                            bonded::group_pair_offset(own.energy_group, other.energy_group)};
-            const Vec3f force = totals.add_forces(pair, slot_of_atom[source.atom]);
+            pairs.push_back({near, state_of(other.type_a, own.type_a, double{other.charge_a} * own.charge_a),
+                             state_of(other.type_b, own.type_b, double{other.charge_b} * own.charge_b),
+                             bonded::group_pair_offset(own.energy_group, other.energy_group)});
+          }
+          find_soft_forces(settings, totals.lambdas, pairs);
+          for (const Pair& pair : pairs) {
+            const Vec3f force = pair.near.apart * pair.force;
+            totals.add_forces(pair, force, slot_of_atom[perturbed[pair.near.source].atom]);
             if (state_count > 0) totals.add_sums(pair, force);
           }
         }

@@ -24,7 +24,7 @@ HWY_BEFORE_NAMESPACE();
 namespace octomd::HWY_NAMESPACE {
 namespace {
 
-#include "physics/pair_potential.inc"
+#include "physics/pack_potential.inc"
 
 constexpr int i_pairs = cluster_size / 2;
 constexpr int stretch_length = 512;
@@ -56,26 +56,12 @@ struct Flavour {
 };
 
 template <Flavour flavour>
-INLINE PairPotential broadcast(const exact::PairPotential& from) {
-  PairPotential p;
-  p.gaussian = flavour.terms > 0 ? flavour.gaussian : from.gaussian;
-  p.terms = flavour.terms > 0 ? flavour.terms : from.terms;
-  p.lj_switch = flavour.terms > 0 ? flavour.lj_switch : from.lj_switch;
-  UNROLL
-  for (int n = 0; n < pair_max_terms; ++n) {
-    p.polynomial[n] = REAL(from.polynomial[n]);
-    p.denominator[n] = REAL(from.denominator[n]);
-  }
-  p.beta = REAL(from.beta);
-  p.coulomb_shift = REAL(from.coulomb_shift);
-  p.switch_radius = REAL(from.switch_radius);
-  p.inverse_switch_width = REAL(from.inverse_switch_width);
-  p.dispersion_switch = {REAL(from.dispersion_switch.a), REAL(from.dispersion_switch.b)};
-  p.repulsion_switch = {REAL(from.repulsion_switch.a), REAL(from.repulsion_switch.b)};
-  p.dispersion_shift = REAL(from.dispersion_shift);
-  p.repulsion_shift = REAL(from.repulsion_shift);
-  p.lj_beta2 = REAL(from.lj_beta2);
-  p.lj_mesh_shift = REAL(from.lj_mesh_shift);
+INLINE PairPotential potential_for(const exact::PairPotential& from) {
+  PairPotential p = in_all_lanes(from);
+  if (flavour.terms == 0) return p;
+  p.gaussian = flavour.gaussian;
+  p.terms = flavour.terms;
+  p.lj_switch = flavour.lj_switch;
   return p;
 }
 
@@ -457,7 +443,7 @@ class RowWalker {
 
 template <Flavour flavour>
 void walk_rows(const cpu::Work& work, const RowSettings& settings, const Buffers& buffers) {
-  const PairPotential potential = broadcast<flavour>(settings.potential);
+  const PairPotential potential = potential_for<flavour>(settings.potential);
   RowWalker<flavour> walker(work, settings, buffers);
   for (int thread = 0; thread < work.thread_count; ++thread) {
     const Range stretch = Range{0, work.group_count}.piece(thread, work.thread_count);
@@ -487,7 +473,8 @@ Walk choose_walk(const RowSettings& settings) {
   if (settings.potential.lj_beta2 != 0 || std::min(settings.coulomb_cutoff, settings.lj_cutoff) < settings.cutoff)
     return walk_rows<Flavour{}>;
   return first_that_fits<Flavour{0, 2, lj_plain}, Flavour{0, 6, lj_plain}, Flavour{0, 6, lj_force_switch},
-                         Flavour{1, 5, lj_plain}, Flavour{1, 5, lj_force_switch}>(settings.potential);
+                         Flavour{1, 5, lj_plain}, Flavour{1, 5, lj_force_switch}, Flavour{1, 5, lj_potential_switch}>(
+      settings.potential);
 }
 
 std::unique_ptr<Kernel> make_row_kernel(const RowSettings& settings) {
