@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -18,6 +19,8 @@ struct Draft {
   Parameters parameters{};
   Accounts accounts{-1, -1, -1, -1};
 };
+
+int pivot_of(const Item& item) { return item.atoms[item.form >= form_angle ? 1 : 0]; }
 
 /// A dihedral is the same from either end.
 std::array<int, 4> dihedral_key(const Item& item) {
@@ -42,17 +45,21 @@ class TableBuilder {
       const MoleculeType& type = system_->molecule_types[block.type];
       const int size = static_cast<int>(type.atoms.size());
       if (!items_of_type.contains(block.type)) items_of_type[block.type] = make_items(type.interactions, first);
-      add_series({items_of_type[block.type], block.count, size}, first, block.restraint_positions_a);
+      add_series({items_of_type[block.type], block.count, size, first}, block.restraint_positions_a);
       first += block.count * size;
     }
-    add_series({make_items(system_->intermolecular, 0)}, 0, {});
+    add_series({make_items(system_->intermolecular, 0), 1, first}, {});
     return std::move(tables_);
   }
 
  private:
-  void add_series(Series series, AtomId first, const std::vector<Vec3f>& references) {
+  void add_series(Series series, const std::vector<Vec3f>& references) {
+    if (series.items.empty()) return;
+    const AtomId first = series.first_atom;
+    series.item_starts.resize(series.atoms_per_copy + 1);
     std::vector<Item> restraints;
     for (Item& item : series.items) {
+      ++series.item_starts[pivot_of(item) + 1];
       if (atom_count_of(item.form) == 1) {
         restraints.push_back(item);
         item.parameter_set = static_cast<int>(tables_.parameters.size()) + series.anchors_per_copy++;
@@ -65,7 +72,8 @@ class TableBuilder {
         add_anchor(item.parameter_set, first + atom, references.at(atom));
       }
     }
-    if (!series.items.empty()) tables_.series.push_back(std::move(series));
+    std::partial_sum(series.item_starts.begin(), series.item_starts.end(), series.item_starts.begin());
+    tables_.series.push_back(std::move(series));
   }
 
   /// The items of one molecule, in the order of its atoms.
@@ -98,7 +106,7 @@ class TableBuilder {
       if (!attach_pair(pair, series)) items.push_back(finish(pair));
     }
     for (const Draft& draft : series) items.push_back(finish(draft));
-    std::ranges::stable_sort(items, {}, [](const Item& item) { return item.atoms[item.form >= form_angle ? 1 : 0]; });
+    std::ranges::stable_sort(items, {}, pivot_of);
     return items;
   }
 
@@ -225,16 +233,24 @@ PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, 
   TilePacker tiles(atom_count);
   RunPacker runs;
   for (const Series& series : tables.series) {
-    for (int copy = 0; copy < series.copies; ++copy) {
+    const auto pack_around = [&](AtomId pivot) {
+      const int copy = (pivot - series.first_atom) / series.atoms_per_copy;
       const int offset = copy * series.atoms_per_copy;
-      for (const Item& original : series.items) {
-        if (share != nullptr && !share->owns(original.atoms[0] + offset)) continue;
-        Item item = original;
+      const int place = pivot - series.first_atom - offset;
+      for (int index = series.item_starts[place]; index < series.item_starts[place + 1]; ++index) {
+        Item item = series.items[index];
         for (int& atom : item.atoms) atom += offset;
         if (atom_count_of(item.form) == 1) item.parameter_set += copy * series.anchors_per_copy;
         if (share != nullptr) ask_for_atoms(item, tables, *share);
         (forms_in_runs >> item.form & 1) != 0 ? runs.add(item) : tiles.add(item);
       }
+    };
+    const AtomId end = series.first_atom + series.copies * series.atoms_per_copy;
+    if (share == nullptr) {
+      for (AtomId atom = series.first_atom; atom < end; ++atom) pack_around(atom);
+    } else {
+      std::for_each(std::ranges::lower_bound(share->owned, series.first_atom),
+                    std::ranges::lower_bound(share->owned, end), pack_around);
     }
   }
   return {tiles.finish(), runs.finish()};

@@ -15,9 +15,11 @@ namespace octomd::bonded {
 
 /// The items of consecutive copies of a molecule.
 struct Series {
-  std::vector<Item> items;  ///< Of the first copy.
+  std::vector<Item> items;  ///< Of the first copy, in the order of their pivots: a middle atom, or else the first.
   int copies = 1, atoms_per_copy = 0;
-  int anchors_per_copy = 0;  ///< Each item of one atom has a parameter set of its own, with its reference position.
+  AtomId first_atom = 0;
+  std::vector<int> item_starts;  ///< For each atom of a copy as the pivot, and then the end.
+  int anchors_per_copy = 0;      ///< Each item of one atom has a parameter set of its own, with its reference position.
 };
 
 /// All that the bonded kernels need of the topology. Ledger entries are -1 where there is none.
@@ -41,7 +43,7 @@ struct PackedItems {
 };
 
 /// Cuts the items into tiles, or into runs if their form has a bit in `forms_in_runs`. With a `share`, it takes those
-/// whose first atom the rank owns, and asks for their other atoms.
+/// whose pivot the rank owns, and asks for their other atoms.
 PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, Share* share);
 
 }  // namespace octomd::bonded
