@@ -102,12 +102,15 @@ def best_of_gromacs(lab: Lab, tpr: Path, timing: str) -> tuple[float, str]:
         return speed, words
 
     best_flags = {flag: values[0] for flag, values in CHOICES.items()}
-    if "free-energy                    = no" in lab.gmx(f"dump -s {tpr.name}"):
+    settings = lab.gmx(f"dump -s {tpr.name}")
+    if "free-energy                    = no" in settings:
         del best_flags["-nbfe"]
+    if "coulombtype                    = PME" not in settings:
+        del best_flags["-pme"]
     best = measure(best_flags)
     for flag in list(best_flags):
         for value in CHOICES[flag][1:]:
-            if (tried := measure(best_flags | {flag: value})) > best:
+            if (tried := measure(best_flags | {flag: value}))[0] > best[0]:
                 best, best_flags[flag] = tried, value
     if best[0] == 0:
         raise Failure(f"GROMACS ran {tpr.name} with none of the flags; does it have a GPU?")
