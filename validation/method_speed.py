@@ -5,11 +5,11 @@ GROMACS's flags are searched one at a time. Without FILE, the inputs are built a
 """
 
 import dataclasses
-import runpy
 import shutil
 from pathlib import Path
 
-from programs import ROOT, Failure, Lab, make_parser, ns_per_day, open_lab
+from peptide import solvated_peptides
+from programs import Failure, Lab, make_parser, ns_per_day, open_lab
 
 # The first value of each is where the search starts. "auto" is the GPU wherever GROMACS can use it.
 CHOICES = {
@@ -66,21 +66,9 @@ UMBRELLA = {
 }
 
 
-def solvate(lab: Lab, name: str, copies: int, side: float) -> str:
-    """Returns grompp's flags for the minimised system."""
-    topology = (lab.folder / "peptide.top").read_text()
-    lab.write(f"{name}.top", topology + "Protein_chain_A 1\n" * (copies - 1))
-    lab.gmx(f"genconf -f peptide.gro -nbox 1 1 {copies} -dist 0 0 0.5 -o dry.gro")
-    lab.gmx(f"editconf -f dry.gro -box {side} -o dry.gro")
-    lab.gmx(f"solvate -cp dry.gro -cs spc216.gro -p {name}.top -o wet.gro")
-    minimum = lab.grompp(f"{name}_minimum", FORCES | {"integrator": "steep", "nsteps": 60}, f"-c wet.gro -p {name}.top")
-    return f"-c {lab.octomd.run(minimum).stem}.gro -p {name}.top"
-
-
 def build_inputs(lab: Lab) -> list[Path]:
-    lab.write("peptide.pdb", runpy.run_path(str(ROOT / "tests/data/build_peptide.py"))["peptide_pdb"]())
-    lab.gmx("pdb2gmx -f peptide.pdb -ff amber99sb-ildn -water tip3p -o peptide.gro -p peptide.top")
-    ligand, pair = solvate(lab, "ligand", 1, 4), solvate(lab, "pair", 2, 5)
+    ligand = solvated_peptides(lab, "ligand", FORCES, side=4)
+    pair = solvated_peptides(lab, "pair", FORCES, side=5, copies=2)
     lab.gmx("select -s pair_minimum.tpr -on pair.ndx", '"System" all; "first" molindex 1; "second" molindex 2')
     return [
         lab.grompp("decoupling", FORCES | DYNAMICS | DECOUPLING | {"integrator": "sd", "tcoupl": "no"}, ligand),
