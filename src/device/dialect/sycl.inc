@@ -16,11 +16,11 @@ namespace kernels {
 
 namespace oneapi = sycl::ext::oneapi;
 
-#define KERNEL                                                                                      \
-  extern "C" SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((oneapi::experimental::nd_range_kernel<1>))          \
-      SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((oneapi::experimental::work_group_size<GROUP_SIZE>))        \
-          SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((oneapi::experimental::sub_group_size<SUBGROUP_WIDTH>)) \
-              __attribute__((always_inline)) void
+// The sizes are attributes, since DPC++ 2025.3 gives a kernel only the first of its properties.
+#define KERNEL                                                                             \
+  extern "C" SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((oneapi::experimental::nd_range_kernel<1>)) \
+      [[sycl::reqd_work_group_size(GROUP_SIZE),                                            \
+        sycl::reqd_sub_group_size(SUBGROUP_WIDTH)]] __attribute__((always_inline)) void
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL
 #define LOCAL
