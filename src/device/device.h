@@ -29,6 +29,10 @@ struct DeviceProperties {
   std::size_t memory_bytes = 0;
   /// The driver, compiler and flags: with the name and the width, all that a kernel's binary depends on.
   std::string toolchain;
+  /// How many work-groups a compute unit holds, and the local memory that they share; 0 if the driver does not tell.
+  int groups_per_unit = 0, local_bytes_per_unit = 0;
+  int local_bytes_per_group = 0;  ///< What the driver takes of that for each work-group.
+  bool has_half_pairs = false;    ///< Whether it computes two numbers of half precision as fast as one float.
 
   /// The group size for a kernel that is fastest with `preferred` work-items on a large GPU.
   int group_size(int preferred) const { return std::min(preferred, max_group_size); }
