@@ -22,6 +22,8 @@ struct CouplingState {
   /// Empty if it has to be computed from the velocities.
   std::vector<Matrix3> half_step_kinetic;
   double half_step_kinetic_slope = 0;  ///< The derivative of their total trace by the lambda of the masses.
+  /// Velocity Verlet: the velocities and the chains have had the half kick that needs the forces of `step`.
+  bool is_at_full_step = false;
 
   friend bool operator==(const CouplingState&, const CouplingState&) = default;
 };
