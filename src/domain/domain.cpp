@@ -149,8 +149,8 @@ void Domain::clear_forces(Plan& plan) const {
   plan.launch_items(bookkeeping_kernel("clear_forces"), slot_count(), writes(forces), slot_count());
 }
 
-void Domain::advance_clock(Plan& plan, int steps) const {
-  plan.launch(bookkeeping_kernel("advance_clock"), 1, writes(batch_start), steps);
+void Domain::end_batch(Plan& plan, int steps) const {
+  plan.launch(bookkeeping_kernel("end_batch"), 1, writes(batch_start), steps, writes(status));
 }
 
 void Domain::copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const {

@@ -92,8 +92,8 @@ class Domain {
 
   /// Adds the task that zeroes the forces, for when no integrator consumes them.
   void clear_forces(Plan& plan) const;
-  /// Adds the task that ends a batch.
-  void advance_clock(Plan& plan, int steps) const;
+  /// Adds the task that advances `batch_start`, and closes the status's notes.
+  void end_batch(Plan& plan, int steps) const;
 
   /// These add the task that copies the owned atoms' field to `frame`: positions, velocities and forces, one after the
   /// other.

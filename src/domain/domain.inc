@@ -100,3 +100,11 @@ INLINE void report_trouble(GLOBAL Status* status, int trouble, int step_offset, 
     status->atom = atom;
   }
 }
+
+INLINE void report_pair_trouble(GLOBAL Status* status, int trouble, int step_offset, int atom, int partner) {
+  if (atomic_compare_exchange_int(&status->trouble, trouble_none, trouble) == trouble_none) {
+    status->step_offset = step_offset;
+    status->atom = atom;
+    status->partner = partner;
+  }
+}

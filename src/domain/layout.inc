@@ -30,15 +30,41 @@ enum {
   trouble_pull_distance = 6,
   trouble_pull_reference = 7,
   trouble_pull_cylinder = 8,
-  trouble_exclusion_too_far = 9,
+  trouble_exclusion_stretched = 9,
   trouble_left_region = 10,
+  trouble_list_outrun = 11,
+  trouble_exclusion_too_far = 12,
 };
 
-// The first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their
+// A constraint that turned past `lincs-warnangle` in one step.
+typedef struct {
+  int is_set, step_offset, first_atom, second_atom;
+  float cosine;
+} Turn;
+
+// What a batch tells the host besides its trouble. A float in an int is there for an atomic maximum of its bits.
+typedef struct {
+  Turn turn;         // The first.
+  int kinetic;       // After the last step: the kinetic energy, in units that the kernel is given,
+  int speed;         // the greatest speed, as a float,
+  int list_entries;  // and the size of the outer pair list, in such units too.
+} BatchNotes;
+
+// The greatest distance that an atom has moved since a pair list was made, and the greatest sum of that and the radius
+// of its core. Both are floats.
+typedef struct {
+  int distance, reach;
+} Displacement;
+
+// It starts with the first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their
 // buffers and end whatever the positions are. The host then goes back to the start of the batch.
 typedef struct {
   int trouble;
   int step_offset;
   int atom;     // Or -1.
   int partner;  // Only for a trouble between two atoms.
+  Displacement outer, inner;
+  int list_age;           // The steps from the search to the latest look at those two.
+  BatchNotes open_notes;  // Of the running batch, whose end moves them to `notes`.
+  BatchNotes notes;
 } Status;

@@ -12,6 +12,7 @@ struct StepKind {
   bool virial = false;           ///< The virial is added to the ledger.
   bool slow_forces = true;       ///< False on the steps where multiple time stepping leaves the slow forces out.
   bool frame = false;            ///< Positions, velocities and forces are copied out.
+  bool watch = false;            ///< The atoms' displacements are checked against the pair list.
   std::uint8_t prune = 0;        ///< The part of the pair list that is pruned, counted from 1.
   std::uint32_t integrator = 0;  ///< The integrator's own flags.
 
@@ -21,6 +22,7 @@ struct StepKind {
 /// One step of a batch. In a kernel its number is `*batch_start + offset`.
 struct Step : StepKind {
   int offset = 0;
+  bool ends_batch = false;
 };
 
 }  // namespace octomd

@@ -11,5 +11,14 @@ INLINE float3 on_free_axes(int tag, float3 a) {
                      tag & (4 * tag_frozen_x) ? 0.0f : a.z);
 }
 
+INLINE void report_turn(GLOBAL Status* status, int step_offset, int first_atom, int second_atom, float cosine) {
+  GLOBAL Turn* turn = &status->open_notes.turn;
+  if (atomic_compare_exchange_int(&turn->is_set, 0, 1) != 0) return;
+  turn->step_offset = step_offset;
+  turn->first_atom = first_atom;
+  turn->second_atom = second_atom;
+  turn->cosine = cosine;
+}
+
 // No sound step moves an atom by a nanometre. False for NaN too.
 INLINE int is_sound_move(float3 move) { return dot(move, move) < 1.0f; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "device/cpu/simd.h"
@@ -117,6 +118,7 @@ class ClusterPack {
                   pass == last_pass && in_.job.deviation_entry >= 0 ? &sums.deviation : nullptr);
       }
     }
+    if constexpr (kind == Kind::star) check_turns();
     store();
   }
 
@@ -161,6 +163,21 @@ class ClusterPack {
     report_trouble(*in_.status, trouble, in_.job.step_offset, atoms[lane]);
   }
 
+  INLINE void check_turns() const {
+    for (int m = 1; m < members; ++m) {
+      const Pack cosine = turning_cosine(bond_to(m), move_[m] - move_[0]);
+      const std::uint32_t too_far = bits_of(cosine < Pack(in_.job.least_cosine));
+      if (too_far == 0) continue;
+      const int lane = std::countr_zero(too_far);
+      float cosines[pack_lanes];
+      hn::StoreU(cosine.a, floats, cosines);
+      hn::StoreU(cosine.b, floats, cosines + lanes);
+      report_turn(*in_.status, {1, in_.job.step_offset, atoms_[0][lane], atoms_[m][lane], cosines[lane]});
+    }
+  }
+
+  INLINE Pack3 bond_to(int m) const { return nearest_image(in_.box, xyz(position_[m]) - xyz(position_[0])); }
+
   INLINE void kick() {
     const UpdateJob& job = in_.job;
     for (int m = 0; m < members; ++m) {
@@ -199,7 +216,7 @@ class ClusterPack {
     Pack3 shift[cluster_partners];
     Pack3 impulse[cluster_partners];
     for (int k = 0; k + 1 < members; ++k) {
-      bond[k] = nearest_image(in_.box, xyz(position_[k + 1]) - xyz(position_[0]));
+      bond[k] = bond_to(k + 1);
       shift[k] = move_[k + 1] - move_[0];
     }
     const Pack4 shape = gather(&in_.shapes->x, items_);

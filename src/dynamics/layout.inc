@@ -21,6 +21,7 @@ typedef struct {
   int is_trial;          // The step is only tried, for its virial.
   float virial_factor;
   int deviation_entry;
+  float least_cosine;  // Of the angle by which a constraint may turn unreported.
   int step_offset;
 } UpdateJob;
 

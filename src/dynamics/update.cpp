@@ -1,6 +1,8 @@
 #include "dynamics/update.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "dynamics/atom_tags.h"
 #include "dynamics/cluster_update_cpu.h"
@@ -9,6 +11,12 @@
 
 namespace octomd {
 namespace {
+
+constexpr float no_cosine = -2;
+
+float least_cosine(const ConstraintParams& params) {
+  return params.shake ? no_cosine : static_cast<float>(std::cos(params.lincs_warn_angle * std::numbers::pi / 180));
+}
 
 std::vector<Float4> acceleration_table(const RunParams& params) {
   std::vector<Float4> table(tag_group_mask + 1);
@@ -67,6 +75,7 @@ void Update::advance(Plan& plan, Step step, Kick kick) const {
       .has_box_friction = kick.has_box_friction ? 1 : 0,
       .virial_factor = has_virial ? static_cast<float>(-0.5 / (kick_time * time_step)) : 0.0F,
       .deviation_entry = has_virial && step.energy ? constraints_->deviation_entry() : -1,
+      .least_cosine = least_cosine(params_->constraints),
       .step_offset = step.offset};
 
   // The constraints' virial must answer the true forces, not the slow ones of several steps at once.
@@ -74,6 +83,7 @@ void Update::advance(Plan& plan, Step step, Kick kick) const {
     UpdateJob trial = job;
     trial.slow_weight = 1;
     trial.is_trial = 1;
+    trial.least_cosine = no_cosine;
     trial.deviation_entry = -1;
     launch(plan, trial, true);
     job.virial_factor = 0;
@@ -105,6 +115,7 @@ void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
     part.slope_factor = slope_entry_ >= 0 ? 2 * job.virial_factor : 0;
     part.slope_entry = slope_entry_;
     part.step_offset = job.step_offset;
+    part.least_cosine = job.least_cosine;
     constraints_->networks().solve(plan, network_moves_, part, domain.status);
   };
   const float rate = job.inverse_time_step;

@@ -1,5 +1,9 @@
 #include "engine/blow_up.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
 #include "base/text.h"
 #include "model/atom_labels.h"
 
@@ -59,6 +63,17 @@ BlowUp explain_trouble(const System& system, const Status& status, State before)
   const std::string message =
       text("the simulation blew up at step {}: {}", before.step + status.step_offset, cause.what());
   return {message, cause.hint(), std::move(before)};
+}
+
+std::string describe_turn(const System& system, const ConstraintParams& params, const Turn& turn,
+                          std::int64_t first_step) {
+  const AtomLabels labels(system);
+  const auto [first, second] = std::minmax(turn.first_atom, turn.second_atom);
+  return text(
+      "LINCS WARNING: the bond of {} and {} turned by {:.0f} degrees in step {}, and lincs-warnangle is {:g}; the "
+      "time step may be too long",
+      labels.describe(first), labels.describe(second), std::acos(std::max(turn.cosine, -1.0F)) * 180 / std::numbers::pi,
+      first_step + turn.step_offset, params.lincs_warn_angle);
 }
 
 }  // namespace octomd

@@ -11,4 +11,8 @@ Error describe_trouble(const System& system, const Status& status);
 /// The error for trouble that ends a run. `before` is the state at the start of the batch that had it.
 BlowUp explain_trouble(const System& system, const Status& status, State before);
 
+/// A line for the user on a constraint that turned too far, in the batch that began at `first_step`.
+std::string describe_turn(const System& system, const ConstraintParams& params, const Turn& turn,
+                          std::int64_t first_step);
+
 }  // namespace octomd

@@ -5,6 +5,29 @@
 
 namespace octomd {
 
+namespace {
+
+Status combine(const std::vector<Status>& of_ranks) {
+  // On one step, a lack of room may be the cause of any other trouble.
+  Status all = std::ranges::min(of_ranks, {}, [](const Status& status) {
+    return std::tuple(status.trouble == trouble_none, status.step_offset, !is_lack_of_room(status.trouble));
+  });
+  all.notes = {};
+  for (const Status& status : of_ranks) {
+    if (all.notes.turn.is_set == 0) all.notes.turn = status.notes.turn;
+    all.notes.kinetic += status.notes.kinetic;
+    all.notes.list_entries += status.notes.list_entries;
+    all.notes.speed = std::max(all.notes.speed, status.notes.speed);
+    for (Displacement Status::*list : {&Status::outer, &Status::inner}) {
+      all.*list = {std::max((all.*list).distance, (status.*list).distance),
+                   std::max((all.*list).reach, (status.*list).reach)};
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
 Flight::Flight(const Domain& domain, BatchOutput output)
     : domain_(&domain), output_(std::move(output)), backup_(domain) {
   Device& device = domain.device();
@@ -44,10 +67,7 @@ Status Flight::land() {
     ranks.reduce({records_->as<double>(), std::size_t{1} * rows_before(batch_.end()) * domain_->ledger.size()},
                  Reduction::sum);
   }
-  // On one step, a lack of room may be the cause of any other trouble.
-  return std::ranges::min(ranks.all_gather_one(own), {}, [](const Status& status) {
-    return std::tuple(status.trouble == trouble_none, status.step_offset, !is_lack_of_room(status.trouble));
-  });
+  return combine(ranks.all_gather_one(own));
 }
 
 int Flight::rows_before(std::int64_t step) const {

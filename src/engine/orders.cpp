@@ -29,9 +29,6 @@ void obey(Order order, Simulation& simulation) {
     case Order::Call::replace_atoms:
       simulation.replace_atoms({});
       break;
-    case Order::Call::take_warning:
-      simulation.take_warning();
-      break;
     case Order::Call::describe_sharing:
       simulation.describe_sharing();
       break;

@@ -16,7 +16,6 @@ struct Order {
     report_last_step,
     state,
     replace_atoms,
-    take_warning,
     describe_sharing,
     end
   };

@@ -18,8 +18,6 @@ namespace {
 
 using Pairs = std::vector<std::pair<int, int>>;
 
-constexpr double degree = std::numbers::pi / 180;
-
 /// The free-energy term follows its own exclusions to any distance.
 Pairs exclusions_on_a_mesh(const MoleculeType& type, const NonbondedParams& params) {
   Pairs pairs;
@@ -50,19 +48,10 @@ Pairs arms(std::span<const Interaction> interactions, const System& system) {
   return pairs;
 }
 
-Pairs lincs_constraints(std::span<const Interaction> interactions, const ConstraintParams& params) {
-  Pairs pairs;
-  for (const auto& [kind, unused, atoms] : interactions) {
-    const bool is_constraint = kind == InteractionKind::constraint || kind == InteractionKind::constraint_unconnected;
-    if (is_constraint && !params.shake) pairs.emplace_back(atoms[0], atoms[1]);
-  }
-  return pairs;
-}
-
 }  // namespace
 
 PairWatch::PairWatch(const Domain& domain, const System& system, const RunParams& params)
-    : domain_(&domain), system_(&system), params_(&params), turn_(domain.device().allocate<Turn>(1)) {
+    : domain_(&domain), cutoff_(static_cast<float>(pair_cutoff(params.nonbonded))) {
   std::vector<Int2> pairs;
   const auto add_run = [&](const auto& pairs_of_type, const Pairs& intermolecular) {
     std::vector<Pairs> of_type;
@@ -74,11 +63,8 @@ PairWatch::PairWatch(const Domain& domain, const System& system, const RunParams
     for (const auto& [i, j] : intermolecular) pairs.push_back({i, j});
     return static_cast<int>(pairs.size());
   };
-  ranges_.exclusions_end = add_run([&](const auto& type) { return exclusions_on_a_mesh(type, params.nonbonded); }, {});
-  ranges_.arms_end =
-      add_run([&](const auto& type) { return arms(type.interactions, system); }, arms(system.intermolecular, system));
-  ranges_.constraints_end =
-      add_run([&](const auto& type) { return lincs_constraints(type.interactions, params.constraints); }, {});
+  exclusions_end_ = add_run([&](const auto& type) { return exclusions_on_a_mesh(type, params.nonbonded); }, {});
+  add_run([&](const auto& type) { return arms(type.interactions, system); }, arms(system.intermolecular, system));
   if (!pairs.empty()) pairs_ = domain.device().upload(pairs);
 }
 
@@ -88,24 +74,9 @@ void PairWatch::add_tasks(Plan& plan, Step step) const {
   Device& device = domain.device();
   Kernel& kernel = device.kernel(
       {.file = "engine/pair_watch.kernel", .name = "watch_pairs", .group_size = device.properties().group_size(128)});
-  plan.launch_items(kernel, ranges_.constraints_end, reads(pairs_), ranges_, domain.slots(Part::owned).end,
-                    static_cast<float>(pair_cutoff(params_->nonbonded)),
-                    static_cast<float>(std::cos(params_->constraints.lincs_warn_angle * degree)),
-                    static_cast<float>(params_->time_step), reads(domain.positions), reads(domain.velocities),
-                    reads(domain.slot_of_atom), reads(domain.box), reads(domain.batch_start), writes(turn_),
-                    adds_to(domain.status), step.offset);
-}
-
-std::optional<std::string> PairWatch::take_warning() const {
-  const Turn turn = domain_->device().read(turn_)[0];
-  if (turn.is_set == 0) return std::nullopt;
-  domain_->device().write(turn_, {Turn{}});
-  const AtomLabels labels(*system_);
-  return text(
-      "LINCS WARNING: the bond of {} and {} turned by {:.0f} degrees in the step before {:.0f}, and "
-      "lincs-warnangle is {:g}; the time step may be too long",
-      labels.describe(turn.first_atom), labels.describe(turn.second_atom),
-      std::acos(std::max(turn.cosine, -1.0F)) / degree, turn.step, params_->constraints.lincs_warn_angle);
+  const auto count = static_cast<int>(pairs_.size());
+  plan.launch_items(kernel, count, reads(pairs_), exclusions_end_, count, cutoff_, reads(domain.positions),
+                    reads(domain.slot_of_atom), reads(domain.box), adds_to(domain.status), step.offset);
 }
 
 }  // namespace octomd

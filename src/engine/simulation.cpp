@@ -61,7 +61,7 @@ class Simulation::Impl {
   std::int64_t step() const { return step_; }
   bool has_seam() const { return has_seam_; }
   const Peers& peers() const { return stepper_.peers(); }
-  std::optional<std::string> take_warning() const { return stepper_.take_warning(); }
+  std::optional<std::string> take_warning() { return std::exchange(warning_, std::nullopt); }
 
   void run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
     std::int64_t queued = step_;
@@ -206,6 +206,9 @@ class Simulation::Impl {
       recover(flight, status);
       return false;
     }
+    if (const Turn& turn = status.notes.turn; turn.is_set != 0 && !warning_ && step_ + turn.step_offset >= reached_) {
+      warning_ = describe_turn(system_, params_.constraints, turn, step_);
+    }
     if (reproduction_ && flight.batch().is_anchor) move_anchor(reproduction_->anchor, flight);
     for (const Batch::Report& report : flight.batch().reports) {
       if (report.place.step >= reached_) writer_.push(stepper_.frame(flight, report));
@@ -271,6 +274,7 @@ class Simulation::Impl {
   std::int64_t cut_ = std::numeric_limits<std::int64_t>::min();  ///< A batch must start here.
   std::optional<Reproduction> reproduction_;                     ///< On a reproducible device.
   bool has_seam_ = false;
+  std::optional<std::string> warning_;
   std::optional<std::int64_t> halt_;  ///< Where a host force has stopped the latest batch.
 };
 
@@ -300,10 +304,7 @@ State Simulation::state() const {
 
 bool Simulation::has_seam() const { return impl_->has_seam(); }
 
-std::optional<std::string> Simulation::take_warning() {
-  give({Order::Call::take_warning}, impl_->peers());
-  return impl_->take_warning();
-}
+std::optional<std::string> Simulation::take_warning() { return impl_->take_warning(); }
 
 void Simulation::replace_atoms(State state) {
   give({Order::Call::replace_atoms}, impl_->peers());

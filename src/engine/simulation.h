@@ -84,7 +84,7 @@ class Simulation {
   /// Whether the run is on a reproducible device, but continues a state that it could not join bit for bit.
   bool has_seam() const;
 
-  /// A line for the user, if a constraint was seen to turn past `lincs-warnangle` since the last call.
+  /// A line for the user, if a constraint has turned past `lincs-warnangle` since the last call.
   std::optional<std::string> take_warning();
 
   /// Lines for the log on what was chosen: list radii and lifetimes, the Ewald splitting and its grid.

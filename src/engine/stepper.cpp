@@ -57,7 +57,7 @@ Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) const {
     if (step.virial) domain_.ledger.close(plan, output_.records, row);
     if (BatchOutput::has_row(step)) ++row;
   }
-  domain_.advance_clock(plan, offset);
+  domain_.end_batch(plan, offset);
   return plan;
 }
 
@@ -156,15 +156,6 @@ void Stepper::replace_atoms(const State& state) {
   }
   forces_.follow_atoms(state);
   integrator_->start(state);
-}
-
-std::optional<std::string> Stepper::take_warning() const {
-  std::optional<std::string> own = watch_.take_warning();
-  if (!sharing_) return own;
-  for (const std::string& warning : peers().ranks().all_gather(own.value_or(""))) {
-    if (!warning.empty()) return warning;
-  }
-  return std::nullopt;
 }
 
 std::vector<KernelTime> Stepper::profile(const Batch& batch) {

@@ -62,8 +62,6 @@ class Stepper {
   /// A search must follow.
   void replace_atoms(const State& state);
   Snapshot& spare_snapshot() const { return idle_.back()->backup(); }
-  /// As PairWatch::take_warning, for all ranks.
-  std::optional<std::string> take_warning() const;
   /// It leaves the atoms in no useful state.
   std::vector<KernelTime> profile(const Batch& batch);
 

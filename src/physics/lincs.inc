@@ -14,6 +14,12 @@ INLINE real squared_relative_error(real3 now, real target) {
   return error * error;
 }
 
+// The cosine of the angle by which a bond turns if it changes by `shift`. NaN without a bond.
+INLINE real turning_cosine(real3 bond, real3 shift) {
+  const real3 turned = bond + shift;
+  return dot(bond, turned) * fast_rsqrt(dot(bond, bond) * dot(turned, turned));
+}
+
 // The multipliers of three constraints that share one atom, by a series of `order` terms after the first.
 // `overlap` holds that atom's inverse mass times the cosines between constraints (1, 2), (0, 2) and (0, 1).
 INLINE real3 star_multipliers(real3 excess, real3 reduced_mass, real3 overlap, int order) {

@@ -42,6 +42,15 @@ INLINE PairTerm pair_term(real energy, real force) {
   return term;
 }
 
+// Atoms that do not interact may coincide. The constant keeps 1/r^6 finite there, so that their zero coefficients give
+// zero. It is lost in the rounding of any other distance, and costs nothing, since it starts the chain of products.
+INLINE real squared_distance(real dx, real dy, real dz) { return dz * dz + (dy * dy + (dx * dx + REAL(1e-12f))); }
+
+// Charges that coincide have no finite energy, whatever that constant makes of it.
+INLINE real coulomb_energy(real charges, PairTerm unit, real inv_r) {
+  return charges * unit.energy * CHOOSE(inv_r < REAL(9e5f), REAL(1), REAL(3e38f));
+}
+
 // The loops have fixed bounds so that they unroll before the compiler knows the number of terms.
 INLINE PairTerm smooth_coulomb(const PairPotential* p, real r2) {
   const int last = p->terms - 1;
@@ -82,7 +91,8 @@ INLINE real switch_energy(ForceSwitch f, real s) { return f.a * REAL(1.0 / 3.0) 
 INLINE PairTerm cut_lennard_jones(const PairPotential* p, real r2, real inv_r, real six_c6, real twelve_c12) {
   const real inv_r2 = inv_r * inv_r;
   const real inv_r6 = inv_r2 * inv_r2 * inv_r2;
-  real energy = twelve_c12 * REAL(1.0 / 12.0) * (inv_r6 * inv_r6 + p->repulsion_shift) -
+  const real c12 = twelve_c12 * REAL(1.0 / 12.0);
+  real energy = c12 * inv_r6 * inv_r6 + c12 * p->repulsion_shift -
                 six_c6 * REAL(1.0 / 6.0) * (inv_r6 + p->dispersion_shift);
   const real r_force = (twelve_c12 * inv_r6 - six_c6) * inv_r6;
   if (p->lj_switch == lj_plain) return pair_term(energy, r_force * inv_r2);

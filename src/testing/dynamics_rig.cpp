@@ -123,7 +123,7 @@ std::vector<Frame> DynamicsRig::run(int steps, int energy_interval, const std::v
     integrator_->add_tasks(plan, step);
     if (step.virial) domain_->ledger.close(plan, records, offset);
   }
-  domain_->advance_clock(plan, steps);
+  domain_->end_batch(plan, steps);
   device.run(std::move(plan));
 
   const std::vector<double> rows = device.read(records);

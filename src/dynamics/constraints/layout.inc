@@ -52,4 +52,5 @@ typedef struct {
   float slope_factor;   // The ledger's `slope_entry` gets this times the sum of multiplier times change of length.
   int slope_entry;
   int step_offset;
+  float least_cosine;  // With `move_atoms`, as in UpdateJob.
 } ConstraintJob;

@@ -64,6 +64,13 @@ INLINE void finish_network(ITEM_PARAM, const Network* net, GLOBAL const int* tag
     }
   }
 
+  EACH_LINK(index) {
+    if (!job.move_atoms) break;
+    const Link link = net->links[index];
+    const float4 axis = net->axes[index];
+    const float cosine = turning_cosine(xyz(axis) * axis.w, across_link(net->solved, link));
+    if (cosine < job.least_cosine) report_turn(net->status, job.step_offset, link.first_atom, link.second_atom, cosine);
+  }
   if (job.virial_factor == 0.0f && job.slope_factor == 0.0f && job.deviation_entry < 0) return;
   Moment moment = zero_moment();
   float deviation = 0.0f;

@@ -65,7 +65,7 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
                       Tables tables, Sums* sums, float3* i_force, float3* j_force) {
   const PairPotential potential = POTENTIAL_FROM_OPTIONS;
   const float3 d = xyz(i_atom) - xyz(j.position);
-  const float r2 = dot(d, d);
+  const float r2 = squared_distance(d.x, d.y, d.z);
   const float inv_r = included ? fast_rsqrt(r2) : 0.0f;
   const float charges = i_atom.w * j.position.w;
   const PairTerm within = cut_coulomb(&potential, r2, inv_r, included ? 1.0f : 0.0f);
@@ -99,7 +99,7 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
       flush_group_energies(ITEM, tables, sums);
       sums->group_pair = group_pair;
     }
-    sums->coulomb += j.weight * charges * coulomb.energy;
+    sums->coulomb += j.weight * coulomb_energy(charges, coulomb, inv_r);
     sums->lj += j.weight * lj_energy;
   }
   return r2;

@@ -310,7 +310,7 @@ class RowWalker {
     const Pack dx = i.x - Pack(round.atoms.x);
     const Pack dy = i.y - Pack(round.atoms.y);
     const Pack dz = i.z - Pack(round.atoms.z);
-    const Pack r2 = dx * dx + dy * dy + dz * dz;
+    const Pack r2 = squared_distance(dx, dy, dz);
     Pack inv_r = fast_rsqrt(r2);
     Pack included = REAL(1);
     if (masked) {
@@ -352,12 +352,12 @@ class RowWalker {
 
     if (!flavour.energy) return;
     const Pack weight = masked ? choose({round.is_own, round.is_own}, REAL(0.5), REAL(1)) : REAL(1);
-    const Pack coulomb_energy = weight * zero_unless(in_range, charges * coulomb.energy);
-    coulomb_energy_ += coulomb_energy;
+    const Pack of_charges = weight * zero_unless(in_range, coulomb_energy(charges, coulomb, inv_r));
+    coulomb_energy_ += of_charges;
     lj_energy_ += weight * lj_energy;
     if (settings_.energy_groups > 1) {
-      add_group_energies(2 * pair, round.entries, coulomb_energy.a, weight.a * lj_energy.a);
-      add_group_energies(2 * pair + 1, round.entries, coulomb_energy.b, weight.b * lj_energy.b);
+      add_group_energies(2 * pair, round.entries, of_charges.a, weight.a * lj_energy.a);
+      add_group_energies(2 * pair + 1, round.entries, of_charges.b, weight.b * lj_energy.b);
     }
   }
 
