@@ -42,8 +42,8 @@ void obey(Order order, Simulation& simulation) {
 void agree_on(State& state, Communicator& ranks) {
   // The bindings stop compiling when a field is added.
   auto& [step, box, positions, velocities, coupling, is_restart, pull_centres, replay] = state;
-  auto& [integral, xi, xi_velocity, work, box_velocity, box_shape, pressure, kinetic, kinetic_slope] = coupling;
-  broadcast_plain(ranks, step, box, is_restart, work, box_velocity, box_shape, pressure, kinetic_slope);
+  auto& [integral, xi, xi_velocity, work, box_velocity, box_shape, pressure, kinetic, slope, full_step] = coupling;
+  broadcast_plain(ranks, step, box, is_restart, work, box_velocity, box_shape, pressure, slope, full_step);
   broadcast_vectors(ranks, positions, velocities, pull_centres, integral, xi, xi_velocity, kinetic);
 }
 
