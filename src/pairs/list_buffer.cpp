@@ -9,6 +9,7 @@
 #include <map>
 #include <numbers>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "base/units.h"
@@ -77,6 +78,40 @@ std::vector<MobilityClass> classify_atoms(const System& system) {
   return result;
 }
 
+/// The c6, c12 and product of charges of the pairs between two classes, times their shares. Pairs whose three are in
+/// nearly the same proportion err in the same direction, and are added up. That bounds the work for any number of
+/// types.
+std::vector<Vec3> pair_strengths(const System& system, const MobilityClass& first, const MobilityClass& second) {
+  std::vector<Vec3> strengths;
+  std::unordered_map<int, std::size_t> places;
+  const auto octave = [](double ratio) { return 2 * std::clamp(std::ilogb(ratio), -100, 100) + (ratio < 0 ? 1 : 0); };
+  for (const AtomKind& i : first.kinds) {
+    for (const AtomKind& j : second.kinds) {
+      const LennardJones& lj = system.lj(i.lj_type, j.lj_type);
+      const Vec3 pair{lj.c6, lj.c12, i.charge * j.charge};
+      const double unit = lj.c6 != 0 ? lj.c6 : lj.c12 != 0 ? 1e3 * lj.c12 : pair.z;
+      if (unit == 0) continue;
+      const int proportion = 2 * (512 * octave(pair.y / unit) + octave(pair.z / unit)) + (lj.c6 == 0 ? 1 : 0);
+      const auto [place, is_new] = places.try_emplace(proportion, strengths.size());
+      if (is_new) strengths.emplace_back();
+      strengths[place->second] += pair * std::copysign(i.share * j.share, unit);
+    }
+  }
+  return strengths;
+}
+
+/// One list for each pair of classes.
+std::vector<std::vector<Vec3>> pair_strengths(const System& system, const std::vector<MobilityClass>& classes) {
+  std::vector<std::vector<Vec3>> all;
+  for (std::size_t a = 0; a < classes.size(); ++a) {
+    for (std::size_t b = 0; b <= a; ++b) {
+      all.push_back(pair_strengths(system, classes[a], classes[b]));
+      for (Vec3& strength : all.back()) strength *= a == b ? 0.5 : 1.0;
+    }
+  }
+  return all;
+}
+
 double highest_temperature(const System& system, const RunParams& params, const State& state) {
   const bool is_coupled =
       params.thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params.method);
@@ -140,7 +175,7 @@ Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Fu
 }  // namespace
 
 struct BufferEstimator::Model {
-  /// One for each pair of classes, in the order of missed_per_atom's loops.
+  /// One for each pair of classes, in the order of `strengths`.
   std::vector<Approach> approaches(double age_steps) const {
     const double time = age_steps * time_step;
     const double x = friction == 0 ? 0 : time / friction;
@@ -158,17 +193,9 @@ struct BufferEstimator::Model {
   template <typename Integrals>
   double missed_per_atom(const std::vector<Approach>& pairs, Integrals integrals) const {
     double sum = 0;
-    auto approach = pairs.begin();
-    for (std::size_t a = 0; a < classes.size(); ++a) {
-      for (std::size_t b = 0; b <= a; ++b) {
-        const Vec3 unit = integrals(*approach++) * (a == b ? 0.5 : 1.0);
-        for (const AtomKind& i : classes[a].kinds) {
-          for (const AtomKind& j : classes[b].kinds) {
-            const LennardJones& lj = lj_table[i.lj_type * lj_type_count + j.lj_type];
-            sum += i.share * j.share * std::abs(dot(unit, {lj.c6, lj.c12, i.charge * j.charge}));
-          }
-        }
-      }
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+      const Vec3 unit = integrals(pairs[k]);
+      for (const Vec3& strength : strengths[k]) sum += std::abs(dot(unit, strength));
     }
     return density * sum;
   }
@@ -197,8 +224,7 @@ struct BufferEstimator::Model {
   CutPotentials potentials;
   PairListParams tolerances;
   std::vector<MobilityClass> classes;
-  std::vector<LennardJones> lj_table;
-  int lj_type_count = 0;
+  std::vector<std::vector<Vec3>> strengths;
   double density = 0, thermal_energy = 0, time_step = 0, friction = 0;
 };
 
@@ -208,8 +234,7 @@ BufferEstimator::BufferEstimator(const System& system, const RunParams& params, 
           .potentials = {params, splitting},
           .tolerances = params.pair_list,
           .classes = classify_atoms(system),
-          .lj_table = system.lj_table,
-          .lj_type_count = system.lj_type_count,
+          .strengths = pair_strengths(system, classify_atoms(system)),
           .density = effective_density(state, pair_cutoff(params.nonbonded)),
           .thermal_energy = units::boltzmann * highest_temperature(system, params, state),
           .time_step = params.time_step,

@@ -135,6 +135,24 @@ TEST(ListBuffer, TheHottestMomentCounts) {
   EXPECT_EQ(radius_of(uncoupled, 49), radius_of(hot, 49));
 }
 
+TEST(ListBuffer, ManyTypesThatAreNearlyAlikeNeedTheBufferOfOne) {
+  constexpr int type_count = 200;
+  TprFile one = argon(), many = argon();
+  one.params.pair_list.energy_tolerance = many.params.pair_list.energy_tolerance = 1e-5;
+  System& system = many.system;
+  system = {.lj_type_count = type_count};
+  const LennardJones lj = one.system.lj_table[0];
+  const auto factor = [](int type) { return 0.9 + 0.2 * type / type_count; };
+  for (int i = 0; i < type_count; ++i) {
+    const AtomState state{.mass = 40, .lj_type = i};
+    system.molecule_types.push_back({.atoms = {{state, state}}, .exclusions = {{}}});
+    system.blocks.push_back({.type = i, .count = one.system.atom_count() / type_count});
+    for (int j = 0; j < type_count; ++j) system.lj_table.push_back({lj.c6 * factor(i) * factor(j), lj.c12});
+  }
+  EXPECT_GT(radius_of(one, 49), 1.05);
+  EXPECT_NEAR(radius_of(many, 49), radius_of(one, 49), 0.0011);
+}
+
 TEST(ListBuffer, ItIsAboutThatOfGrompp) {
   const TprFile input = read_tpr("examples/demo.tpr");
   const PairListParams& list = input.params.pair_list;
