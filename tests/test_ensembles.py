@@ -31,8 +31,11 @@ BAR_NM3 = 0.0602214076  # kJ/mol
 
 TOPOLOGY = """[ defaults ]
 1 2
+#ifndef EPSILON
+#define EPSILON 1.0
+#endif
 [ atomtypes ]
-Ar 40 0 A 0.34 1.0
+Ar 40 0 A 0.34 EPSILON
 [ moleculetype ]
 Guest 1
 [ atoms ]
@@ -46,6 +49,11 @@ Argon
 [ molecules ]
 Guest 1
 Argon 215
+#ifdef SPRING
+[ intermolecular_interactions ]
+[ bonds ]
+2 3 6 0.4 SPRING
+#endif
 """
 LIQUID: Settings = THERMOSTAT | {
     "dt": 0.01,
@@ -137,6 +145,13 @@ def test_a_blow_up_names_its_folder_once_and_ends_the_others(launcher: list[str]
         ({}, {"ref_t": 90}, "in b: cannot exchange replicas: the temperature is 90, after 100"),
         ({}, {"ref_t": 110, "nsteps": 50}, "the last step, which is 50 here and 40 there"),
         ({}, {"ref_t": 110} | SQUEEZED, "differs from the first in pcoupl"),
+        ({}, {"ref_t": 110, "define": "-DEPSILON=0.5"}, "the Lennard-Jones parameters"),
+        ({"define": "-DSPRING=10"}, {"ref_t": 110, "define": "-DSPRING=20"}, "bonded interactions"),
+        ({}, {"ref_t": 110, "rvdw": 0.9, "rcoulomb": 0.9}, "rcoulomb, which is 0.9 here and 0.8 there"),
+        ({}, {"ref_t": 110, "vdw_modifier": "force-switch"}, "vdw-modifier"),
+        ({}, {"ref_t": 110, "dispcorr": "ener"}, "DispCorr"),
+        ({}, {"ref_t": 110, "electric_field_x": "1 0 0 0"}, "the electric field"),
+        (DECOUPLED | {"init_lambda_state": 0}, {"init_lambda_state": 1, "sc_alpha": 0.3}, "the soft core"),
         ({"tcoupl": "berendsen"}, {"ref_t": 110}, "Berendsen"),
         ({"tcoupl": "no"}, {"ref_t": 110}, "no thermostat"),
     ],

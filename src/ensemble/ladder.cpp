@@ -1,13 +1,11 @@
 #include "ensemble/ladder.h"
 
 #include <algorithm>
-#include <functional>
-#include <span>
 #include <string>
-#include <string_view>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ensemble/shared_settings.h"
 #include "model/constant_temperature.h"
 
 namespace octomd {
@@ -18,16 +16,16 @@ namespace {
 }
 
 double temperature_of(const RunParams& params) {
+  const double temperature = constant_temperature(params).value_or(0);
   const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
   for (const TemperatureGroup& group : groups) {
     if (!group.annealing.times.empty()) refuse("annealing changes the temperature");
-    if (!params.barostat.ensemble_temperature && group.temperature != groups.front().temperature) {
+    if (temperature == 0 && group.temperature != groups.front().temperature) {
       refuse("the groups' ref-t differ", "make them equal, or set ensemble-temperature");
     }
   }
-  const double temperature = constant_temperature(params).value_or(0);
-  if (!(temperature > 0)) refuse("there is no thermostat with a positive ref-t", "set tcoupl, or integrator = sd");
-  return temperature;
+  if (temperature > 0) return temperature;
+  refuse("there is no thermostat with a positive ref-t, or no ensemble temperature", "set tcoupl, or integrator = sd");
 }
 
 /// The mean over the axes that can change.
@@ -44,65 +42,12 @@ double pressure_of(const BarostatParams& barostat) {
   return sum / std::max(axes, 1);
 }
 
-/// Something that must be the same in all replicas.
-struct Setting {
-  const char* name;
-  std::vector<double> values;
-  bool is_shown = false;  ///< It is one number that means something to the user.
-};
-
-std::vector<Setting> shared_settings(const System& system, const RunParams& params, const State& state) {
-  const auto number = [](const char* name, auto value) { return Setting{name, {static_cast<double>(value)}, true}; };
-  const auto choice = [](const char* name, auto value) { return Setting{name, {static_cast<double>(value)}}; };
-  Setting masses{"the atoms' masses"};
-  Setting charges{"the atoms' charges"};
-  system.for_each_atom([&](const Atom& atom, AtomId) {
-    masses.values.insert(masses.values.end(), {atom.a.mass, atom.b.mass});
-    charges.values.insert(charges.values.end(), {atom.a.charge, atom.b.charge});
-  });
-  Setting pull{"the pull potentials"};
-  for (const PullCoordinate& coordinate : params.pull.coordinates) {
-    pull.values.insert(pull.values.end(), {coordinate.initial, coordinate.rate, coordinate.k_a, coordinate.k_b});
-  }
-  const FreeEnergyParams free_energy = params.free_energy.value_or(FreeEnergyParams{});
-  Setting lambdas{"the lambda vectors"};
-  for (const auto& values : free_energy.lambdas)
-    lambdas.values.insert(lambdas.values.end(), values.begin(), values.end());
-  const bool has_tension = params.barostat.geometry == BarostatGeometry::surface_tension;
-  return {number("the number of atoms", system.atom_count()),
-          number("the first step", state.step),
-          number("the last step", params.step_count < 0 ? -1 : params.first_step + params.step_count),
-          choice("integrator", params.method.index()),
-          choice("tcoupl", params.thermostat.kind),
-          number("the number of temperature groups", params.thermostat.groups.size()),
-          number("nh-chain-length", params.thermostat.chain_length),
-          choice("pcoupl", params.barostat.kind),
-          choice("pcoupltype", params.barostat.geometry),
-          number("the surface tension", has_tension ? params.barostat.pressure[0].x : 0),
-          choice("free-energy", params.free_energy.has_value()),
-          number("init-lambda", free_energy.initial_lambda),
-          lambdas,
-          masses,
-          charges,
-          pull};
-}
-
-void require_shared(Ensemble& ensemble, const std::vector<Setting>& settings) {
-  struct Summary {
-    std::size_t hash;
-    double value;
-  };
-  std::vector<Summary> own;
-  for (const Setting& setting : settings) {
-    const std::string_view bytes(reinterpret_cast<const char*>(setting.values.data()),
-                                 std::span(setting.values).size_bytes());
-    own.push_back({std::hash<std::string_view>()(bytes), setting.is_shown ? setting.values.front() : 0});
-  }
-  const std::vector<Summary> first = ensemble.concatenate(ensemble.index() == 0 ? own : std::vector<Summary>());
+void require_shared(Ensemble& ensemble, const std::vector<SharedSetting>& own) {
+  const auto first = ensemble.concatenate(ensemble.index() == 0 ? own : std::vector<SharedSetting>());
   for (std::size_t k = 0; k < own.size(); ++k) {
     if (own[k].hash == first[k].hash) continue;
-    refuse(text("this replica differs from the first in {}{}", settings[k].name,
-                settings[k].is_shown ? text(", which is {} here and {} there", own[k].value, first[k].value) : ""),
+    refuse(text("this replica differs from the first in {}{}", own[k].name,
+                own[k].is_number ? text(", which is {} here and {} there", own[k].shown(), first[k].shown()) : ""),
            "replicas may differ in ref-t, ref-p and init-lambda-state");
   }
 }

@@ -71,6 +71,12 @@ Replica::Replica(Ensemble& ensemble, const System& system, const RunParams& para
       interval_(options.interval),
       trials_(make_trials(ensemble, system, params, state, options)),
       params_(params) {
+  // grompp fits each grid to its box. With one grid for all, the grid's error is the same function in each replica.
+  for (const auto& grid : ensemble.concatenate(std::vector{params.pme.grid})) {
+    for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+      params_.pme.grid[axis] = std::max(params_.pme.grid[axis], grid[axis]);
+    }
+  }
   const Ladder& ladder = trials_.ladder();
   if (!ladder.in_lambda || params.free_energy->neighbours < 0) return;
   FreeEnergyParams& settings = *params_.free_energy;

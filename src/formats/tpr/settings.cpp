@@ -85,6 +85,7 @@ class SettingsReader {
           in_.choice("ensemble-temperature-setting", {"not-available", "constant", "variable", "auto"});
       const double temperature = in_.number();
       if (setting == "constant") params_.barostat.ensemble_temperature = temperature;
+      if (setting == "not-available") params_.barostat.ensemble_temperature = 0;
     }
   }
 
