@@ -46,6 +46,11 @@ def test_all_that_is_unsupported_is_refused_at_once_and_no_output_is_touched() -
         ("-c absent/out", {}, "cannot write absent/out.gro: No such file or directory"),
         ("", {"OMPI_COMM_WORLD_SIZE": "2"}, "2 copies"),
         ("", {"SLURM_STEP_NUM_TASKS": "4"}, "4 copies"),
+        ("", {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "1", "SLURM_PTY_PORT": "1"}, "4 copies"),
+        ("", {"MV2_COMM_WORLD_SIZE": "3"}, "3 copies"),
+        ("", {"PMI_ID": "0", "MPI_LOCALNRANKS": "2"}, "at least 2 copies"),
+        ("", {"PALS_RANKID": "0", "PALS_LOCAL_SIZE": "4"}, "at least 4 copies"),
+        ("", {"ALPS_APP_PE": "5"}, "at least 6 copies"),
     ],
 )
 def test_a_run_that_cannot_start_leaves_no_trace(words: str, env: dict[str, str], message: str) -> None:
@@ -68,6 +73,37 @@ def test_flags_for_gromacs_own_work_split_are_noted_in_the_log() -> None:
 def test_threads_are_counted_as_gromacs_counts_them() -> None:
     water()
     assert "2 threads" in mdrun("-deffnm md -nsteps 0 -nb cpu -ntmpi 2 -ntomp 1 -pin off")
+    assert "2 threads" in mdrun("-deffnm md -nsteps 0 -nb cpu -ntmpi 2 -pin off", env={"OMP_NUM_THREADS": "1"})
+
+
+@pytest.mark.parametrize("words", ["-pin on -pinoffset 5000", "-pinoffset -1", "-nt 2 -pinstride 5000"])
+def test_threads_that_cannot_be_pinned_run_unpinned(words: str) -> None:
+    water()
+    mdrun(f"-deffnm md -nsteps 0 -nb cpu {words}")
+    assert "Note: the threads are not pinned" in Path("md.log").read_text()
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"SLURM_STEP_NUM_TASKS": "8", "PMI_SIZE": "8", "SLURM_PROCID": "0", "SLURM_PTY_PORT": "1"},
+        {"SLURM_STEP_NUM_TASKS": "1", "PMIX_RANK": "0"},
+        {"PALS_RANKID": "0", "PALS_LOCAL_SIZE": "1"},
+        {"PALS_RANKID": "3", "PMI_SIZE": "1"},
+    ],
+)
+def test_one_copy_runs_in_a_shell_of_srun_or_alone_under_a_launcher(env: dict[str, str]) -> None:
+    water()
+    mdrun("-deffnm md -nsteps 10 -backend cpu", env=env)
+    assert checkpoint_step("md.cpt") == 10
+
+
+def test_the_flags_that_gmx_takes_before_its_command_work_there() -> None:
+    water()
+    words = ["mdrun", "-deffnm", "md", "-nsteps", "0", "-backend", "cpu"]
+    assert "Device" in run([OCTOMD, "-nocopyright", "-nice", "1", *words])
+    assert "Device" not in run([OCTOMD, "-nobackup", "-quiet", *words])
+    assert not list(Path().glob("#*"))
 
 
 def test_files_are_named_with_or_without_extension_or_by_default() -> None:

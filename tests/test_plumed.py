@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from systems import DETERMINISTIC_NPT, water
+from systems import DETERMINISTIC_NPT, THERMOSTAT, Settings, water
 from tools import Array, all_files, checkpoint_step, energy, frames, gmx_mdrun, largest_gap, mdrun, steps
 
 pytestmark = pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
@@ -46,6 +46,30 @@ def test_metadynamics_follows_gromacs_and_continues_from_a_checkpoint() -> None:
     for term in ("Potential", "Vir-XX", "Vir-XY"):
         assert energy("ours.edr", term).values == pytest.approx(energy("theirs.edr", term).values, abs=0.5)
     assert largest_gap(frames("ours.trr")[-1], frames("theirs.trr")[-1]) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("settings", "has_temperature"),
+    [
+        ({"ref_t": "300 300"}, True),
+        ({"ref_t": "400 300"}, False),
+        ({"ref_t": "400 350", "ensemble_temperature_setting": "constant", "ensemble_temperature": 300}, True),
+    ],
+)
+def test_it_gets_a_temperature_only_if_the_run_has_one(settings: Settings, has_temperature: bool) -> None:
+    halves = {"A": range(1, 325), "B": range(325, 649)}
+    Path("index.ndx").write_text("".join(f"[ {n} ]\n" + "".join(f"{k}\n" for k in ks) for n, ks in halves.items()))
+    water(settings=THERMOSTAT | {"tc_grps": "A B", "tau_t": "1 1", "nsteps": 0} | settings, words="-n index.ndx")
+    script = "d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=0.1 HEIGHT=1 PACE=4 BIASFACTOR=5\n"
+    printed = mdrun(with_script("md", script), status=0 if has_temperature else 1)
+    assert "KbT: 2.494" in Path("PLUMED.OUT").read_text() if has_temperature else "TEMP" in printed
+
+
+def test_it_loads_after_the_search_for_a_device_has_loaded_other_drivers(monkeypatch: pytest.MonkeyPatch) -> None:
+    water()
+    monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)  # Debian's PoCL brings an older libstdc++ than conda's.
+    mdrun(with_script("md", "d: DISTANCE ATOMS=1,4\nPRINT ARG=d FILE=distances\n"))
+    assert len(table("distances")) == 41
 
 
 def test_its_files_are_on_disk_with_each_checkpoint() -> None:

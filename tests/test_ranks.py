@@ -40,6 +40,21 @@ def test_what_cannot_be_shared_is_refused_once(ranks: int, words: str, message: 
     assert all_files() == before
 
 
+def test_without_shared_windows_the_ranks_use_messages(monkeypatch: pytest.MonkeyPatch) -> None:
+    water("md", THERMOSTAT | BAROSTAT)
+    mdrun("-s md -deffnm whole")
+    monkeypatch.setenv("OMPI_MCA_osc", "ucx")
+    on_ranks(2, "-deffnm md")
+    assert_same_run("md", "whole")
+
+
+def test_a_rank_that_lacks_its_gpu_is_named() -> None:
+    water()
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
+    first, second = (["-n", "1", *mdrun_command(f"-deffnm md {words}")] for words in ("-nb cpu", "-gpu_id 97,"))
+    assert re.search(r"error: rank 1 on \S+: with -gpu_id 97", run([*launcher, *first, ":", *second], status=1))
+
+
 def test_a_blow_up_ends_all_ranks_with_one_message_and_a_structure() -> None:
     water("md", {"gen_temp": 3e6, "verlet_buffer_tolerance": -1, "rlist": 0.9})
     printed = on_ranks(3, "-deffnm md", status=1)

@@ -1,9 +1,12 @@
 #include "base/shared_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <array>
 #include <climits>
+#include <cstring>
+#include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -39,6 +42,22 @@ SharedLibrary::Symbol SharedLibrary::require(const char* name) const {
   if (symbol.address == nullptr)
     throw Error(ErrorKind::device, text("{} is too old: it lacks {}", what_, name), remedy_);
   return symbol;
+}
+
+void prefer_newer_cpp_library(const std::string& library) {
+  namespace fs = std::filesystem;
+  constexpr const char* name = "libstdc++.so.6";
+  std::error_code is_missing;
+  const fs::path own = fs::canonical(fs::canonical(library, is_missing).replace_filename(name), is_missing);
+  if (is_missing) return;
+  // The loader finds the system's in a namespace of its own, where it does no harm. File names end in the version.
+  fs::path usual;
+  if (void* probe = dlmopen(LM_ID_NEWLM, name, RTLD_LAZY)) {
+    const link_map* map = nullptr;
+    if (dlinfo(probe, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0) usual = fs::canonical(map->l_name, is_missing);
+    dlclose(probe);
+  }
+  if (strverscmp(own.filename().c_str(), usual.filename().c_str()) > 0) dlopen(own.c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
 std::vector<std::string> plugin_files(const std::string& name) {

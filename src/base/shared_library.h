@@ -33,6 +33,10 @@ class SharedLibrary {
   std::string what_, remedy_;
 };
 
+/// A process has room for one shared C++ library, and the first to need one brings it. This loads the one that lies
+/// beside `library`, as in a conda environment, if that is newer than the system's. Both kinds of user then work.
+void prefer_newer_cpp_library(const std::string& library);
+
 /// Where one of octomd's own plug-ins may be: beside the file that holds this code, or where it is installed.
 std::vector<std::string> plugin_files(const std::string& name);
 

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/gmx_variables.h"
+#include "device/cpu/processors.h"
+#include "device/environment.h"
 #include "engine/self_check.h"
 
 namespace octomd {
@@ -16,15 +20,30 @@ namespace {
 constexpr int max_list_interval = 1'000'000;
 constexpr int max_threads = 4096;
 
+struct GpuList {
+  std::string source;  ///< A flag or a variable.
+  std::string list;
+};
+
+std::optional<GpuList> given_gpus(const Flags& flags, std::string_view flag, const char* variable) {
+  const auto by_flag = flags.word(flag);
+  const auto by_variable = environment(variable);
+  if (by_flag && by_variable)
+    throw Error(ErrorKind::usage, text("both -{} and {} are given", flag, variable), "drop one");
+  if (by_flag) return GpuList{text("-{}", flag), *by_flag};
+  return by_variable ? std::optional(GpuList{variable, *by_variable}) : std::nullopt;
+}
+
 /// GROMACS's lists of GPUs are either digits, or numbers with commas.
-std::vector<int> gpu_list(std::string_view flag, const std::string& list) {
+std::vector<int> gpu_list(const GpuList& given) {
+  const auto& [source, list] = given;
   const bool has_commas = list.find(',') != std::string::npos;
   std::vector<int> gpus;
   for (std::size_t start = 0; start < list.size();) {
     const std::size_t end = has_commas ? std::min(list.find(',', start), list.size()) : start + 1;
     if (list.find_first_not_of("0123456789,") != std::string::npos ||
         std::from_chars(list.data() + start, list.data() + end, gpus.emplace_back()).ec != std::errc()) {
-      throw Error(ErrorKind::usage, text("-{} takes numbers of GPUs, as in 0, 01 or 10,11; not '{}'", flag, list),
+      throw Error(ErrorKind::usage, text("{} takes numbers of GPUs, as in 0, 01 or 10,11; not '{}'", source, list),
                   "`octomd devices` lists them");
     }
     start = has_commas ? end + 1 : end;
@@ -33,29 +52,40 @@ std::vector<int> gpu_list(std::string_view flag, const std::string& list) {
 }
 
 /// Seats take the GPUs of -gpu_id in turn. -gputasks has a run of entries for each seat, of which the first counts.
-void choose_gpu(const Flags& flags, const Seat& seat, DeviceChoice& choice, std::vector<std::string>& notes) {
+/// Returns the list that decided.
+std::optional<GpuList> choose_gpu(const Flags& flags, const Seat& seat, DeviceChoice& choice,
+                                  std::vector<std::string>& notes) {
   choice.turn = seat.turn;
   choice.sharers = seat.in_process;
-  const bool by_task = !flags.word("gpu_id");
-  const char* flag = by_task ? "gputasks" : "gpu_id";
-  const auto list = flags.word(flag);
-  if (!list) return;
-  const std::vector<int> gpus = gpu_list(flag, *list);
+  const auto tasks = given_gpus(flags, "gputasks", "GMX_GPUTASKS");
+  auto given = tasks ? tasks : given_gpus(flags, "gpu_id", "GMX_GPU_ID");
+  if (!given) return std::nullopt;
+  const std::vector<int> gpus = gpu_list(*given);
   const int count = static_cast<int>(gpus.size());
-  choice.index = gpus[by_task ? seat.turn * count / seat.on_node : seat.turn % count];
+  choice.index = gpus[tasks ? seat.turn * count / seat.on_node : seat.turn % count];
   choice.sharers = (seat.in_process - 1) / static_cast<int>(std::set(gpus.begin(), gpus.end()).size()) + 1;
-  if (count > seat.on_node) notes.push_back(text("-{} {}: the whole run is on GPU {}", flag, *list, *choice.index));
+  if (count > seat.on_node) {
+    notes.push_back(text("{} {}: the whole run is on GPU {}", given->source, given->list, *choice.index));
+  }
+  return given;
 }
 
-ThreadChoice thread_choice(const Flags& flags, std::vector<std::string>& notes) {
+ThreadChoice thread_choice(const Flags& flags, const Seat& seat, std::vector<std::string>& notes) {
   const auto number = [&](std::string_view flag) {
     return static_cast<int>(integer_in_range(flags, flag, 0, max_threads).value_or(0));
   };
-  ThreadChoice choice{.offset = number("pinoffset"), .stride = number("pinstride")};
+  const auto place = [&](std::string_view flag) {
+    return static_cast<int>(std::clamp<std::int64_t>(flags.integer(flag).value_or(0), INT_MIN, INT_MAX));
+  };
+  ThreadChoice choice{
+      .offset = place("pinoffset"), .stride = place("pinstride"), .team = seat.team, .teams = seat.teams};
   const int ranks = std::max(number("ntmpi"), 1);
-  if (ranks > 1)
-    notes.push_back(text("-ntmpi {}: it only multiplies -ntomp, since ranks are started by mpirun", ranks));
-  if (const int count = number("nt") > 0 ? number("nt") : std::min(ranks * number("ntomp"), max_threads); count > 0) {
+  int each = number("ntomp");
+  if (ranks > 1) {
+    notes.push_back(text("-ntmpi {}: it only multiplies the threads, since ranks are started by mpirun", ranks));
+    if (each == 0) each = std::min(cpu::threads_from_environment().value_or(0), max_threads);
+  }
+  if (const int count = number("nt") > 0 ? number("nt") : std::min(ranks * each, max_threads); count > 0) {
     choice.count = count;
   }
   if (const std::string pin = flags.word("pin").value_or("auto"); pin != "auto") {
@@ -64,26 +94,44 @@ ThreadChoice thread_choice(const Flags& flags, std::vector<std::string>& notes) 
   return choice;
 }
 
-DeviceChoice on_cpu(const DeviceChoice& choice) {
+DeviceChoice on_cpu(const DeviceChoice& choice, std::string_view asker) {
+  if (choice.require_gpu)
+    throw Error(ErrorKind::usage, text("-nb gpu asks for a GPU, but {} for none", asker), "drop one");
   if (choice.backend == "auto" || choice.backend == "cpu") return {.backend = "cpu", .threads = choice.threads};
   for (const DeviceListing& device : list_devices()) {
     if (device.backend == choice.backend && !device.is_gpu && device.problem.empty()) {
       return {.backend = device.backend, .index = device.index};
     }
   }
-  throw Error(ErrorKind::device, text("-nb cpu asks for a CPU, but -backend {} has none", choice.backend),
-              "drop one of the two flags");
+  throw Error(ErrorKind::device, text("{} asks for a CPU, but -backend {} has none", asker, choice.backend),
+              "drop one");
 }
 
-DeviceChoice device_choice(const Flags& flags, const Seat& seat, std::vector<std::string>& notes) {
+std::unique_ptr<Device> open_as_asked(const Flags& flags, const Seat& seat, std::vector<std::string>& notes) {
   DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
-  choice.threads = thread_choice(flags, notes);
-  choice.threads.team = seat.team;
-  choice.threads.teams = seat.teams;
-  choose_gpu(flags, seat, choice, notes);
-  if (flags.word("nb") == "cpu") choice = on_cpu(choice);
+  choice.threads = thread_choice(flags, seat, notes);
+  const std::optional<GpuList> gpus = choose_gpu(flags, seat, choice, notes);
+  if (flags.word("nb") == "cpu") {
+    choice = on_cpu(choice, "-nb cpu");
+  } else if (const auto variable = variable_against_gpus()) {
+    choice = on_cpu(choice, *variable);
+    notes.push_back(text("{}: no GPU is used", *variable));
+  }
   choice.reproducible = flags.toggle("reprod") == true;
-  return choice;
+  const bool asks_for_pinning = flags.word("pin") == "on" || choice.threads.offset != 0 || choice.threads.stride != 0;
+  const std::string unpinned = asks_for_pinning ? cpu::lay_out_threads(choice.threads, cpu::find_allowance()).note : "";
+
+  std::vector<std::string> passed_over;
+  std::unique_ptr<Device> device;
+  try {
+    device = open_checked_device(choice, &passed_over);
+  } catch (const Error& error) {
+    if (!gpus || error.kind() != ErrorKind::device) throw;
+    throw Error(error.kind(), text("with {} {}, {}", gpus->source, gpus->list, error.what()), error.hint());
+  }
+  notes.insert(notes.end(), passed_over.begin(), passed_over.end());
+  if (!unpinned.empty() && device->properties().backend == "cpu") notes.push_back(unpinned);
+  return device;
 }
 
 }  // namespace
@@ -95,10 +143,10 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"backend", word, "NAME", "auto (default), or a back end that `octomd devices` lists"},
                  {"nb", choice, "auto|cpu|gpu", "Where the whole run goes; gpu fails if none is usable"},
                  {"gpu_id", word, "LIST", "The GPUs to use, as in 0, 01 or 10,11; simulations take them in turn"},
-                 {"gputasks", word, "LIST", "The GPU of each simulation on the node, if -gpu_id is not given"},
+                 {"gputasks", word, "LIST", "The GPU of each simulation on the node, in place of -gpu_id"},
                  {"nt", integer, "N", "Threads of each simulation on the CPU (default: OMP_NUM_THREADS, or its share)"},
                  {"ntomp", integer, "N", "The same, if -nt is not given"},
-                 {"ntmpi", integer, "N", "Multiplies -ntomp; ranks are started by mpirun"},
+                 {"ntmpi", integer, "N", "Multiplies -ntomp or OMP_NUM_THREADS; ranks are started by mpirun"},
                  {"pin", choice, "auto|on|inherit|off", "Pin the threads; auto does so if they fill the CPUs"},
                  {"pinoffset", integer, "N", "The first CPU to pin to"},
                  {"pinstride", integer, "N", "The distance between pinned threads"},
@@ -116,9 +164,7 @@ std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::
   // Not every OpenCL runtime survives being started by two threads at once.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
-  std::vector<std::string> passed_over;
-  std::unique_ptr<Device> device = open_checked_device(device_choice(flags, seat, notes), &passed_over);
-  notes.insert(notes.end(), passed_over.begin(), passed_over.end());
+  std::unique_ptr<Device> device = open_as_asked(flags, seat, notes);
   if (const std::string& backend = device->properties().backend; backend != "cpu") {
     for (const char* flag : {"nt", "ntomp", "pin", "pinoffset", "pinstride"}) {
       if (const auto value = flags.word(flag)) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <exception>
@@ -52,7 +53,27 @@ std::string complete(Arguments arguments) {
   return matching_offers(offers, arguments.back());
 }
 
-int dispatch(Arguments arguments) {
+/// The words of the flags that gmx also takes before its command.
+std::size_t count_common_flags(Arguments arguments) {
+  constexpr std::array toggles = {"quiet", "noquiet", "backup", "nobackup", "copyright", "nocopyright"};
+  std::size_t count = 0;
+  while (count < arguments.size() && arguments[count].starts_with('-')) {
+    const std::string name = arguments[count].substr(arguments[count].starts_with("--") ? 2 : 1);
+    const bool has_next = count + 1 < arguments.size();
+    if (name == "nice" && has_next) {
+      count += 2;
+    } else if (std::ranges::find(toggles, name) != toggles.end()) {
+      count += has_next && (arguments[count + 1] == "yes" || arguments[count + 1] == "no") ? 2 : 1;
+    } else {
+      break;
+    }
+  }
+  return count;
+}
+
+int dispatch(Arguments words) {
+  const Arguments common = words.first(count_common_flags(words));
+  const Arguments arguments = words.subspan(common.size());
   if (arguments.empty()) {
     say(usage());
     return EXIT_FAILURE;
@@ -73,8 +94,12 @@ int dispatch(Arguments arguments) {
   }
   std::vector<std::string> names;
   for (const Command& command : commands) {
-    if (name == command.name) return command.run(arguments.subspan(1));
     names.emplace_back(command.name);
+    if (name != command.name) continue;
+    std::vector own(arguments.begin() + 1, arguments.end());
+    // They mean nothing to the other commands.
+    if (command.run == mdrun_command) own.insert(own.end(), common.begin(), common.end());
+    return command.run(own);
   }
   throw Error(ErrorKind::usage, text("octomd has no command '{}'", name),
               suggest(name, names, "`octomd -h` lists the commands; the other GROMACS tools stay with gmx"));

@@ -9,11 +9,14 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "cli/commands.h"
 #include "cli/common_checkpoint.h"
 #include "cli/console.h"
 #include "cli/engine_flags.h"
+#include "cli/gmx_variables.h"
 #include "cli/job.h"
+#include "cli/plumed.h"
 #include "cli/ranks.h"
 #include "cli/restart.h"
 #include "cli/run_input.h"
@@ -57,6 +60,7 @@ void choose_run_kind(MdrunOptions& options, const RunParams& params) {
 }
 
 Error with_structure_file(const Error& trouble, const State& state, RunOutputs& outputs) {
+  if (is_variable_set("GMX_SUPPRESS_DUMP")) return trouble;
   std::string structure;
   try {
     structure = text("the atoms at step {} are in {}", state.step, outputs.write_blow_up_structure(state).string());
@@ -117,6 +121,7 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   options.verbose = options.verbose && member.ensemble.index() == 0;
   set_niceness(options);
   TprFile input = read_supported_input(options.input, options.unsupported);
+  if (options.pressure_tolerance) input.params.pair_list.pressure_tolerance = *options.pressure_tolerance;
   choose_run_kind(options, input.params);
   share_among_ranks(invocation.flags, member, options);
   if (member.ranks.rank() > 0) {
@@ -127,7 +132,7 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   const std::optional<Checkpoint> append_to = apply_restart(options, input);
   refuse_shared_files(options.outputs, member.ensemble);
   RunOutputs outputs(input, options.outputs, append_to ? &*append_to : nullptr);
-  const std::unique_ptr<Device> device = open_chosen_device(invocation.flags, options.notes, member.seat);
+  const std::unique_ptr<Device> device = open_device_of_rank(invocation.flags, member, options);
 
   try {
     const bool is_finished =
@@ -164,6 +169,11 @@ int run_on_ranks(Communicator& world, Arguments arguments, const Stopwatch& sinc
           describe_flags(mdrun_flags()));
     return EXIT_SUCCESS;
   }
+  if (flags.toggle("version") == true) {
+    if (world.rank() == 0) print(text("octomd {}\n", version()));
+    return EXIT_SUCCESS;
+  }
+  if (flags.word("plumed")) Plumed::prepare_loading();
   const Invocation invocation{flags, command_line(arguments), since_launch};
   const std::vector<std::filesystem::path> folders = read_folders(flags);
   std::atomic<bool> are_finished = true;

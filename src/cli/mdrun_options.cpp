@@ -1,14 +1,14 @@
 #include "cli/mdrun_options.h"
 
 #include <array>
-#include <charconv>
-#include <cstdlib>
 #include <limits>
 #include <string_view>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/engine_flags.h"
+#include "cli/gmx_variables.h"
+#include "device/environment.h"
 
 namespace octomd {
 namespace {
@@ -57,6 +57,7 @@ std::vector<Flag> working_flags() {
       {"stepout", integer, "N", "The least number of steps between two lines of -v (100)"},
       {"quiet", toggle, "", "Leave out the lines that say what is run, and on what"},
       {"nice", integer, "N", "Set the process's niceness"},
+      {"version", toggle, "", "Print the release"},
   });
 }
 
@@ -134,18 +135,6 @@ fs::path rerun_name(const std::string& name) {
     if (fs::exists(name + extension, ignored)) return name + extension;
   }
   return fs::path(name).has_extension() ? name : name + extensions.front();
-}
-
-int backup_limit() {
-  const char* variable = std::getenv("GMX_MAXBACKUP");
-  if (variable == nullptr || *variable == '\0') return default_backup_limit;
-  const std::string_view value = variable;
-  int limit = 0;
-  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), limit);
-  if (error != std::errc() || *end != '\0') {
-    throw Error(ErrorKind::usage, text("the variable GMX_MAXBACKUP is '{}', which is not a whole number", value));
-  }
-  return limit;
 }
 
 void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& options) {
@@ -234,20 +223,24 @@ MdrunOptions read_mdrun_options(const Flags& flags, const fs::path& folder) {
   for (const auto& [flag, feature] : flags.given(Flag::Support::refused)) {
     options.unsupported.push_back(text("{} ({})", flag, feature));
   }
+  judge_gmx_variables(options.notes, options.unsupported);
   read_file_names(flags, folder, options);
   read_exchange(flags, options);
   if (options.plumed && options.rerun) options.unsupported.emplace_back("-plumed with -rerun");
   // PLUMED reads and writes in the process's working folder.
   if (options.plumed && flags.word("multidir")) options.unsupported.emplace_back("-plumed with -multidir");
   options.engine = engine_options(flags);
+  options.pressure_tolerance = number_variable<double>("GMX_VERLET_BUFFER_PRESSURE_TOLERANCE");
 
   options.append = flags.toggle("append");
   options.checkpoint_seconds = 60 * flags.real("cpt").value_or(default_checkpoint_minutes);
   options.outputs.checkpoints = options.checkpoint_seconds >= 0;
   options.outputs.numbered_checkpoints = flags.toggle("cpnum").value_or(false);
-  options.outputs.xvg_legends = flags.word("xvg") != "none";
+  const std::string viewer = flags.word("xvg").value_or(environment("GMX_VIEW_XVG").value_or("xmgrace"));
+  options.outputs.xvg_legends = viewer == "xmgrace" || viewer == "xmgr";
   options.outputs.final_structure = flags.toggle("confout").value_or(true);
-  options.outputs.backup_limit = flags.toggle("backup").value_or(true) ? backup_limit() : 0;
+  options.outputs.backup_limit =
+      flags.toggle("backup").value_or(true) ? number_variable<int>("GMX_MAXBACKUP").value_or(default_backup_limit) : 0;
 
   if (const auto steps = integer_in_range(flags, "nsteps", steps_from_input, endless_steps);
       steps != steps_from_input) {

@@ -21,6 +21,7 @@ struct MdrunOptions {
   OutputOptions outputs;
   std::optional<bool> append;
   EngineOptions engine;
+  std::optional<double> pressure_tolerance;  ///< In place of the input's, for the pair list.
   ExchangeOptions exchange;
   bool has_unmatched_checkpoint = false;  ///< The latest is ahead of the other replicas', and is passed over.
 

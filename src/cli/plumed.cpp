@@ -52,6 +52,10 @@ const EntryPoints& kernel() {
 
 }  // namespace
 
+void Plumed::prepare_loading() {
+  if (const char* path = std::getenv("PLUMED_KERNEL")) prefer_newer_cpp_library(path);
+}
+
 Plumed::Plumed(const std::filesystem::path& script, const TprFile& input)
     : positions_(input.system.atom_count()),
       forces_(input.system.atom_count()),

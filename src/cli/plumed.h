@@ -15,6 +15,9 @@ namespace octomd {
 /// bias is no part of the potential energy.
 class Plumed final : public HostForce {
  public:
+  /// Call it before a device is opened, whose driver may bring an older libstdc++ than PLUMED needs.
+  static void prepare_loading();
+
   /// Open the device first: an OpenCL driver may need a newer libstdc++ than the one that PLUMED would bring.
   Plumed(const std::filesystem::path& script, const TprFile& input);
 

@@ -6,8 +6,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/engine_flags.h"
+#include "cli/gmx_variables.h"
+#include "cli/summaries.h"
 #include "engine/orders.h"
 #include "engine/simulation.h"
+#include "ranks/launch.h"
 
 namespace octomd {
 namespace {
@@ -25,9 +28,10 @@ DomainCounts asked_counts(const std::vector<std::string>& words) {
   return counts;
 }
 
-/// The state may be a checkpoint's, and a replica may need the energies of more lambda states than its input names.
+/// The state may be a checkpoint's, and a replica may need a finer grid and more lambda states than its input names.
 void agree_on_start(RunParams& params, State& state, Communicator& ranks) {
   agree_on(state, ranks);
+  params.pme.grid = ranks.all_gather_one(params.pme.grid).front();
   if (params.free_energy) params.free_energy->neighbours = ranks.all_gather_one(params.free_energy->neighbours).front();
 }
 
@@ -60,6 +64,34 @@ void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& o
   }
 }
 
+std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& member, MdrunOptions& options) {
+  const std::optional<std::string> name = launched_rank_name();
+  std::vector<std::string> notes;
+  std::unique_ptr<Device> device;
+  try {
+    device = open_chosen_device(flags, notes, member.seat);
+  } catch (const Error& error) {
+    if (!name || error.kind() != ErrorKind::device) throw;
+    throw Error(error.kind(), text("{}: {}", *name, error.what()), error.hint());
+  }
+  // All ranks go at the pace of the slowest, and only the first has a log to say why.
+  const bool is_on_cpu = device->properties().backend == "cpu";
+  const bool lacks_gpu =
+      is_on_cpu && flags.word("nb") != "cpu" && flags.word("backend") != "cpu" && !variable_against_gpus();
+  if (Communicator* ranks = options.engine.decomposition.ranks) {
+    if (ranks->any(!is_on_cpu) && lacks_gpu) {
+      throw Error(ErrorKind::device,
+                  text("{} has no usable GPU, while other ranks have theirs\n{}", name.value_or("a rank"),
+                       as_lines(notes, "  ")),
+                  "check that rank's driver and CUDA_VISIBLE_DEVICES, or run all on CPUs with -nb cpu");
+    }
+  } else if (name && lacks_gpu) {
+    notes.push_back(text("{} has no usable GPU", *name));
+  }
+  options.notes.insert(options.notes.end(), notes.begin(), notes.end());
+  return device;
+}
+
 void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state) {
   if (settings.ranks == nullptr) return;
   RunParams sent_params = params;
@@ -69,7 +101,7 @@ void start_other_ranks(const DecompositionSettings& settings, const RunParams& p
 
 void run_as_other_rank(const Flags& flags, const Member& member, MdrunOptions& options, TprFile& input) {
   if (options.engine.decomposition.ranks == nullptr) return;
-  const std::unique_ptr<Device> device = open_chosen_device(flags, options.notes, member.seat);
+  const std::unique_ptr<Device> device = open_device_of_rank(flags, member, options);
   agree_on_start(input.params, input.state, member.ranks);
   Simulation simulation(*device, input.system, input.params, input.state, options.engine, {});
   follow_orders(simulation, member.ranks);

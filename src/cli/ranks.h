@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace octomd {
 
 /// On every rank of a simulation, once its kind is known: sets the decomposition, or notes why there is none.
 void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& options);
+
+/// On every rank that works. A rank that lacks its device is named.
+std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& member, MdrunOptions& options);
 
 /// On the first rank, which alone has the files: sends the others what their own input may not say.
 void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state);

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "cli/console.h"
+#include "cli/gmx_variables.h"
 
 namespace octomd {
 namespace {
@@ -38,6 +39,9 @@ void watch_signals() {
   sigemptyset(&signals);
   // Queues send SIGUSR1 as a warning, and GROMACS survives it.
   for (const int signal : {SIGTERM, SIGINT, SIGUSR1, SIGXFSZ, SIGPIPE}) sigaddset(&signals, signal);
+  if (is_variable_set("GMX_NO_TERM")) sigdelset(&signals, SIGTERM);
+  if (is_variable_set("GMX_NO_INT")) sigdelset(&signals, SIGINT);
+  if (is_variable_set("GMX_NO_USR1")) sigdelset(&signals, SIGUSR1);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::thread(wait_for_signals, signals).detach();
 }

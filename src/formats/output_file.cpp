@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -70,8 +71,13 @@ int write_all(int descriptor, std::string_view bytes) {
   return 0;
 }
 
-/// EINVAL means that this kind of file has nothing to sync.
-int sync(int descriptor) { return ::fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno; }
+/// EINVAL means that this kind of file has nothing to sync. GROMACS's manual and its code spell the variable
+/// differently.
+int sync(int descriptor) {
+  static const bool ignores_failure =
+      std::getenv("GMX_IGNORE_FSYNC_FAILURE") != nullptr || std::getenv("GMX_IGNORE_FSYNC_FAILURE_ENV") != nullptr;
+  return ::fsync(descriptor) == 0 || errno == EINVAL || ignores_failure ? 0 : errno;
+}
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 

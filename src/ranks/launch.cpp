@@ -1,5 +1,7 @@
 #include "ranks/launch.h"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -15,6 +17,7 @@
 #include "base/shared_library.h"
 #include "base/spin.h"
 #include "base/text.h"
+#include "ranks/launchers.h"
 #include "ranks/mpi_plugin.h"
 #include "ranks/threads.h"
 
@@ -85,9 +88,7 @@ class MpiTransfer : public Transfer {
 
 class MpiMemory : public SharedMemory {
  public:
-  MpiMemory(int group, std::size_t bytes) {
-    std::vector<void*> starts(mpi->size(group));
-    window_ = mpi->share_memory(group, as_count(bytes + alignment), starts.data());
+  MpiMemory(int window, const std::vector<void*>& starts) : window_(window) {
     for (void* start : starts) {
       parts.push_back(static_cast<std::byte*>(start) + -reinterpret_cast<std::uintptr_t>(start) % alignment);
     }
@@ -127,11 +128,17 @@ class MpiCommunicator : public Communicator {
 
   // MPI ends the run if its folder for shared memory is full, and a container's may hold only 64 MB.
   std::unique_ptr<SharedMemory> share_memory(std::size_t bytes) override {
+    if (lacks_windows_) return nullptr;
     const auto total = static_cast<std::size_t>(sum(static_cast<std::int64_t>(bytes)));
     std::error_code is_missing;
-    const bool is_too_long = !std::in_range<int>(bytes + SharedMemory::alignment);
+    const std::size_t padded = bytes + SharedMemory::alignment;
+    const bool is_too_long = !std::in_range<int>(padded);
     if (any(is_too_long || std::filesystem::space("/dev/shm", is_missing).available / 2 < total)) return nullptr;
-    auto memory = std::make_unique<MpiMemory>(group_, bytes);
+    int window = 0;
+    std::vector<void*> starts(size());
+    lacks_windows_ = any(mpi->share_memory(group_, as_count(padded), &window, starts.data()) == 0);
+    if (lacks_windows_) return nullptr;
+    auto memory = std::make_unique<MpiMemory>(window, starts);
     std::fill_n(memory->parts[rank()], bytes, std::byte{});  // The next check must see these pages as taken.
     return memory;
   }
@@ -166,30 +173,33 @@ class MpiCommunicator : public Communicator {
 
  private:
   int group_;
+  bool lacks_windows_ = false;  ///< Some transports, such as UCX's, have no shared ones.
 };
 
 /// Locks alone would not do: copies on different nodes may not see each other's, and the first would be at work
 /// by the time the launcher ends it.
-Error refusal(const char* variable, long copies, const std::string& cause) {
-  return {ErrorKind::usage,
-          text("{} copies were started by mpirun or srun, and all would write the same files: {}", copies, cause),
-          text("start one, with -n 1, or build octomd with the launcher's MPI; if a script gives each copy its own "
-               "files, let it set {}=1",
-               variable)};
+std::unique_ptr<Communicator> without_mpi(const Launch& launch, const std::string& cause) {
+  if (launch.copies == 1) return single_rank();
+  throw Error(ErrorKind::usage,
+              text("{}{} copies were started by mpirun or srun, and all would write the same files: {}",
+                   launch.may_be_more ? "at least " : "", launch.copies, cause),
+              text("start one, with -n 1, or build octomd with the launcher's MPI; if a script gives each copy its own "
+                   "files, let it set {}=1",
+                   launch.variable));
 }
 
-std::unique_ptr<Communicator> join(const char* variable, long copies) {
+std::unique_ptr<Communicator> join(const Launch& launch) {
   const OctomdMpi* plugin = nullptr;
   try {
     const SharedLibrary library(plugin_files("octomd_mpi"), "the plug-in for MPI", "");
-    plugin = static_cast<const OctomdMpi*>(library.require("octomd_mpi_2").address);
+    plugin = static_cast<const OctomdMpi*>(library.require("octomd_mpi_3").address);
   } catch (const Error& error) {
-    throw refusal(variable, copies, error.what());
+    return without_mpi(launch, error.what());
   }
   const int world = plugin->start();
   if (plugin->size(world) == 1) {
     plugin->finish();
-    throw refusal(variable, copies, "octomd's MPI does not see the others");
+    return without_mpi(launch, "octomd's MPI does not see the others");
   }
   mpi.plugin = plugin;
   obituaries = mpi->split(world, 0);
@@ -209,13 +219,15 @@ void defer_to_lower_ranks() {
 }  // namespace
 
 std::unique_ptr<Communicator> join_launched_ranks() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const char* value = std::getenv(variable);
-    if (value == nullptr) continue;
-    const long copies = std::strtol(value, nullptr, 10);
-    return copies > 1 ? join(variable, copies) : single_rank();
-  }
-  return single_rank();
+  const Launch launch = detect_launch();
+  return launch.copies > 1 || launch.may_be_more ? join(launch) : single_rank();
+}
+
+std::optional<std::string> launched_rank_name() {
+  if (mpi.plugin == nullptr) return std::nullopt;
+  utsname node{};
+  uname(&node);
+  return text("rank {} on {}", mpi->rank(obituaries), std::data(node.nodename));
 }
 
 void leave_launched_ranks() {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "ranks/communicator.h"
@@ -11,6 +13,9 @@ namespace octomd {
 /// All of them, or this process alone if it was started alone. Only the first case loads MPI, and it is refused if
 /// there is none. Call it once.
 std::unique_ptr<Communicator> join_launched_ranks();
+
+/// "rank 3 on node07", if this process is one of several.
+std::optional<std::string> launched_rank_name();
 
 /// For a process that has done its work, and has no communicators left.
 void leave_launched_ranks();

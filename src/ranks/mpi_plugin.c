@@ -53,21 +53,27 @@ static void free_group(int group) {
   MPI_Comm_free(&handle);
 }
 
-static int share_memory(int group, int size, void** parts) {
+static int share_memory(int group, int size, int* handle, void** parts) {
   // Each part then has pages of its own, near the rank that writes it.
   MPI_Info hints;
   MPI_Info_create(&hints);
   MPI_Info_set(hints, "alloc_shared_noncontig", "true");
   void* own = NULL;
   MPI_Win window;
-  MPI_Win_allocate_shared(size, 1, hints, MPI_Comm_f2c(group), &own, &window);
+  MPI_Comm ranks = MPI_Comm_f2c(group);
+  MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN);
+  int status = MPI_Win_allocate_shared(size, 1, hints, ranks, &own, &window);
+  MPI_Comm_set_errhandler(ranks, MPI_ERRORS_ARE_FATAL);
   MPI_Info_free(&hints);
-  for (int rank = 0; rank < size_of(group); ++rank) {
+  if (status != MPI_SUCCESS) return 0;
+  MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+  for (int rank = 0; rank < size_of(group) && status == MPI_SUCCESS; ++rank) {
     MPI_Aint bytes = 0;
     int unit = 0;
-    MPI_Win_shared_query(window, rank, &bytes, &unit, &parts[rank]);
+    status = MPI_Win_shared_query(window, rank, &bytes, &unit, &parts[rank]);
   }
-  return MPI_Win_c2f(window);
+  *handle = MPI_Win_c2f(window);
+  return status == MPI_SUCCESS;
 }
 
 static void free_memory(int window) {
@@ -127,7 +133,7 @@ static int all_to_all(int group, const void* sent, const int* sent_sizes, const 
   return MPI_Request_c2f(request);
 }
 
-const struct OctomdMpi octomd_mpi_2 = {
+const struct OctomdMpi octomd_mpi_3 = {
     .start = start,
     .finish = finish,
     .abort = abort_all,

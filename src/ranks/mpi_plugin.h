@@ -2,7 +2,7 @@
 
 // What the program asks of MPI, without MPI's types: they differ between libraries. Groups, windows and requests are
 // MPI's integer handles, and sizes are in bytes. MPI itself ends the run if a call fails. The plug-in exports one of
-// these as `octomd_mpi_2`; the number goes up with each change here.
+// these as `octomd_mpi_3`; the number goes up with each change here.
 struct OctomdMpi {
   /// Returns the group of all ranks.
   int (*start)(void);
@@ -16,8 +16,9 @@ struct OctomdMpi {
   int (*split_by_node)(int group);
   void (*free_group)(int group);
 
-  /// For a group on one node. Returns a window, and fills `parts` with where each rank's bytes are.
-  int (*share_memory)(int group, int size, void** parts);
+  /// For a group on one node. Makes a window, and fills `parts` with where each rank's bytes are. Returns 0 if this
+  /// MPI cannot do so, which alone does not end the run.
+  int (*share_memory)(int group, int size, int* window, void** parts);
   void (*free_memory)(int window);
 
   /// A request is gone once this has said that it is done.

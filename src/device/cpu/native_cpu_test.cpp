@@ -92,7 +92,7 @@ TEST(ThreadLayout, GivesEachPinnedThreadACoreIfItCan) {
   EXPECT_EQ(cpus(2, 4, 0), (std::vector{2, 3}));
   EXPECT_EQ(cpus(3, 4, 0), (std::vector{2, 6, 3}));
   EXPECT_EQ(cpus(2, 0, 1), (std::vector{0, 4}));
-  EXPECT_THROW(cpus(3, 4, 2), Error);
+  EXPECT_TRUE(cpus(3, 4, 2).empty());
 }
 
 TEST(ThreadLayout, FollowsTheTightestQuotaAboveTheProcess) {

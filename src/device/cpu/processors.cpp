@@ -50,8 +50,19 @@ std::optional<double> find_quota(const std::string& root) {
   return least;
 }
 
-/// OpenMP allows a list, for nested teams.
-std::optional<int> count_from_environment() {
+int thread_count(const ThreadChoice& choice, const Allowance& allowance) {
+  if (const auto asked = choice.count ? choice.count : threads_from_environment()) {
+    if (*asked >= 1 && *asked <= most_threads) return *asked;
+    throw Error(ErrorKind::usage, text("cannot run {} threads", *asked), text("ask for 1 to {}", most_threads));
+  }
+  const auto cpus = static_cast<double>(allowance.cpus.size());
+  return static_cast<int>(std::max(std::min(std::round(allowance.quota.value_or(cpus)), cpus) / choice.teams, 1.0));
+}
+
+}  // namespace
+
+// OpenMP allows a list, for nested teams.
+std::optional<int> threads_from_environment() {
   const std::vector<std::string> counts = environment_list("OMP_NUM_THREADS");
   if (counts.empty()) return std::nullopt;
   int count = 0;
@@ -61,17 +72,6 @@ std::optional<int> count_from_environment() {
   }
   return count;
 }
-
-int thread_count(const ThreadChoice& choice, const Allowance& allowance) {
-  if (const auto asked = choice.count ? choice.count : count_from_environment()) {
-    if (*asked >= 1 && *asked <= most_threads) return *asked;
-    throw Error(ErrorKind::usage, text("cannot run {} threads", *asked), text("ask for 1 to {}", most_threads));
-  }
-  const auto cpus = static_cast<double>(allowance.cpus.size());
-  return static_cast<int>(std::max(std::min(std::round(allowance.quota.value_or(cpus)), cpus) / choice.teams, 1.0));
-}
-
-}  // namespace
 
 std::vector<int> allowed_cpus() {
   cpu_set_t mask;
@@ -127,10 +127,9 @@ ThreadLayout lay_out_threads(const ThreadChoice& choice, const Allowance& allowa
   const std::int64_t per_core = available / allowance.cores;
   const std::int64_t stride = choice.stride != 0 ? choice.stride : fits(per_core) ? per_core : 1;
   if (!fits(stride)) {
-    throw Error(ErrorKind::usage,
-                text("cannot pin {} threads from offset {} with stride {}: the process may use {} CPUs", total,
-                     choice.offset, stride, available),
-                "change -nt, -pinoffset or -pinstride, or pass -pin off");
+    layout.note = text("the threads are not pinned: {} from -pinoffset {} with -pinstride {} do not fit the {} CPUs",
+                       total, choice.offset, stride, available);
+    return layout;
   }
   for (int thread = 0; thread < layout.count; ++thread) {
     layout.cpus.push_back(allowance.cpus[choice.offset + (choice.team * layout.count + thread) * stride]);

@@ -14,6 +14,9 @@ void restrict_thread_to(const std::vector<int>& cpus);
 
 std::string processor_name();
 
+/// OMP_NUM_THREADS, if it is set.
+std::optional<int> threads_from_environment();
+
 /// What the process may use.
 struct Allowance {
   std::vector<int> cpus;  ///< With the hardware threads of each core together.
@@ -27,6 +30,7 @@ Allowance find_allowance(const std::string& root = "");
 struct ThreadLayout {
   int count = 1;
   std::vector<int> cpus;  ///< One for each thread, or none if they are not pinned.
+  std::string note;       ///< Why they are not, if that was asked for.
 };
 
 ThreadLayout lay_out_threads(const ThreadChoice& choice, const Allowance& allowance);
