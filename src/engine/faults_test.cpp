@@ -87,7 +87,11 @@ TEST_P(EveryDevice, AnIonInABoxHasTheEnergyOfAWignerLattice) {
   input.params.nonbonded = {.coulomb_cutoff = 1.2, .lj_cutoff = 1};
   input.params.pme = {.grid = {32, 32, 32}, .order = 6};
   // The background's share is 2.1 kJ/mol.
-  EXPECT_NEAR(entry(evaluate(device(), input), "Potential"), -units::coulomb * madelung / (2 * side), 5e-3);
+  constexpr double energy = -units::coulomb * madelung / (2 * side);
+  const Frame frame = evaluate(device(), input);
+  EXPECT_NEAR(entry(frame, "Potential"), energy, 5e-3);
+  // The energy goes as 1/L, and so does the background's.
+  EXPECT_NEAR(entry(frame, "Vir-XX"), -energy / 6, 2e-2);
 }
 
 TEST_P(EveryDevice, RingsAndAllBondsAreConstrainedAsWellAsInGromacs) {

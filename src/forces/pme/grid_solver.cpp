@@ -184,6 +184,8 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
   set_radices(kernel.options, "X", x);
   kernel.options.set("OPT_COULOMB", spec.green.is_coulomb)
       .set("OPT_PERTURBED", spec.perturbed)
+      .set("OPT_HIGHEST_WAVES", !spec.least_squares)
+      .set("OPT_Z_POINTS", spec.grid[2])
       .set("OPT_LINES", shape_.solve_lines)
       .set("OPT_MODE_PLANE", shape_.mode_plane)
       .set("SIZE_RADIX", x.largest())

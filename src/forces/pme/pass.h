@@ -15,7 +15,6 @@ struct Pass {
   double coupling = 0;
   LambdaRamp weight = {1, 0, 1, 1};
   double weight_slope = 0;
-  double background = 0;  ///< As in PassShare.
   int energy_entry = -1, slope_entry = -1;
 
   bool matters_at(Step step) const {
@@ -24,12 +23,8 @@ struct Pass {
   }
 
   PassShare share_at(Step step) const {
-    return {weight,
-            step.offset,
-            step.energy ? energy_entry : -1,
-            step.energy ? slope_entry : -1,
-            static_cast<float>(weight_slope),
-            static_cast<float>(background)};
+    return {weight, step.offset, step.energy ? energy_entry : -1, step.energy ? slope_entry : -1,
+            static_cast<float>(weight_slope)};
   }
 };
 

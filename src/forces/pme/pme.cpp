@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/text.h"
@@ -89,10 +88,6 @@ class Pme : public ForceTerm {
       if (spec.own_strengths) pass.strengths = domain_->device().upload(charges);
       pass.largest = largest_size(charges);
       pass.coupling = epsilon_r == 0 ? 0 : units::coulomb / epsilon_r;
-      if (splitting.is_gaussian()) {
-        const double net_charge = std::accumulate(charges.begin(), charges.end(), 0.0);
-        pass.background = pass.coupling * spec.green.zero_mode * net_charge * net_charge / 2;
-      }
       pass.energy_entry = domain_->ledger.entry(EnergyTerm::coulomb_mesh);
       // With a mesh each, the two states overlap.
       passes_.push_back({make_mesh(spec), pass});

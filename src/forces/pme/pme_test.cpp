@@ -174,11 +174,23 @@ TEST_P(EveryDevice, MeshCancelsANetChargeWithAUniformBackground) {
   const Sample sample = clumps(brick, 0.1);
   RunParams params;
   params.nonbonded.epsilon_r = 2;
-  Result expected = gaussian_ewald(sample, 1.5, 2);
-  // GROMACS gives the background's energy E the virial -E/V in place of -E/2.
-  const double background = -units::coulomb / 2 * pi * 30 * 30 / (2 * volume(brick) * 1.5 * 1.5);
-  for (int axis = 0; axis < 3; ++axis) expected.virial[axis][axis] += background / 2 - background / volume(brick);
+  const Result expected = gaussian_ewald(sample, 1.5, 2);
   expect_close(Harness(device(), sample, params, soft_mesh({36, 32, 40}, 6)).evaluate(sample), expected, 2e-5);
+}
+
+TEST_P(EveryDevice, MeshGivesTheHighestWavesOfAnEvenGridTheSignsOfGromacs) {
+  Sample sample = clumps(skewed);
+  sample.positions.resize(64);
+  sample.system.molecule_types[0].atoms.resize(64);
+  for (int n = 0; n < 64; ++n) {
+    const int row = n / 4 % 4, layer = n / 16;
+    sample.positions[n] = narrow({0.6 * (n % 4) + 0.15 * std::sin(7 * n * n), 0.6 * row + 0.15 * std::sin(11 * n * n),
+                                  0.425 * layer + 0.1 * std::sin(13 * n * n)});
+    sample.atom(n).a.charge = sample.atom(n).b.charge = n % 2 == 0 ? 1 : -1;
+  }
+  const MeshSettings settings{{.cutoff = 0.8, .beta = 3.9042666}, {10, 12, 14}, 4};
+  // "Coul. recip." of GROMACS 2026.3.
+  EXPECT_NEAR(Harness(device(), sample, {}, settings).evaluate(sample).energy, 11283.09, 0.1);
 }
 
 TEST_P(EveryDevice, MeshRecoversFromPositionsThatAreNotFinite) {

@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "device/cpu/quads.h"
 #include "forces/pme/lanes.h"
@@ -15,6 +16,7 @@ namespace octomd::mesh::HWY_NAMESPACE {
 namespace {
 
 #include "forces/pme/green_piece.inc"
+#include "forces/pme/highest_waves.inc"
 
 namespace quads = octomd::HWY_NAMESPACE;
 
@@ -52,11 +54,17 @@ template <bool with_sums>
 INLINE void multiply_line(const NativeGrid& grid, const Reciprocal& cell, const GreenScales& scales, float weight,
                           int group, Wave* line, Totals& totals) {
   const int first_ky = group / grid.axes[2].count * lanes;
-  const Float4 z_mode = grid.axes[2].modes[group % grid.axes[2].count];
+  const int kz = group % grid.axes[2].count;
+  const Float4 z_mode = grid.axes[2].modes[kz];
+  const bool has_highest_waves = !grid.spec.least_squares;
+  const Sides sides = sides_of(has_highest_waves, z_mode.z, 2 * kz == grid.axes[2].count);
   const Lanes frequency = load(&grid.ky_frequencies[first_ky]);
-  const Lanes line_ky = frequency * cell.by;
-  const Lanes line_kz = frequency * cell.bz + z_mode.z * cell.cz;
-  const Lanes scale = load(&grid.ky_factors[first_ky]) * (z_mode.w * scales.potential_scale * inverse_volume(cell));
+  const Lanes mirrored = hn::Abs(frequency.v);
+  const Lanes line_ky[2] = {frequency * cell.by, mirrored * cell.by};
+  const Lanes line_kz[2] = {frequency * cell.bz + (has_highest_waves ? std::abs(z_mode.z) : z_mode.z) * cell.cz,
+                            mirrored * cell.bz + z_mode.z * cell.cz};
+  const Lanes scale =
+      load(&grid.ky_factors[first_ky]) * (z_mode.w * scales.potential_scale * inverse_volume(cell) * sides.weight);
   const Lanes copies = load(&grid.ky_copies[first_ky]) * scales.energy_scale;
   Lanes energy = 0.0F;
   Lanes stress[3][3];
@@ -64,18 +72,22 @@ INLINE void multiply_line(const NativeGrid& grid, const Reciprocal& cell, const 
   for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] = 0.0F;
   for (int x = 0; x < grid.axes[0].count; ++x) {
     const Float4 mode = grid.axes[0].modes[x];
-    const Lanes k[3] = {mode.z * cell.ax, line_ky + mode.z * cell.ay, line_kz + mode.z * cell.az};
-    const Wave green = green_function(grid, scales, k[0] * k[0] + k[1] * k[1] + k[2] * k[2]);
     const Lanes factor = scale * mode.w;
     const Wave v = line[x];
-    const Lanes gain = green.x * factor * weight;
-    line[x] = {v.x * gain, -v.y * gain};
-    if constexpr (with_sums) {
-      const Lanes power = (v.x * v.x + v.y * v.y) * factor * copies;
-      energy += power * green.x;
-      UNROLL
-      for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] += k[i / 3] * k[i % 3] * (power * green.y);
+    Lanes gain = 0.0F;
+    for (int side = sides.first; side <= sides.last; ++side) {
+      const float fx = side > 0 && 2 * x == grid.axes[0].count ? -mode.z : mode.z;
+      const Lanes k[3] = {fx * cell.ax, line_ky[side] + fx * cell.ay, line_kz[side] + fx * cell.az};
+      const Wave green = green_function(grid, scales, k[0] * k[0] + k[1] * k[1] + k[2] * k[2]);
+      gain += green.x * factor * weight;
+      if constexpr (with_sums) {
+        const Lanes power = (v.x * v.x + v.y * v.y) * factor * copies;
+        energy += power * green.x;
+        UNROLL
+        for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] += k[i / 3] * k[i % 3] * (power * green.y);
+      }
     }
+    line[x] = {v.x * gain, -v.y * gain};
   }
   if constexpr (with_sums) {
     totals.energy += sum_of(energy);
@@ -107,11 +119,8 @@ void solve(const NativeGrid& grid, const cpu::Work& work, int first_column, floa
     };
     add(share.energy_entry, weight * totals.energy);
     add(share.slope_entry, share.weight_slope * totals.energy);
-    const double shift = first_column + work.first_group == 0 && work.end_group > 0
-                             ? gromacs_background_shift(share.background, inverse_volume(cell))
-                             : 0;
     for (int i = 0; i < 9; ++i) {
-      add(ledger_virial + i, weight * (totals.stress[i / 3][i % 3] / 2 + (i % 4 == 0 ? shift - totals.energy / 2 : 0)));
+      add(ledger_virial + i, weight * (totals.stress[i / 3][i % 3] - (i % 4 == 0 ? totals.energy : 0)) / 2);
     }
   }
 }

@@ -150,7 +150,7 @@ class SettingsReader {
                                                         {"Reaction-Field-nec"},
                                                         {"Encad-shift"},
                                                         {"PME-User"},
-                                                        {"PME-Switch"},
+                                                        {"PME-Switch", CoulombKind::ewald},
                                                         {"PME-User-Switch"},
                                                         {"Reaction-Field-zero", CoulombKind::reaction_field},
                                                         {"FMM"}});
