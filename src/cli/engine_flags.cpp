@@ -13,6 +13,7 @@
 #include "device/cpu/processors.h"
 #include "device/environment.h"
 #include "engine/self_check.h"
+#include "formats/file_type.h"
 
 namespace octomd {
 namespace {
@@ -197,7 +198,7 @@ std::optional<std::int64_t> integer_in_range(const Flags& flags, std::string_vie
 }
 
 std::filesystem::path with_extension(const std::string& name, std::string_view extension) {
-  return name.ends_with(extension) ? name : text("{}{}", name, extension);
+  return file_type(name) == extension ? name : text("{}{}", name, extension);
 }
 
 }  // namespace octomd

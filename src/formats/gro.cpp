@@ -3,24 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
-#include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "formats/text_fields.h"
 #include "model/atom_labels.h"
 
 namespace octomd {
 namespace {
 
+using namespace fields;
+
 constexpr std::size_t label_width = 20;
 constexpr std::size_t number_width = 8;
 constexpr int number_wrap = 100'000;  // Atoms and residues are numbered in five columns.
-constexpr std::string_view blanks = " \t";
-
-/// The order of the box's elements on the last line, as {vector, axis}. A rectangular box has only the first three.
-constexpr std::array<std::pair<int, int>, 9> box_order = {
-    {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 0}, {1, 2}, {2, 0}, {2, 1}}};
 
 /// Readers go by columns, so a number that is too wide gives up decimals instead of pushing the others along.
 void append_vector(std::string& out, Vec3f vector, int decimals) {
@@ -33,43 +28,6 @@ void append_vector(std::string& out, Vec3f vector, int decimals) {
   }
 }
 
-std::string_view trimmed(std::string_view field) {
-  field.remove_prefix(std::min(field.find_first_not_of(blanks), field.size()));
-  return field.substr(0, field.find_last_not_of(blanks) + 1);
-}
-
-/// Removes the first word from `line` and returns it.
-std::string_view take_word(std::string_view& line) {
-  line = trimmed(line);
-  const std::string_view word = line.substr(0, line.find_first_of(blanks));
-  line.remove_prefix(word.size());
-  return word;
-}
-
-template <typename Number>
-std::optional<Number> parse(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  Number value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-
-template <typename Number>
-std::optional<Number> value_in_title(std::string_view title, std::string_view key) {
-  for (std::size_t at = title.find(key); at != std::string_view::npos; at = title.find(key, at + 1)) {
-    std::string_view rest = title.substr(at + key.size());
-    if (at == 0 || title[at - 1] == ' ') return parse<Number>(take_word(rest));
-  }
-  return std::nullopt;
-}
-
-[[noreturn]] void fail(const InputFile& file, const std::string& problem) {
-  throw Error(ErrorKind::input, text("{}, line {}: {}", file.name(), file.line_number(), problem));
-}
-
-std::string_view excerpt(std::string_view line) { return line.substr(0, 100); }
-
 /// The distance between decimal points gives the width of every number on an atom's line.
 std::size_t field_width(const InputFile& file, std::string_view line) {
   const std::size_t x = line.find('.', label_width);
@@ -80,35 +38,6 @@ std::size_t field_width(const InputFile& file, std::string_view line) {
          text("expected three evenly spaced coordinates after column {}, found '{}'", label_width, excerpt(line)));
   }
   return y - x;
-}
-
-Vec3f read_position(const InputFile& file, std::string_view line, std::size_t width) {
-  Vec3f position;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::size_t start = label_width + axis * width;
-    const auto value = line.size() >= start + width ? parse<float>(trimmed(line.substr(start, width))) : std::nullopt;
-    if (!value || line.substr(start, width).find('.') == std::string_view::npos) {
-      fail(file,
-           text("expected {} in columns {} to {}, found '{}'", "xyz"[axis], start + 1, start + width, excerpt(line)));
-    }
-    position[axis] = *value;
-  }
-  return position;
-}
-
-Box read_box(const InputFile& file, std::string_view line) {
-  Box box{};
-  std::size_t count = 0;
-  std::string_view rest = line;
-  for (; count < box_order.size() && !trimmed(rest).empty(); ++count) {
-    const auto value = parse<double>(take_word(rest));
-    if (!value) fail(file, text("expected the box, found '{}'", excerpt(line)));
-    box[box_order[count].first][box_order[count].second] = *value;
-  }
-  if (count != 3 && count != box_order.size()) {
-    fail(file, text("expected a box of 3 or 9 numbers, found '{}'", excerpt(line)));
-  }
-  return box;
 }
 
 }  // namespace
@@ -142,16 +71,10 @@ std::optional<TrajectoryFrame> read_gro_frame(InputFile& file) {
   for (; line && trimmed(*line).empty(); line = file.next_line()) follows_blank_line = true;
   if (!line) return std::nullopt;
 
-  const auto next_line = [&](std::string_view expected) {
-    const auto next = file.next_line();
-    if (!next) fail(file, text("the file ends before {}", expected));
-    return *next;
-  };
   TrajectoryFrame frame;
   if (!follows_blank_line || !parse<int>(trimmed(*line))) {
-    frame.step = value_in_title<std::int64_t>(*line, "step=");
-    frame.time = value_in_title<double>(*line, "t=");
-    line = next_line("the number of atoms");
+    read_title(*line, frame);
+    line = require_line(file, "the number of atoms");
   }
   std::string_view rest = *line;
   const auto atoms = parse<int>(take_word(rest));
@@ -159,11 +82,11 @@ std::optional<TrajectoryFrame> read_gro_frame(InputFile& file) {
 
   std::size_t width = 0;
   for (int atom = 0; atom < *atoms; ++atom) {
-    const std::string_view atom_line = next_line("its last atom");
+    const std::string_view atom_line = require_line(file, "its last atom");
     if (atom == 0) width = field_width(file, atom_line);
-    frame.positions.push_back(read_position(file, atom_line, width));
+    frame.positions.push_back(narrow(read_position(file, atom_line, label_width, width)));
   }
-  frame.box = read_box(file, next_line("the box"));
+  frame.box = read_box(file, require_line(file, "the box"));
   return frame;
 }
 

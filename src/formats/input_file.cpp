@@ -42,7 +42,8 @@ std::optional<std::string_view> InputFile::next_line() {
     return std::nullopt;
   }
   position_ = std::min(size_, position_ + line_.size() + 1);
-  ++line_number_;
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
   return std::string_view(line_).substr(0, line_.find_last_not_of('\r') + 1);
 }
 

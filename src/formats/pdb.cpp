@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "base/text.h"
+#include "formats/text_fields.h"
 #include "model/atom_labels.h"
 
 namespace octomd {
@@ -16,6 +17,21 @@ double degrees_between(Vec3 a, Vec3 b) { return std::atan2(length(cross(a, b)), 
 
 /// A coordinate that is too wide for its eight columns gives up decimals.
 std::string coordinate(float nm) { return text("{:8.3f}", angstrom_per_nm * nm).substr(0, 8); }
+
+Box read_unit_cell(const InputFile& file, std::string_view line) {
+  const auto side = [&](std::size_t start) {
+    return fields::read_column(file, line, start, 9, "a length of the cell") / angstrom_per_nm;
+  };
+  const auto cosine = [&](std::size_t start) {
+    const double degrees = fields::read_column(file, line, start, 7, "an angle of the cell");
+    return degrees == 90 ? 0 : std::cos(degrees * std::numbers::pi / 180);
+  };
+  const double alpha = cosine(33), beta = cosine(40), gamma = cosine(47);
+  const double by = std::sqrt(1 - gamma * gamma);
+  const double cy = (alpha - beta * gamma) / by;
+  return {Vec3{side(6), 0, 0}, Vec3{gamma, by, 0} * side(15),
+          Vec3{beta, cy, std::sqrt(1 - beta * beta - cy * cy)} * side(24)};
+}
 
 }  // namespace
 
@@ -37,6 +53,26 @@ std::string encode_pdb(const System& system, const FrameView& frame) {
                 coordinate(position.x), coordinate(position.y), coordinate(position.z));
   }
   return out + "TER\nENDMDL\n";
+}
+
+std::optional<TrajectoryFrame> read_pdb_frame(InputFile& file, Box& box) {
+  TrajectoryFrame frame;
+  while (const auto line = file.next_line()) {
+    const std::string_view record = fields::trimmed(line->substr(0, 6));
+    // Past 99,999 atoms, some programs let the serial number grow into the record's name.
+    if (record.starts_with("ATOM") || record == "HETATM") {
+      frame.positions.push_back(narrow(fields::read_position(file, *line, 30, 8) / angstrom_per_nm));
+    } else if (record == "CRYST1") {
+      box = read_unit_cell(file, *line);
+    } else if (record == "TITLE") {
+      fields::read_title(*line, frame);
+    } else if ((record == "ENDMDL" || record == "END") && !frame.positions.empty()) {
+      break;
+    }
+  }
+  if (frame.positions.empty()) return std::nullopt;
+  frame.box = box;
+  return frame;
 }
 
 }  // namespace octomd

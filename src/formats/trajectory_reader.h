@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "formats/input_file.h"
@@ -8,7 +10,9 @@
 
 namespace octomd {
 
-/// Reads the frames of an .xtc, .trr or .gro file, one at a time. The extension gives the format.
+inline constexpr std::array trajectory_types = {".xtc", ".trr", ".gro", ".g96", ".pdb", ".ent", ".brk"};
+
+/// Reads the frames of a file of one of those types, one at a time. The extension gives the format.
 class TrajectoryReader {
  public:
   explicit TrajectoryReader(const std::filesystem::path& path);
@@ -18,7 +22,7 @@ class TrajectoryReader {
 
  private:
   InputFile file_;
-  std::optional<TrajectoryFrame> (*read_frame_)(InputFile&) = nullptr;
+  std::function<std::optional<TrajectoryFrame>(InputFile&)> read_frame_;
 };
 
 }  // namespace octomd
