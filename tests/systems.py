@@ -28,6 +28,8 @@ THERMOSTAT: Settings = {"tcoupl": "v-rescale", "tc_grps": "System", "tau_t": 1, 
 BAROSTAT: Settings = {"pcoupl": "c-rescale", "tau_p": 5, "ref_p": 1, "compressibility": 4.5e-5, "nstpcouple": 10}
 # These two draw no random numbers, so octomd and GROMACS follow the same path.
 DETERMINISTIC_NPT = THERMOSTAT | BAROSTAT | {"tcoupl": "nose-hoover", "pcoupl": "parrinello-rahman"}
+# Nothing is perturbed, but the files are those of a free-energy run.
+LAMBDA_STATES: Settings = {"free_energy": "yes", "init_lambda_state": 1, "fep_lambdas": "0 0.4 1", "nstdhdl": 5}
 
 WATER_TOPOLOGY = """#include "amber99sb-ildn.ff/forcefield.itp"
 #include "amber99sb-ildn.ff/spce.itp"

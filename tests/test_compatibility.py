@@ -33,6 +33,7 @@ COMPANIONS = {
     "integrator = cg": "define = -DFLEXIBLE",
     "mts = yes": "coulombtype = PME",
     "ewald-geometry = *": "coulombtype = PME",
+    "coulombtype = PME-Switch": "rcoulomb-switch = 0.98; verlet-buffer-tolerance = -1; rlist = 1.1",
     "vdw-modifier = *-switch": "rvdw-switch = 0.8",
     "tcoupl = andersen*": VERLET,
     "pcoupl = MTTK": f"{PRESSURE}; {VERLET}; tcoupl = nose-hoover",

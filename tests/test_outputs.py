@@ -6,8 +6,8 @@ from pathlib import Path
 import MDAnalysis
 import numpy as np
 import pytest
-from systems import DETERMINISTIC_NPT, Settings, water
-from tools import Frame, energy, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
+from systems import DETERMINISTIC_NPT, LAMBDA_STATES, Settings, water
+from tools import Frame, energy, energy_names, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
 
 
 def layout(name: str) -> list[tuple[int, bool, bool, bool]]:
@@ -30,6 +30,37 @@ def test_frames_and_averages_are_those_of_gromacs_when_the_run_starts_and_ends_b
     assert ours.times == pytest.approx(theirs.times)
     assert ours.average == pytest.approx(theirs.average, abs=0.1)
     assert ours.deviation == pytest.approx(theirs.deviation, abs=0.1)
+
+
+def test_steepest_descent_writes_the_frames_of_gromacs() -> None:
+    water("md", {"integrator": "steep", "nsteps": 12, "nstxout": 3, "nstfout": 4, "DispCorr": "EnerPres"})
+    assert "in 13 steps" in mdrun("-deffnm md")
+    assert "in 13 steps" in gmx_mdrun("-s md -deffnm gmx")
+
+    assert layout("md.trr") == layout("gmx.trr")
+    assert energy_names("md.edr") == energy_names("gmx.edr")
+    ours, theirs = energy("md.edr", "Potential"), energy("gmx.edr", "Potential")
+    assert list(ours.times) == list(theirs.times) == [int(step) for step in logged_steps("md.log")]
+    assert ours.values == pytest.approx(theirs.values, rel=1e-4)
+
+
+def test_a_trr_frame_holds_lambda() -> None:
+    water("md", LAMBDA_STATES | {"nsteps": 0})
+    mdrun("-deffnm md")
+    assert re.search(r"lambda= *0\.4\b", gmx("dump -f md.trr"))
+
+
+def test_extensions_count_in_any_letter_case() -> None:
+    water()
+    Path("md.tpr").rename("MD.TPR")
+    names = "-s MD.TPR -c OUT.PDB -x OUT.Xtc -o OUT.TRR -e OUT.EDR -g OUT.LOG -cpo OUT.CPT"
+    mdrun(f"{names} -nsteps 15")
+    Path("OUT.Xtc").rename("OUT.xtc")
+    mdrun(f"{names.replace('Xtc', 'xtc')} -cpi OUT.CPT -append")
+    assert {path.suffix for path in Path().glob("OUT.*")} == {".PDB", ".xtc", ".TRR", ".EDR", ".LOG", ".CPT"}
+    assert steps("OUT.xtc") == [0, 10, 20, 30, 40]
+    assert "\nATOM" in Path("OUT.PDB").read_text()
+    assert "writing .g96 files" in mdrun("-s MD.TPR -c OUT.G96", status=1)
 
 
 def test_gromacs_tools_and_mdanalysis_read_every_file() -> None:

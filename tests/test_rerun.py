@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
-from systems import DETERMINISTIC_NPT, water
-from tools import all_files, energy, frames, gmx, gmx_mdrun, mdrun
+from systems import DETERMINISTIC_NPT, LAMBDA_STATES, water
+from tools import all_files, energy, energy_names, frames, gmx, gmx_mdrun, mdrun
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +29,37 @@ def assert_same_as_gromacs(trajectory: str, reference: str | None = None) -> Non
 @pytest.mark.parametrize("trajectory", ["md.xtc", "md.trr", "md.gro"])
 def test_each_format(trajectory: str) -> None:
     assert_same_as_gromacs(trajectory)
+
+
+@pytest.mark.parametrize("trajectory", ["frames.pdb", "frames.g96"])
+def test_each_text_format_with_several_frames_in_a_skewed_box(trajectory: str) -> None:
+    gmx("trjconv -s md.tpr -f md.trr -o frames.gro", answer="System\n")
+    lines = Path("frames.gro").read_text().splitlines()
+    Path("skewed.gro").write_text(
+        "".join(f"{'2.2 2.2 2.2 0 0 0.1 0 -0.15 0.05' if n % 651 == 650 else line}\n" for n, line in enumerate(lines))
+    )
+    gmx(f"trjconv -s md.tpr -f skewed.gro -o {trajectory}", answer="System\n")
+    assert_same_as_gromacs(trajectory)
+
+
+def test_the_terms_and_rows_are_those_of_gromacs() -> None:
+    shear = {"pcoupltype": "anisotropic", "ref_p": "1 1 1 0 0 0", "compressibility": "4e-5 " * 6}
+    water(
+        "md", DETERMINISTIC_NPT | LAMBDA_STATES | shear | {"DispCorr": "EnerPres", "nstdhdl": 20, "epsilon_surface": 1}
+    )
+    mdrun("-s md -deffnm ours -rerun md.xtc")
+    gmx_mdrun("-s md -deffnm theirs -rerun md.xtc")
+    assert energy_names("ours.edr") == energy_names("theirs.edr")
+    ours, theirs = (np.loadtxt(name, comments=("#", "@")) for name in ("ours.xvg", "theirs.xvg"))
+    assert ours == pytest.approx(theirs)
+    assert Path("ours.log").read_text().count("Step           Time") == len(ours) == 5
+
+
+def test_a_frame_without_finite_forces_is_an_error() -> None:
+    lines = Path("md.gro").read_text().splitlines()
+    lines[5] = lines[5][:20] + lines[2][20:]
+    Path("clash.gro").write_text("\n".join(lines) + "\n")
+    assert "no finite" in mdrun("-s md -deffnm ours -rerun clash.gro", status=1)
 
 
 def test_a_gro_of_several_frames_with_more_decimals_no_velocities_and_windows_line_ends() -> None:

@@ -7,9 +7,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pytest
-from systems import BAROSTAT, DETERMINISTIC_NPT, THERMOSTAT, Settings, grompp, water
+from systems import BAROSTAT, DETERMINISTIC_NPT, LAMBDA_STATES, THERMOSTAT, Settings, grompp, water
 from tools import (
+    Array,
     all_files,
     assert_same_run,
     checkpoint_step,
@@ -55,6 +57,52 @@ def test_a_run_is_handed_over_to_and_from_gromacs(first: Engine, second: Engine)
     second("-deffnm md -cpi md.cpt -append")
     assert_same_run("md", "whole")
     assert energy_names("md.edr") == energy_names("whole.edr")
+
+
+BERENDSEN = THERMOSTAT | BAROSTAT | {"tcoupl": "berendsen", "pcoupl": "berendsen"}
+# The run stops between the two halves of a chain's step.
+CHAINS = THERMOSTAT | {"tcoupl": "nose-hoover", "nsttcouple": 5, "nh_chain_length": 3}
+# With an acceleration group, GROMACS takes its legacy simulator.
+LEGACY: Settings = {"acc_grps": "One", "accelerate": "1e-6 0 0"}
+
+
+@pytest.mark.parametrize(("first", "second"), [(mdrun, gmx_mdrun), (gmx_mdrun, mdrun)], ids=["to", "from"])
+@pytest.mark.parametrize(
+    "settings", [BERENDSEN, CHAINS, CHAINS | LEGACY], ids=["berendsen", "chains", "legacy simulator"]
+)
+def test_velocity_verlet_is_handed_over(settings: Settings, first: Engine, second: Engine) -> None:
+    Path("index.ndx").write_text("[ System ]\n" + " ".join(map(str, range(1, 649))) + "\n[ One ]\n1 2 3\n")
+    water("md", settings | {"integrator": "md-vv"}, "-n index.ndx")
+    gmx_mdrun("-s md -deffnm whole")
+    first("-deffnm md -nsteps 26")
+    second("-deffnm md -cpi md.cpt -append")
+    assert largest_gap(frames("md.trr")[-1], frames("whole.trr")[-1]) < 1e-4
+    got, wanted = energy("md.edr", "Conserved-En."), energy("whole.edr", "Conserved-En.")
+    assert got.values == pytest.approx(wanted.values, abs=1)
+
+
+@pytest.mark.parametrize(("first", "second"), [(mdrun, gmx_mdrun), (gmx_mdrun, mdrun)], ids=["to", "from"])
+def test_free_energy_samples_that_wait_for_an_energy_frame_are_handed_over(first: Engine, second: Engine) -> None:
+    def samples(name: str) -> Array:
+        gmx(f"energy -f {name}.edr -s md.tpr -odh samples.xvg")
+        return np.loadtxt("samples.xvg", comments=("#", "@"))
+
+    water("md", LAMBDA_STATES | {"separate_dhdl_file": "no", "dhdl_print_energy": "total"})
+    gmx_mdrun("-s md -deffnm whole")
+    first("-deffnm md -nsteps 32")
+    second("-deffnm md -cpi md.cpt -append")
+    assert len(samples("whole")) == 9
+    assert samples("md") == pytest.approx(samples("whole"), rel=1e-4)
+
+
+def test_a_tpr_that_gains_or_loses_an_energy_term_is_not_appended() -> None:
+    water("plain")
+    water("corrected", {"DispCorr": "Ener"})
+    for first, second, words in [("plain", "corrected", "no place for"), ("corrected", "plain", "does not compute")]:
+        mdrun(f"-s {first} -deffnm md -nsteps 12")
+        assert re.search(f"{words} .* term 'Disper. corr.'", mdrun(f"-s {second} -deffnm md -cpi", status=1))
+        mdrun(f"-s {second} -deffnm md -cpi -noappend")
+        assert ("Disper. corr." in energy_names("md.part0002.edr")) == (second == "corrected")
 
 
 def test_grompp_takes_the_state_from_a_checkpoint() -> None:

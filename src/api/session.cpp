@@ -20,7 +20,7 @@ class Observer final : public Reporter {
       : interval_(interval), fields_(fields), observe_(std::move(observe)) {}
 
   FrameFields needs(StepPlace place) const override {
-    return (interval_ == 0 ? place.is_last : is_due(place.step, interval_)) ? fields_ : FrameFields{};
+    return (interval_ == 0 ? place.is_last : !place.is_last && is_due(place.step, interval_)) ? fields_ : FrameFields{};
   }
   void report(const Frame& frame) override { observe_(frame); }
 

@@ -1,6 +1,6 @@
 #include "cli/mdrun_options.h"
 
-#include <array>
+#include <algorithm>
 #include <limits>
 #include <string_view>
 
@@ -9,6 +9,8 @@
 #include "cli/engine_flags.h"
 #include "cli/gmx_variables.h"
 #include "device/environment.h"
+#include "formats/file_type.h"
+#include "formats/trajectory_reader.h"
 
 namespace octomd {
 namespace {
@@ -26,7 +28,8 @@ std::vector<Flag> working_flags() {
       {"deffnm", word, "NAME", "The name, without extension, of every file that is not named by its own flag"},
       {"s", file, "FILE", "Run input from gmx grompp (topol.tpr)"},
       {"cpi", file, "[FILE]", "Continue from this checkpoint, if it exists (state.cpt)"},
-      {"rerun", file, "FILE", "Compute the energies and forces of the frames of an .xtc, .trr or .gro file"},
+      {"rerun", file, "FILE",
+       "Compute the energies and forces of the frames of an .xtc, .trr, .gro, .g96 or .pdb file"},
       {"multidir", list, "DIR...", "Run a simulation in each of these folders, all at once"},
       {"replex", integer, "N", "Try to exchange the replicas of -multidir every N steps"},
       {"nex", integer, "N", "Try N random pairs each time, in place of the neighbours"},
@@ -109,7 +112,7 @@ void add_refused_flags(std::vector<Flag>& flags) {
 std::string base_name(const Flags& flags, const fs::path& folder, std::string_view flag, const char* default_name) {
   if (std::string own = flags.word(flag).value_or(""); !own.empty()) return folder / own;
   std::string common = folder / flags.word("deffnm").value_or(default_name);
-  if (std::error_code ignored; common.ends_with(".tpr") && !fs::exists(common + ".tpr", ignored)) {
+  if (std::error_code ignored; file_type(common) == ".tpr" && !fs::exists(common + ".tpr", ignored)) {
     common.resize(common.rfind('.'));
   }
   return common;
@@ -120,21 +123,18 @@ void refuse_other_formats(const Flags& flags, std::vector<std::string>& unsuppor
   for (const char* flag : {"o", "x", "c"}) {
     const std::string name = flags.word(flag).value_or("");
     for (const char* extension : {".tng", ".h5md", ".cpt", ".g96", ".brk", ".ent", ".esp"}) {
-      if (name.ends_with(extension)) unsupported.push_back(text("-{} {} (writing {} files)", flag, name, extension));
+      if (file_type(name) == extension) unsupported.push_back(text("-{} {} (writing {} files)", flag, name, extension));
     }
   }
 }
 
 fs::path rerun_name(const std::string& name) {
-  constexpr std::array extensions = {".xtc", ".trr", ".gro"};
+  if (std::ranges::find(trajectory_types, file_type(name)) != trajectory_types.end()) return name;
   std::error_code ignored;
-  for (const char* extension : extensions) {
-    if (name.ends_with(extension)) return name;
-  }
-  for (const char* extension : extensions) {
+  for (const char* extension : trajectory_types) {
     if (fs::exists(name + extension, ignored)) return name + extension;
   }
-  return fs::path(name).has_extension() ? name : name + extensions.front();
+  return fs::path(name).has_extension() ? name : name + trajectory_types.front();
 }
 
 void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& options) {
@@ -158,7 +158,7 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
   if (flags.word("cpi")) options.restart = input_name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, folder, "rerun", "rerun"));
   if (flags.word("plumed")) options.plumed = input_name("plumed", "plumed", ".dat");
-  const bool is_pdb = flags.word("c").value_or("").ends_with(".pdb");
+  const bool is_pdb = file_type(flags.word("c").value_or("")) == ".pdb";
   options.outputs.names = {.log = name("g", "md", ".log"),
                            .energies = name("e", "ener", ".edr"),
                            .trr = name("o", "traj", ".trr"),
@@ -238,6 +238,8 @@ MdrunOptions read_mdrun_options(const Flags& flags, const fs::path& folder) {
   options.outputs.numbered_checkpoints = flags.toggle("cpnum").value_or(false);
   const std::string viewer = flags.word("xvg").value_or(environment("GMX_VIEW_XVG").value_or("xmgrace"));
   options.outputs.xvg_legends = viewer == "xmgrace" || viewer == "xmgr";
+  options.outputs.is_one_of_several = flags.list("multidir").size() > 1;
+  options.outputs.xvg_legends = flags.word("xvg") != "none";
   options.outputs.final_structure = flags.toggle("confout").value_or(true);
   options.outputs.backup_limit =
       flags.toggle("backup").value_or(true) ? number_variable<int>("GMX_MAXBACKUP").value_or(default_backup_limit) : 0;

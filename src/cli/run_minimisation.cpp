@@ -17,14 +17,15 @@ std::string verdict(const MinimisationResult& result, const Minimisation& settin
   const bool is_steepest = settings.method == Minimisation::Method::steepest_descent;
   const char* method = is_steepest ? "Steepest Descents" : "Polak-Ribiere Conjugate Gradients";
   const double goal = settings.force_tolerance;
+  const std::int64_t steps = result.steps + 1;  // GROMACS counts the starting structure.
   switch (result.end) {
     case MinimisationResult::End::converged:
-      return text("{} converged to Fmax < {:g} in {} steps\n", method, goal, result.steps);
+      return text("{} converged to Fmax < {:g} in {} steps\n", method, goal, steps);
     case MinimisationResult::End::machine_precision:
       return text("{} converged to machine precision in {} steps,\nbut did not reach the requested Fmax < {:g}.\n",
-                  method, result.steps, goal);
+                  method, steps, goal);
     default:
-      return text("{} did not converge to Fmax < {:g} in {} steps.\n", method, goal, result.steps);
+      return text("{} did not converge to Fmax < {:g} in {} steps.\n", method, goal, steps);
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "cli/job.h"
 #include "cli/progress.h"
+#include "dynamics/pressure.h"
 #include "engine/evaluator.h"
 #include "engine/tuning.h"
 #include "forces/nonbonded/kernel_choice.h"
@@ -14,6 +14,8 @@
 #include "formats/trajectory_reader.h"
 #include "model/atom_labels.h"
 #include "model/check.h"
+#include "model/perturbation.h"
+#include "report/energy_terms.h"
 
 namespace octomd {
 namespace {
@@ -24,12 +26,14 @@ class Rerun {
  public:
   Rerun(const Job& job, const std::filesystem::path& path)
       : job_(job), system_(job.input.system), params_(job.input.params), name_(path.string()), reader_(path) {
-    if (std::error_code ignored; OutputSchedule{RunKind::rerun, params_.output}.has_trr() &&
+    if (std::error_code ignored; OutputSchedule(RunKind::rerun, params_, false).has_trr() &&
                                  std::filesystem::equivalent(path, job.outputs.options().names.trr, ignored)) {
       throw Error(ErrorKind::usage, text("the rerun would write to its own input, {}", name_),
                   "name another file with -o");
     }
-    system_.for_each_atom([&](const Atom& atom, AtomId /*id*/) { mass_ += atom.a.mass; });
+    system_.for_each_atom([&](const Atom& atom, AtomId /*id*/) {
+      mass_ += at_initial_lambda(params_, LambdaKind::mass, atom.a.mass, atom.b.mass);
+    });
   }
 
   bool run() {
@@ -108,25 +112,21 @@ class Rerun {
     const std::vector<double> ledger = evaluator.evaluate();
 
     frame.energies = evaluator.potential_energies(Record(ledger));
-    if (params_.barostat.kind != BarostatKind::none) observe_box(frame);
+    if (params_.barostat.kind != BarostatKind::none)
+      observe_box_size(frame.box, mass_, params_.barostat, frame.energies);
     for (Observable& term : evaluator.extra_energies(Record(ledger))) frame.energies.push_back(std::move(term));
+    std::erase_if(frame.energies, [](const Observable& term) { return term.unit == "bar"; });  // There is no pressure.
     evaluator.sample(Record(ledger), frame);
     frame.positions = std::move(input.positions);
     frame.forces = domain.read_forces();
     if (const auto atom = first_non_finite(frame.forces)) {
       refuse(text("gives no finite force on {}", *atom), "it probably overlaps another atom");
     }
+    if (const Observable* term = first_unwritable(frame.energies)) {
+      refuse(text("gives no finite value for '{}'", term->name), "two of its atoms probably overlap");
+    }
     ++frames_done_;
     return frame;
-  }
-
-  void observe_box(Frame& frame) const {
-    const Box& box = frame.box;
-    frame.energies.insert(frame.energies.end(), {{"Box-X", "nm", box[0].x},
-                                                 {"Box-Y", "nm", box[1].y},
-                                                 {"Box-Z", "nm", box[2].z},
-                                                 {"Volume", "nm^3", volume(box)},
-                                                 {"Density", "kg/m^3", units::kg_per_m3 * mass_ / volume(box)}});
   }
 
   void report(const Frame& frame) const {

@@ -189,11 +189,22 @@ class VerletScheme final : public Scheme {
  public:
   using Scheme::Scheme;
 
+  void start(const State& state) override {
+    Scheme::start(state);
+    full_step_ = state.coupling.is_at_full_step ? std::optional(state.step) : std::nullopt;
+  }
+
+  CouplingState coupling() const override {
+    CouplingState state = Scheme::coupling();
+    state.is_at_full_step = !is_behind_at(domain_.device().read(domain_.batch_start)[0]);
+    return state;
+  }
+
   void classify(StepPlace place, StepKind& kind) const override {
     const std::int64_t step = place.step;
-    const bool is_behind = step != params_.first_step || !params_.constraints.constrain_start;
+    const bool is_behind = is_behind_at(step);
     const bool has_chains = params_.thermostat.kind == ThermostatKind::nose_hoover;
-    const bool completes_chain = has_chains && step != params_.first_step && thermostat_is_due(step - 1);
+    const bool completes_chain = has_chains && is_behind && step != params_.first_step && thermostat_is_due(step - 1);
     assign(kind, Duty::complete_previous, is_behind);
     assign(kind, Duty::measure_start,
            kind.energy || barostat_is_due(step) || thermostat_is_due(step) || completes_chain);
@@ -230,6 +241,13 @@ class VerletScheme final : public Scheme {
       barostat_.rescale(plan);
     }
   }
+
+ private:
+  bool is_behind_at(std::int64_t step) const {
+    return step != full_step_ && (step != params_.first_step || !params_.constraints.constrain_start);
+  }
+
+  std::optional<std::int64_t> full_step_;  ///< The step of a state that came with the second half kick done.
 };
 
 /// Whether `is_match(molecule type, interaction, its parameters)` holds anywhere.

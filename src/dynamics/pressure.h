@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/box.h"
@@ -14,5 +15,13 @@ Matrix3 pressure_tensor(const Matrix3& kinetic, const Matrix3& virial, const Box
 /// Appends the elements of both tensors, and the surface tension.
 void observe_tensors(const Matrix3& virial, const Matrix3& pressure, const Box& box,
                      std::vector<Observable>& observables);
+
+/// Appends the diagonal, and with shear the elements below it.
+void observe_lower_triangle(const std::string& prefix, const char* unit, const Matrix3& tensor, bool with_shear,
+                            std::vector<Observable>& observables);
+
+/// Appends the elements of the box that the barostat changes, the volume and the density.
+void observe_box_size(const Box& box, double mass, const BarostatParams& barostat,
+                      std::vector<Observable>& observables);
 
 }  // namespace octomd

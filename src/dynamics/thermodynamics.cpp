@@ -9,17 +9,8 @@ namespace {
 
 constexpr const char* energy_unit = "kJ/mol";
 
-std::string axis_names(int row, int column) { return {"XYZ"[row], "XYZ"[column]}; }
-
 double temperature(double kinetic_energy, double degrees_of_freedom) {
   return degrees_of_freedom > 0 ? 2 * kinetic_energy / (degrees_of_freedom * units::boltzmann) : 0;
-}
-
-void add_lower_triangle(const std::string& prefix, const char* unit, const Matrix3& tensor, bool with_shear,
-                        std::vector<Observable>& all) {
-  for (const auto& [row, column] : {std::pair{0, 0}, {1, 1}, {2, 2}, {1, 0}, {2, 0}, {2, 1}}) {
-    if (with_shear || row == column) all.push_back({prefix + axis_names(row, column), unit, tensor[row][column]});
-  }
 }
 
 }  // namespace
@@ -50,14 +41,7 @@ void Thermodynamics::observe_box(Record record, double total_energy, std::vector
   const Box box = kinetic_->box(record);
   const double lambda = lambda_at(lambda_ramp(*params_, LambdaKind::mass), kinetic_->step_number(record));
   const BarostatParams& barostat = params_->barostat;
-  if (has_shear(barostat.compressibility)) {
-    add_lower_triangle("Box-", "nm", box, true, observables);
-  } else {
-    observables.insert(observables.end(),
-                       {{"Box-X", "nm", box[0].x}, {"Box-Y", "nm", box[1].y}, {"Box-Z", "nm", box[2].z}});
-  }
-  observables.push_back({"Volume", "nm^3", volume(box)});
-  observables.push_back({"Density", "kg/m^3", std::lerp(mass_a_, mass_b_, lambda) / volume(box) * units::kg_per_m3});
+  observe_box_size(box, std::lerp(mass_a_, mass_b_, lambda), barostat, observables);
   if (!has_shear(barostat.pressure)) {
     const double pv = volume(box) * trace(barostat.pressure) / (3 * units::bar);
     observables.push_back({"pV", energy_unit, pv});
@@ -96,8 +80,8 @@ void Thermodynamics::observe(Record record, double potential, std::vector<Observ
   if (barostat.kind != BarostatKind::none) observe_box(record, total_energy, observables);
   observe_tensors(virial, pressure, box, observables);
   if (barostat.kind == BarostatKind::parrinello_rahman) {
-    add_lower_triangle("Box-Vel-", "nm/ps", barostat_->box_velocity(record), has_shear(barostat.compressibility),
-                       observables);
+    observe_lower_triangle("Box-Vel-", "nm/ps", barostat_->box_velocity(record), has_shear(barostat.compressibility),
+                           observables);
   }
   observables.insert(observables.end(), group_temperatures.begin(), group_temperatures.end());
   thermostat_->observe(record, group_names_, observables);

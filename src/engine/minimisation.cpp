@@ -22,7 +22,6 @@ MinimisationResult MinimisationRun::run(const std::vector<Reporter*>& reporters,
   const auto& settings = std::get<Minimisation>(params_->method);
   const auto minimiser = make_minimiser(landscape_, settings);
   std::int64_t steps = 0;
-  std::int64_t best_step = 0;
   report(reporters, {.step = 0, .is_first = true});
   const auto descend = [&] {
     using End = MinimisationResult::End;
@@ -32,15 +31,12 @@ MinimisationResult MinimisationRun::run(const std::vector<Reporter*>& reporters,
       const StepOutcome outcome = minimiser->step();
       ++steps;
       if (outcome == StepOutcome::stuck) return End::machine_precision;
-      if (outcome == StepOutcome::advanced) {
-        best_step = steps;
-        report(reporters, {.step = steps});
-      }
+      if (outcome == StepOutcome::advanced) report(reporters, {.step = steps});
     }
     return End::converged;
   };
   const auto end = descend();
-  report(reporters, {.step = best_step, .is_last = true});
+  report(reporters, {.step = steps + 1, .is_last = true});
   return {progress(steps), end};
 }
 

@@ -31,8 +31,8 @@ class MinimisationRun {
   MinimisationRun(Device& device, const System& system, const RunParams& params, const State& state,
                   std::optional<TileShape> tiles = {});
 
-  /// Reports each step that improves the structure, from the calling thread, and the best one once more as the last.
-  /// `stop` is asked before each step.
+  /// Reports each step that improves the structure, from the calling thread. The best one is reported once more as
+  /// the last, with the number after the last step's, as in GROMACS. `stop` is asked before each step.
   MinimisationResult run(const std::vector<Reporter*>& reporters,
                          const std::function<bool(const MinimisationProgress&)>& stop = {});
 

@@ -12,6 +12,8 @@ namespace octomd::cpt {
 
 inline constexpr int start_magic = 171817;
 inline constexpr int end_magic = 171819;
+/// After the end, where GROMACS stops reading: octomd's own velocities and chains, if the file has the FullStep.
+inline constexpr int own_step_magic = 0x4f435456;  // "OCTV"
 
 /// Starts the first string of the header, where GROMACS gives its release.
 inline constexpr const char* own_name = "octomd";
@@ -65,6 +67,10 @@ enum class EnergyEntry : std::uint8_t {
   run_samples,
   steps,
   run_steps,
+  pending_columns,
+  pending_samples,
+  pending_start_time,
+  pending_start_lambda,
 };
 
 /// The entries that a section has.

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
+#include "formats/cpt_modular.h"
 #include "formats/replay_record.h"
-#include "formats/xdr_reader.h"
 
 namespace octomd {
 namespace {
@@ -19,8 +19,9 @@ constexpr int max_part = 1'000'000'000;
 
 class CheckpointReader {
  public:
-  CheckpointReader(XdrReader in, const TprFile& run, const std::string& run_name)
+  CheckpointReader(tpr::Stream in, const TprFile& run, const std::string& run_name)
       : in_(std::move(in)),
+        run_(run),
         params_(run.params),
         run_name_(run_name),
         atoms_(run.system.atom_count()),
@@ -39,13 +40,29 @@ class CheckpointReader {
     read_files();
     in_.enter("the end of the file");
     if (version_ >= first_with_module_tree && in_.int32() != 0) refuse_other_features();
-    if (version_ >= first_with_modular_tree && in_.int32() != 0) refuse_other_features();
+    const ValueTree modular = version_ >= first_with_modular_tree ? ValueTree(in_) : ValueTree();
+    if (is_modular_) read_modular_state(modular, run_, in_, result_.state);
+    const Box& box = result_.state.box;
+    if (!(std::min({box[0].x, box[1].y, box[2].z}) > 0)) in_.fail("the box has no volume");
     if (in_.int32() != end_magic) in_.fail("the end marker is missing");
+    if (is_from_gromacs_) {
+      result_.state.coupling.is_at_full_step = is_verlet() && is_from_legacy_simulator();
+    } else {
+      read_own_step();
+    }
     result_.state.replay = read_replay_record(in_);
     return std::move(result_);
   }
 
  private:
+  bool is_verlet() const { return std::holds_alternative<VelocityVerlet>(params_.method); }
+  std::int64_t links() const { return std::int64_t{groups_} * params_.thermostat.chain_length; }
+
+  /// GROMACS 2020 had both simulators, but one layout.
+  bool is_from_legacy_simulator() const {
+    return version_ == first_with_module_tree ? !suits_modular_simulator(run_, 2020) : !is_modular_;
+  }
+
   [[noreturn]] void refuse(const std::string& reason, std::string hint) const {
     throw Error(ErrorKind::input, text("cannot continue from {}: {}", in_.file_name(), reason), std::move(hint));
   }
@@ -59,7 +76,7 @@ class CheckpointReader {
   }
 
   [[noreturn]] void refuse_other_features() const {
-    refuse_other_settings("it holds state that octomd does not read, such as AWH biases or unwritten dH samples");
+    refuse_other_settings("it holds state that octomd does not read, such as AWH biases");
   }
 
   void read_origin() {
@@ -87,10 +104,6 @@ class CheckpointReader {
     if (in_.int32() != integrator_code(params_.method)) {
       refuse_other_settings(text("it was written with another integrator than that of {}", run_name_));
     }
-    // GROMACS saves velocity Verlet in mid-step, after a half kick that a State has still to get.
-    if (is_from_gromacs_ && std::holds_alternative<VelocityVerlet>(params_.method)) {
-      refuse_other_settings("with integrator = md-vv, GROMACS saves another moment of the step than octomd does");
-    }
     result_.simulation_part = in_.int32();
     if (result_.simulation_part < 0 || result_.simulation_part > max_part) in_.fail("the part number is not valid");
     result_.state.step = read_count();
@@ -104,14 +117,15 @@ class CheckpointReader {
     for (int feature = 0; feature < feature_count; ++feature) {
       if (in_.int32() != 0) refuse_other_features();
     }
-    if (version_ >= first_with_modular_tree && in_.int32() != 0) {
-      refuse_other_settings("it was written by GROMACS's modular simulator, whose state octomd does not read");
+    is_modular_ = version_ >= first_with_modular_tree && in_.int32() != 0;
+    if (is_modular_ && !is_verlet()) {
+      refuse_other_settings("it was written with GMX_USE_MODULAR_SIMULATOR, which octomd follows only for md-vv");
     }
     if (entries_.bits != entries_of(params_).bits) {
       refuse_other_settings(text("its thermostat, barostat or other algorithms are not those of {}", run_name_));
     }
     if (kinetic_.bits >> static_cast<int>(KineticEntry::velocity_scale) > 1 ||
-        energy_.bits >> static_cast<int>(EnergyEntry::run_steps) > 1) {
+        energy_.bits >> static_cast<int>(EnergyEntry::pending_start_lambda) > 1) {
       refuse_other_features();
     }
   }
@@ -177,18 +191,16 @@ class CheckpointReader {
   void read_state() {
     State& state = result_.state;
     CouplingState& coupling = state.coupling;
-    const std::int64_t links = std::int64_t{groups_} * params_.thermostat.chain_length;
     if (entries_.has(Entry::lambdas)) read_reals(lambda_kind_count);  // They follow from the step.
     state.box = read_matrix();
-    if (!(std::min({state.box[0].x, state.box[1].y, state.box[2].z}) > 0)) in_.fail("the box has no volume");
     if (entries_.has(Entry::box_shape)) coupling.box_shape = read_matrix();
     if (entries_.has(Entry::box_velocity)) coupling.box_velocity = read_matrix();
     if (entries_.has(Entry::previous_pressure)) coupling.previous_pressure = read_matrix();
-    if (entries_.has(Entry::nose_hoover_xi)) coupling.nose_hoover_xi = read_reals(links);
+    if (entries_.has(Entry::nose_hoover_xi)) coupling.nose_hoover_xi = read_reals(links());
     if (entries_.has(Entry::thermostat_integral)) coupling.thermostat_integral = read_reals(groups_);
     state.positions = read_vectors();
     state.velocities = read_vectors();
-    if (entries_.has(Entry::nose_hoover_velocity)) coupling.nose_hoover_velocity = read_reals(links);
+    if (entries_.has(Entry::nose_hoover_velocity)) coupling.nose_hoover_velocity = read_reals(links());
     if (params_.free_energy) check_lambda_state(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
     if (entries_.has(Entry::pull_centres)) {
@@ -219,7 +231,7 @@ class CheckpointReader {
 
   void read_energy_history() {
     using enum EnergyEntry;
-    auto& [recent, run] = result_.energies;
+    auto& [recent, run, pending] = result_.energies;
     const int terms = energy_.has(term_count) ? read_integer_array() : 0;
     if (energy_.has(squared_deviations)) recent.squared_deviations = read_reals(terms);
     if (energy_.has(sums)) recent.sums = read_reals(terms);
@@ -231,6 +243,23 @@ class CheckpointReader {
     if (recent.samples > 0 && (recent.sums.size() != run.sums.size() || !energy_.has(squared_deviations))) {
       in_.fail("the sums are incomplete");
     }
+    if (energy_.has(pending_columns)) pending.columns.resize(in_.count(8));
+    for (std::vector<double>& column : pending.columns) column = read_reals(peek());
+    if (energy_.has(pending_start_time)) pending.start_time = read_reals(1).front();
+    if (energy_.has(pending_start_lambda)) read_reals(1);
+  }
+
+  std::uint32_t peek() const { return XdrReader(in_).uint32(); }
+
+  void read_own_step() {
+    if (in_.remaining() < sizeof own_step_magic || peek() != own_step_magic) return;
+    in_.enter("octomd's own velocities");
+    in_.int32();
+    CouplingState& coupling = result_.state.coupling;
+    coupling.is_at_full_step = in_.int32() != 0;
+    result_.state.velocities = read_vectors();
+    coupling.nose_hoover_xi = read_reals(links());
+    coupling.nose_hoover_velocity = read_reals(links());
   }
 
   void read_files() {
@@ -243,12 +272,13 @@ class CheckpointReader {
     }
   }
 
-  XdrReader in_;
+  tpr::Stream in_;
+  const TprFile& run_;
   const RunParams& params_;
   const std::string& run_name_;
   int atoms_, groups_;
   int version_ = 0;
-  bool is_from_gromacs_ = false;
+  bool is_from_gromacs_ = false, is_modular_ = false;
   EntrySet<Entry> entries_;
   EntrySet<KineticEntry> kinetic_;
   EntrySet<EnergyEntry> energy_;
@@ -259,7 +289,7 @@ class CheckpointReader {
 
 Checkpoint read_checkpoint(const std::filesystem::path& path, const TprFile& run, const std::string& run_name) {
   const std::vector<unsigned char> bytes = read_file(path);
-  return CheckpointReader(XdrReader(bytes, path.string()), run, run_name).read();
+  return CheckpointReader(tpr::Stream(bytes, path.string()), run, run_name).read();
 }
 
 }  // namespace octomd

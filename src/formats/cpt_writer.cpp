@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
+#include "formats/cpt_modular.h"
 #include "formats/replay_record.h"
 #include "formats/xdr_writer.h"
 #include "model/perturbation.h"
@@ -29,7 +30,10 @@ class CheckpointWriter {
         params_(run.params),
         version_(version_for(run.origin.release_year)),
         groups_(run.params.thermostat.groups.size()),
-        entries_(entries_of(run.params)) {
+        entries_(entries_of(run.params)),
+        has_full_step_(checkpoint.full_step || checkpoint.state.coupling.is_at_full_step),
+        is_modular_(std::holds_alternative<VelocityVerlet>(params_.method) && !has_full_step_ &&
+                    version_ >= first_with_modular_tree) {
     using enum KineticEntry;
     if (!checkpoint.state.coupling.half_step_kinetic.empty()) {
       kinetic_.add({group_count, half_step, lambda_derivative, full_step_scale, half_step_scale, velocity_scale});
@@ -37,22 +41,32 @@ class CheckpointWriter {
     using enum EnergyEntry;
     if (checkpoint.energies.whole_run.samples > 0) energy_.add({term_count, run_sums, run_samples, steps, run_steps});
     if (checkpoint.energies.since_frame.samples > 0) energy_.add({squared_deviations, sums, samples});
+    if (!checkpoint.energies.pending.columns.empty()) {
+      energy_.add({pending_columns, pending_samples, pending_start_time, pending_start_lambda});
+    }
   }
 
   std::string encode() {
     put_header();
     put_state();
     if (kinetic_.bits != 0) put_kinetic_energy();
-    if (energy_.bits != 0) put_energy_history();
+    if (energy_.has(EnergyEntry::term_count)) put_energy_history();
+    if (energy_.has(EnergyEntry::pending_columns)) put_pending_samples();
     put_files();
-    // Two empty key-value trees.
-    if (version_ >= first_with_module_tree) out_.int32(0);
-    if (version_ >= first_with_modular_tree) out_.int32(0);
+    if (version_ >= first_with_module_tree) TreeWriter().write_to(out_);
+    if (is_modular_) {
+      write_modular_state(checkpoint_.state, params_, out_);
+    } else if (version_ >= first_with_modular_tree) {
+      TreeWriter().write_to(out_);
+    }
     out_.int32(end_magic);
+    if (has_full_step_) put_own_step();
     return out_.take();
   }
 
  private:
+  std::size_t links() const { return groups_ * params_.thermostat.chain_length; }
+
   void put_integers(std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) out_.int32(static_cast<std::int32_t>(value));
   }
@@ -65,7 +79,9 @@ class CheckpointWriter {
     for (const char* origin : {"", "", "", own_name, ""}) out_.string(origin);
     put_integers({version_, /*double precision*/ 0});
     out_.string(/*host*/ "");
-    put_integers({std::ssize(state.positions), static_cast<int>(groups_), params_.thermostat.chain_length,
+    const ThermostatParams& thermostat = params_.thermostat;
+    const int chain_length = thermostat.kind == ThermostatKind::nose_hoover ? thermostat.chain_length : 0;
+    put_integers({std::ssize(state.positions), static_cast<int>(groups_), chain_length,
                   /*barostat chains*/ 0, /*lambda states*/ 0, integrator_code(params_.method),
                   checkpoint_.simulation_part});
     out_.int64(state.step);
@@ -74,7 +90,7 @@ class CheckpointWriter {
     put_integers({entries_.bits, kinetic_.bits, energy_.bits});
     put_integers({/*expanded ensemble*/ 0, /*essential dynamics*/ 0, /*ion swapping*/ 0, /*AWH*/ 0});
     if (version_ >= first_with_pull_flags) out_.int32(0);
-    if (version_ >= first_with_modular_tree) out_.int32(0);
+    if (version_ >= first_with_modular_tree) out_.int32(is_modular_ ? 1 : 0);
   }
 
   void start_array(std::size_t size, ElementType type) {
@@ -98,7 +114,9 @@ class CheckpointWriter {
     for (const Matrix3& value : values) out_.matrix(value);
   }
 
-  void put_vectors(std::span<const Vec3f> values) {
+  /// Missing values are zeros.
+  void put_vectors(std::vector<Vec3f> values) {
+    values.resize(checkpoint_.state.positions.size());
     start_array(3 * values.size(), ElementType::float32);
     out_.vectors(values);
   }
@@ -113,21 +131,20 @@ class CheckpointWriter {
   void put_state() {
     const State& state = checkpoint_.state;
     const CouplingState& coupling = state.coupling;
-    const std::size_t links = groups_ * params_.thermostat.chain_length;
+    const std::optional<FullStep>& full = checkpoint_.full_step;
     if (params_.free_energy) put_lambdas();
     put_matrices({&state.box, 1});
     if (entries_.has(Entry::box_shape)) put_matrices({&coupling.box_shape, 1});
     if (entries_.has(Entry::box_velocity)) put_matrices({&coupling.box_velocity, 1});
     if (entries_.has(Entry::previous_pressure)) put_matrices({&coupling.previous_pressure, 1});
-    if (entries_.has(Entry::nose_hoover_xi)) put_doubles(coupling.nose_hoover_xi, links);
+    if (entries_.has(Entry::nose_hoover_xi))
+      put_doubles(full ? full->nose_hoover_xi : coupling.nose_hoover_xi, links());
     if (entries_.has(Entry::thermostat_integral)) put_doubles(coupling.thermostat_integral, groups_);
     put_vectors(state.positions);
-    if (state.velocities.empty()) {
-      put_vectors(std::vector<Vec3f>(state.positions.size()));
-    } else {
-      put_vectors(state.velocities);
+    put_vectors(full ? full->velocities : state.velocities);
+    if (entries_.has(Entry::nose_hoover_velocity)) {
+      put_doubles(full ? full->nose_hoover_velocity : coupling.nose_hoover_velocity, links());
     }
-    if (entries_.has(Entry::nose_hoover_velocity)) put_doubles(coupling.nose_hoover_velocity, links);
     if (params_.free_energy) put_integer_array(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) put_doubles({coupling.barostat_integral}, 1);
     if (entries_.has(Entry::pull_centres)) {
@@ -147,7 +164,8 @@ class CheckpointWriter {
   }
 
   void put_energy_history() {
-    const auto& [recent, run] = checkpoint_.energies;
+    const EnergySums& recent = checkpoint_.energies.since_frame;
+    const EnergySums& run = checkpoint_.energies.whole_run;
     const std::size_t terms = run.sums.size();
     put_integer_array(terms);
     if (energy_.has(EnergyEntry::sums)) {
@@ -157,6 +175,25 @@ class CheckpointWriter {
     }
     put_doubles(run.sums, terms);
     for (const std::int64_t count : {run.samples, recent.steps, run.steps}) out_.int64(count);
+  }
+
+  void put_pending_samples() {
+    const PendingSamples& pending = checkpoint_.energies.pending;
+    out_.int32(static_cast<std::int32_t>(pending.columns.size()));
+    for (const std::vector<double>& column : pending.columns) {
+      start_array(column.size(), ElementType::float32);
+      for (const double value : column) out_.float32(value);
+    }
+    put_doubles({pending.start_time}, 1);
+    put_doubles({params_.free_energy ? params_.free_energy->initial_lambda : 0}, 1);
+  }
+
+  void put_own_step() {
+    const CouplingState& coupling = checkpoint_.state.coupling;
+    put_integers({own_step_magic, coupling.is_at_full_step ? 1 : 0});
+    put_vectors(checkpoint_.state.velocities);
+    put_doubles(coupling.nose_hoover_xi, links());
+    put_doubles(coupling.nose_hoover_velocity, links());
   }
 
   void put_files() {
@@ -174,6 +211,7 @@ class CheckpointWriter {
   int version_;
   std::size_t groups_;
   EntrySet<Entry> entries_;
+  bool has_full_step_, is_modular_;
   EntrySet<KineticEntry> kinetic_;
   EntrySet<EnergyEntry> energy_;
   XdrWriter out_;

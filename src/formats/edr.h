@@ -25,8 +25,7 @@ struct EdrBlock {
 /// The start of an .edr file: the names and units of its terms.
 std::string encode_edr_header(std::span<const Observable> terms);
 
-/// One frame, in single precision, with the sums over the steps since the frame before. Any but the first may
-/// have blocks alone, and no values.
+/// One frame, in single precision, with the sums over the steps since the frame before.
 std::string encode_edr_frame(std::int64_t step, double time, double time_step, std::span<const double> values,
                              const EnergySums& sums, std::span<const EdrBlock> blocks = {});
 

@@ -26,10 +26,17 @@ struct EnergySums {
   }
 };
 
+/// Free-energy samples that wait for the next frame of an energy file.
+struct PendingSamples {
+  double start_time = 0;                     ///< That of the first sample.
+  std::vector<std::vector<double>> columns;  ///< Empty unless the file takes such samples.
+};
+
 /// What an energy file and a log need to remember of earlier steps.
 struct EnergyHistory {
   EnergySums since_frame;  ///< `gmx energy` takes its averages from these.
   EnergySums whole_run;
+  PendingSamples pending;
 };
 
 }  // namespace octomd

@@ -15,6 +15,7 @@ struct FrameView {
   double time = 0;
   Box box{};
   std::span<const Vec3f> positions, velocities, forces;
+  double lambda = 0;
 };
 
 /// A frame as it was read. What the file does not hold is empty, or zero for the box.

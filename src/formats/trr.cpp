@@ -40,7 +40,7 @@ std::string encode_trr_frame(const FrameView& frame) {
   out.int32(static_cast<std::int32_t>(frame.step));
   out.int32(0);  // Energy terms.
   out.float32(frame.time);
-  out.float32(0);  // Lambda.
+  out.float32(frame.lambda);
   out.matrix(frame.box);
   for (const auto field : {frame.positions, frame.velocities, frame.forces}) out.vectors(field);
   return out.take();

@@ -22,6 +22,8 @@ class XdrWriter {
   void vectors(std::span<const Vec3f> values);
   /// The length, the bytes, and padding to a multiple of four.
   void string(std::string_view value);
+  /// What another writer has collected.
+  void append(std::string_view encoded) { bytes_ += encoded; }
 
   std::string take() { return std::move(bytes_); }
 

@@ -8,8 +8,8 @@ namespace octomd {
 /// Writes dhdl.xvg. The arguments must outlive it.
 class DhdlReporter : public Reporter {
  public:
-  DhdlReporter(OutputFile& file, const RunParams& params, bool has_legend)
-      : file_(file), samples_(params), has_legend_(has_legend) {}
+  DhdlReporter(OutputFile& file, const RunParams& params, bool is_rerun, bool has_legend)
+      : file_(file), samples_(params, is_rerun), has_legend_(has_legend) {}
 
   FrameFields needs(StepPlace place) const override { return {.energies = samples_.is_due_at(place.step)}; }
 

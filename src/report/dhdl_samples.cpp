@@ -1,10 +1,13 @@
 #include "report/dhdl_samples.h"
 
 #include <array>
+#include <cmath>
+#include <utility>
 
 #include "base/text.h"
 #include "model/constant_temperature.h"
 #include "model/perturbation.h"
+#include "report/xvg.h"
 
 namespace octomd {
 namespace {
@@ -36,8 +39,8 @@ double value_or_zero(const Frame& frame, const std::string& name) {
 
 }  // namespace
 
-DhdlSamples::DhdlSamples(const RunParams& params)
-    : params_(&params), settings_(params.free_energy.value_or(FreeEnergyParams{})) {
+DhdlSamples::DhdlSamples(const RunParams& params, bool is_rerun)
+    : params_(&params), settings_(params.free_energy.value_or(FreeEnergyParams{})), is_rerun_(is_rerun) {
   for (int kind = 0; kind < lambda_kind_count; ++kind) {
     if (settings_.separate_derivative[kind]) kinds_.push_back(kind);
   }
@@ -62,7 +65,8 @@ void DhdlSamples::choose_columns() {
     for (const int kind : kinds_) column.lambda.push_back(settings_.lambdas[kind][state]);
     column.legend = text("{}H {} {}{}", delta, lambda, is_scalar() ? "" : "to ", tuple(column.lambda));
   }
-  if (params_->barostat.kind != BarostatKind::none && settings_.initial_state >= 0) {
+  const bool wants_pv = !settings_.separate_file || (settings_.initial_state >= 0 && !is_rerun_);
+  if (params_->barostat.kind != BarostatKind::none && wants_pv) {
     columns_.push_back({Content::pv, "pV", "pV (kJ/mol)"});
   }
 }
@@ -93,7 +97,7 @@ std::string DhdlSamples::xvg_header() const {
       "@TYPE xy\n@ subtitle \"{2}\"\n",
       title, lambda, subtitle());
   if (!has_states) return lines;
-  lines += "@ legend on\n";
+  lines += xvg_legend_box;
   for (std::size_t n = 0; n < columns_.size(); ++n) lines += text("@ s{} legend \"{}\"\n", n, columns_[n].legend);
   return lines;
 }
@@ -104,16 +108,24 @@ std::string DhdlSamples::xvg_row(const Frame& frame) const {
   return row + '\n';
 }
 
-std::vector<EdrBlock> DhdlSamples::edr_blocks(const Frame& frame) const {
+void DhdlSamples::add_sample(const Frame& frame, PendingSamples& pending) const {
+  for (std::size_t n = 0; n < columns_.size(); ++n) {
+    if (pending.columns[n].empty()) pending.start_time = frame.time;
+    pending.columns[n].push_back(value_or_zero(frame, columns_[n].observable));
+  }
+}
+
+std::vector<EdrBlock> DhdlSamples::take_edr_blocks(PendingSamples& pending) const {
   using Type = EdrArray::Type;
   constexpr int heading_id = 4;
   constexpr int samples_id = 6;
   const auto interval = static_cast<double>(settings_.output_interval);
-  const std::vector<double> own = own_lambda(frame.place.step);
+  const std::vector<double> own =
+      own_lambda(std::llround((pending.start_time - params_->start_time) / params_->time_step));
   const bool has_state = settings_.initial_state >= 0;
   EdrBlock heading{heading_id,
                    {{Type::float64,
-                     {constant_temperature(*params_).value_or(0), frame.time, interval * params_->time_step,
+                     {constant_temperature(*params_).value_or(0), pending.start_time, interval * params_->time_step,
                       has_state || own.empty() ? -1 : own[0], interval * settings_.lambda_per_step}}}};
   if (has_state) {
     heading.arrays[0].values.insert(heading.arrays[0].values.end(), own.begin(), own.end());
@@ -121,12 +133,11 @@ std::vector<EdrBlock> DhdlSamples::edr_blocks(const Frame& frame) const {
     heading.arrays[1].values.insert(heading.arrays[1].values.end(), kinds_.begin(), kinds_.end());
   }
   std::vector<EdrBlock> blocks{heading};
-  for (const Column& column : columns_) {
-    blocks.push_back(
-        {samples_id,
-         {{Type::int32, {1.0 * static_cast<int>(column.content), 1.0 * column.derivative}},
-          {Type::float64, column.lambda},
-          {Type::float32, std::vector(is_due_at(frame.place.step) ? 1 : 0, value_or_zero(frame, column.observable))}}});
+  for (auto values = pending.columns.begin(); const Column& column : columns_) {
+    blocks.push_back({samples_id,
+                      {{Type::int32, {1.0 * static_cast<int>(column.content), 1.0 * column.derivative}},
+                       {Type::float64, column.lambda},
+                       {Type::float32, std::exchange(*values++, {})}}});
   }
   return blocks;
 }

@@ -14,14 +14,18 @@ namespace octomd {
 /// The free-energy data of a step, in the two forms that `gmx bar` and alchemlyb read. The parameters must outlive it.
 class DhdlSamples {
  public:
-  explicit DhdlSamples(const RunParams& params);
+  DhdlSamples(const RunParams& params, bool is_rerun);
 
-  bool is_due_at(std::int64_t step) const { return is_due(step, settings_.output_interval); }
+  bool is_due_at(std::int64_t step) const { return is_rerun_ || is_due(step, settings_.output_interval); }
 
   std::string xvg_header() const;
   std::string xvg_row(const Frame& frame) const;
-  /// They are empty of values at a step without a sample, since `gmx bar` wants them in every frame.
-  std::vector<EdrBlock> edr_blocks(const Frame& frame) const;
+
+  /// For an energy file, whose frames each hold the samples since the frame before.
+  std::size_t column_count() const { return columns_.size(); }
+  void add_sample(const Frame& frame, PendingSamples& pending) const;
+  /// There are blocks even without a sample, since `gmx bar` wants them in every frame.
+  std::vector<EdrBlock> take_edr_blocks(PendingSamples& pending) const;
 
  private:
   /// The values are those of an energy file.
@@ -41,6 +45,7 @@ class DhdlSamples {
 
   const RunParams* params_;
   FreeEnergyParams settings_;
+  bool is_rerun_;
   std::vector<int> kinds_;  ///< Those with a derivative of their own.
   std::vector<Column> columns_;
 };

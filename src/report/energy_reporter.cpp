@@ -12,7 +12,15 @@
 namespace octomd {
 namespace {
 
-constexpr const char* append_hint = "pass -noappend to write new files";
+[[noreturn]] void refuse_to_append(const OutputFile& file, const std::string& reason) {
+  throw Error(ErrorKind::input, text("cannot append to {}: {}", file.path().string(), reason),
+              "pass -noappend to write new files");
+}
+
+/// The index of the named term, or else the number of terms.
+std::size_t find_term(std::span<const Observable> terms, const std::string& name) {
+  return std::ranges::find(terms, name, &Observable::name) - terms.begin();
+}
 
 void count_steps(EnergyHistory& history, std::int64_t steps) {
   history.since_frame.steps += steps;
@@ -24,42 +32,60 @@ void count_steps(EnergyHistory& history, std::int64_t steps) {
 void EnergyReporter::continue_file(EnergyHistory history) {
   continues_file_ = true;
   terms_ = EdrReader(file_.path()).terms();
+  auto& columns = history.pending.columns;
+  if (const std::size_t count = history_.pending.columns.size(); columns.size() != count) {
+    if (!columns.empty() && !columns.front().empty()) {
+      refuse_to_append(file_, "the checkpoint has free-energy samples for it, and this run's are of another kind");
+    }
+    columns.assign(count, {});
+  }
   history_ = std::move(history);
   const EnergySums& run = history_.whole_run;
   if (run.samples > 0 && run.sums.size() != terms_.size()) {
-    throw Error(ErrorKind::input,
-                text("cannot append to {}: it has {} terms, but the checkpoint has sums of {}", file_.path().string(),
-                     terms_.size(), run.sums.size()),
-                append_hint);
+    refuse_to_append(file_, text("it has {} terms, but the checkpoint has sums of {}", terms_.size(), run.sums.size()));
+  }
+}
+
+void EnergyReporter::include_samples(const RunParams& params) {
+  history_.pending.columns.resize(samples_.emplace(params, schedule_.kind == RunKind::rerun).column_count());
+}
+
+void EnergyReporter::require_same_terms(std::span<const Observable> energies) const {
+  if (!continues_file_) return;
+  // A file may have more of them than a new one would: those of 0.1.0 list the differences to other lambda states.
+  for (const Observable& term : terms_) {
+    if (find_term(energies, term.name) == energies.size()) {
+      refuse_to_append(file_, text("this run does not compute its term '{}'", term.name));
+    }
+  }
+  for (const Observable& term : energy_file_terms(energies, schedule_.has_chain_variables)) {
+    if (find_term(terms_, term.name) == terms_.size()) {
+      refuse_to_append(file_, text("it has no place for this run's term '{}'", term.name));
+    }
   }
 }
 
 FrameFields EnergyReporter::needs(StepPlace place) const {
   // The first step names the terms, so that every checkpoint finds the file with its header.
-  return {.energies = schedule_.energy_sample(place) || schedule_.energy_frame(place) || has_sample(place) ||
-                      (place.is_first && !continues_file_)};
+  return {.energies =
+              schedule_.energy_sample(place) || schedule_.energy_frame(place) || has_sample(place) || place.is_first};
 }
 
 void EnergyReporter::match_terms(const Frame& frame) {
+  require_same_terms(frame.energies);
   if (!continues_file_) {
-    terms_ = energy_file_terms(frame.energies);
+    terms_ = energy_file_terms(frame.energies, schedule_.has_chain_variables);
     file_.append(encode_edr_header(terms_));
   }
-  for (const Observable& term : terms_) {
-    const auto found = std::ranges::find(frame.energies, term.name, &Observable::name);
-    if (found == frame.energies.end()) {
-      throw Error(
-          ErrorKind::input,
-          text("cannot append to {}: this run does not compute its term '{}'", file_.path().string(), term.name),
-          append_hint);
-    }
-    index_in_frame_.push_back(found - frame.energies.begin());
-  }
+  for (const Observable& term : terms_) index_in_frame_.push_back(find_term(frame.energies, term.name));
 }
 
 void EnergyReporter::report(const Frame& frame) {
   const std::int64_t step = frame.place.step;
-  if (schedule_.kind == RunKind::minimisation && last_frame_step_ == step) return;
+  if (const Observable* term = first_unwritable(frame.energies)) {
+    throw Error(ErrorKind::unstable, text("'{}' is not finite at step {}", term->name, step),
+                "two atoms probably overlap");
+  }
   if (index_in_frame_.empty()) match_terms(frame);
   std::vector<double> values;
   values.reserve(terms_.size());
@@ -71,15 +97,11 @@ void EnergyReporter::report(const Frame& frame) {
     history_.since_frame.add_sample(values);
     history_.whole_run.add_sample(values);
   }
-  const std::vector<EdrBlock> blocks = samples_ ? samples_->edr_blocks(frame) : std::vector<EdrBlock>{};
-  const bool opens_file = has_sample(frame.place) && history_.whole_run.steps == history_.since_frame.steps;
-  if (schedule_.energy_frame(frame.place) || opens_file) {
-    file_.append(encode_edr_frame(step, frame.time, time_step_, values, history_.since_frame, blocks));
-    history_.since_frame = {};
-    last_frame_step_ = step;
-  } else if (has_sample(frame.place)) {
-    file_.append(encode_edr_frame(step, frame.time, time_step_, {}, {}, blocks));
-  }
+  if (samples_ && samples_->is_due_at(step)) samples_->add_sample(frame, history_.pending);
+  if (!schedule_.energy_frame(frame.place)) return;
+  const auto blocks = samples_ ? samples_->take_edr_blocks(history_.pending) : std::vector<EdrBlock>{};
+  file_.append(encode_edr_frame(step, frame.time, time_step_, values, history_.since_frame, blocks));
+  history_.since_frame = {};
 }
 
 EnergyHistory EnergyReporter::history_before(std::int64_t step) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "formats/energy_sums.h"
@@ -22,8 +23,11 @@ class EnergyReporter : public Reporter {
   /// Goes on where a checkpoint left the file. Its terms, and their order, stay as they are.
   void continue_file(EnergyHistory history);
 
-  /// Adds free-energy samples to the file. Each is written at once, so that a checkpoint has none to carry.
-  void include_samples(const RunParams& params) { samples_.emplace(params); }
+  /// Adds free-energy samples to the file. It comes before continue_file.
+  void include_samples(const RunParams& params);
+
+  /// Throws unless a file that is continued has just the terms of these energies.
+  void require_same_terms(std::span<const Observable> energies) const;
 
   FrameFields needs(StepPlace place) const override;
   void report(const Frame& frame) override;
@@ -48,7 +52,6 @@ class EnergyReporter : public Reporter {
   std::optional<DhdlSamples> samples_;
   EnergyHistory history_;
   std::int64_t uncounted_step_;
-  std::optional<std::int64_t> last_frame_step_;
 };
 
 }  // namespace octomd

@@ -10,8 +10,6 @@
 namespace octomd {
 
 void LogReporter::report(const Frame& frame) {
-  if (schedule_.kind == RunKind::minimisation && last_step_ == frame.place.step) return;
-  last_step_ = frame.place.step;
   file_.append(text("{:>15}{:>15}\n{:15}{:15.5f}\n\n{}\n", "Step", "Time", frame.place.step, frame.time,
                     energy_table(frame.energies)));
 }
@@ -19,9 +17,9 @@ void LogReporter::report(const Frame& frame) {
 std::string energy_table(std::span<const Observable> energies) {
   constexpr std::size_t columns = 5;
   constexpr std::size_t column_width = 15;
-  const std::vector<Observable> terms = energy_file_terms(energies);
+  const std::vector<Observable> terms = main_terms(energy_file_terms(energies));
   std::string table = "   Energies (kJ/mol)\n";
-  for (std::span<const Observable> rest = main_terms(terms); !rest.empty();) {
+  for (std::span<const Observable> rest = terms; !rest.empty();) {
     const auto row = rest.first(std::min(columns, rest.size()));
     std::string names;
     std::string values;

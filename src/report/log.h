@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -23,7 +22,6 @@ class LogReporter : public Reporter {
  private:
   OutputFile& file_;
   const OutputSchedule& schedule_;
-  std::optional<std::int64_t> last_step_;
 };
 
 /// The main terms in rows of five, each below its name.

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/run_params.h"
+#include "report/xvg.h"
 
 namespace octomd {
 
@@ -52,7 +53,7 @@ std::string PullReporter::header(const std::vector<Column>& columns) const {
       text("@    title \"Pull {}\"\n@    xaxis  label \"Time (ps)\"\n@    yaxis  label \"{}\"\n@TYPE xy\n",
            kind_ == Kind::positions ? "COM" : "force", label);
   if (columns.size() == 1) return lines;
-  lines += "@ legend on\n";
+  lines += xvg_legend_box;
   for (std::size_t k = 0; k < columns.size(); ++k) lines += text("@ s{} legend \"{}\"\n", k, columns[k].legend);
   return lines;
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/file_type.h"
 #include "formats/gro.h"
 #include "formats/pdb.h"
 #include "report/dhdl_reporter.h"
@@ -23,10 +24,18 @@ fs::path with_suffix(const fs::path& path, std::string_view suffix) {
 /// Files are matched by kind and told apart by checksum, so a run's folder or files may be renamed between its parts.
 /// Files of one kind keep their order, and `place` counts from 1.
 const FileMark* find_mark(const Checkpoint& checkpoint, const fs::path& path, std::ptrdiff_t place) {
-  const auto found = std::ranges::find_if(checkpoint.files, [&](const FileMark& mark) {
-    return fs::path(mark.name).extension() == path.extension() && --place == 0;
-  });
+  const auto found = std::ranges::find_if(
+      checkpoint.files, [&](const FileMark& mark) { return file_type(mark.name) == file_type(path) && --place == 0; });
   return found == checkpoint.files.end() ? nullptr : &*found;
+}
+
+FullStep full_step_of(const Frame& frame) {
+  FullStep full{.velocities = frame.velocities};
+  for (const Observable& term : frame.energies) {
+    if (term.name.starts_with("Xi-")) full.nose_hoover_xi.push_back(term.value);
+    if (term.name.starts_with("vXi-")) full.nose_hoover_velocity.push_back(term.value);
+  }
+  return full;
 }
 
 template <typename Kind, typename... Args>
@@ -44,14 +53,14 @@ fs::path previous_checkpoint_name(const fs::path& checkpoint) { return with_suff
 RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkpoint* append_to)
     : input_(input),
       options_(std::move(options)),
-      schedule_{.kind = options_.kind, .intervals = input.params.output, .is_restart = input.state.is_restart},
+      schedule_(options_.kind, input.params, input.state.is_restart),
       log_(&claim(options_.names.log, append_to)) {
   const OutputNames& names = options_.names;
   add<LogReporter>(reporters_, log_->file, schedule_);
   Stream& edr = claim(names.energies, append_to);
-  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, input.state.step, input.params.time_step);
-  if (append_to != nullptr && edr.kept_size > 0) energies_->continue_file(append_to->energies);
-  if (schedule_.has_trr()) add<TrrReporter>(reporters_, claim(names.trr, append_to).file, schedule_);
+  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, input.state.step,
+                                  options_.kind == RunKind::minimisation ? 0 : input.params.time_step);
+  if (schedule_.has_trr()) add<TrrReporter>(reporters_, claim(names.trr, append_to).file, schedule_, input.params);
   if (schedule_.has_xtc()) add<XtcReporter>(reporters_, claim(names.xtc, append_to).file, schedule_, input.system);
   const PullParams& pull = input.params.pull;
   const auto add_pull = [&](int interval, const fs::path& name, PullReporter::Kind kind) {
@@ -63,17 +72,21 @@ RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkp
   const auto& free_energy = input.params.free_energy;
   if (free_energy && free_energy->output_interval > 0 && options_.kind != RunKind::minimisation) {
     if (free_energy->separate_file) {
-      add<DhdlReporter>(reporters_, claim(names.dhdl, append_to).file, input.params, options_.xvg_legends);
+      add<DhdlReporter>(reporters_, claim(names.dhdl, append_to).file, input.params, options_.kind == RunKind::rerun,
+                        options_.xvg_legends);
     } else {
       energies_->include_samples(input.params);
     }
   }
+  if (append_to != nullptr && edr.kept_size > 0) energies_->continue_file(append_to->energies);
 
   // What would fail at the end of a long run fails now.
   if (options_.checkpoints) require_replaceable(names.checkpoint);
   if (options_.final_structure) {
     require_replaceable(names.structure);
     backup_name(names.structure, options_.backup_limit);
+  }
+  if (options_.final_structure || gromacs_saves_full_step(input, options_.is_one_of_several)) {
     last_frame_ = add<LastFrameReporter>(reporters_, options_.kind == RunKind::dynamics);
   }
 }
@@ -86,7 +99,7 @@ RunOutputs::Stream& RunOutputs::claim(const fs::path& path, const Checkpoint* ap
   }
   Stream& stream = *streams_.emplace_back(std::make_unique<Stream>(path));
   const auto place =
-      std::ranges::count(streams_, path.extension(), [](const auto& other) { return other->file.path().extension(); });
+      std::ranges::count(streams_, file_type(path), [](const auto& other) { return file_type(other->file.path()); });
   const FileMark* mark = append_to != nullptr ? find_mark(*append_to, path, place) : nullptr;
   if (mark == nullptr) {
     stream.backup = backup_name(path, options_.backup_limit);
@@ -142,7 +155,10 @@ Checkpoint RunOutputs::take_checkpoint(State state) {
   return checkpoint;
 }
 
-void RunOutputs::write_checkpoint(const Checkpoint& checkpoint) const {
+void RunOutputs::write_checkpoint(Checkpoint checkpoint) const {
+  if (gromacs_saves_full_step(input_, options_.is_one_of_several) && last_frame_->frame().place.is_last) {
+    checkpoint.full_step = full_step_of(last_frame_->frame());
+  }
   const fs::path& path = options_.names.checkpoint;
   const std::string bytes = encode_checkpoint(checkpoint, input_);
   if (options_.numbered_checkpoints) replace_file(with_suffix(path, text("_step{}", checkpoint.state.step)), bytes);
@@ -150,7 +166,7 @@ void RunOutputs::write_checkpoint(const Checkpoint& checkpoint) const {
 }
 
 void RunOutputs::write_final_structure() {
-  if (last_frame_ != nullptr) write_structure(options_.names.structure, last_frame_->frame());
+  if (options_.final_structure) write_structure(options_.names.structure, last_frame_->frame());
 }
 
 fs::path RunOutputs::write_blow_up_structure(const State& state) {
@@ -163,7 +179,7 @@ void RunOutputs::write_structure(const fs::path& path, Frame frame) const {
   const RunParams& params = input_.params;
   if (!params.periodic_molecules) make_molecules_whole(input_.system, frame.box, params.periodic_z, frame.positions);
   const FrameView view{.box = frame.box, .positions = frame.positions, .velocities = frame.velocities};
-  const auto encode = path.extension() == ".pdb" ? encode_pdb : encode_gro;
+  const auto encode = file_type(path) == ".pdb" ? encode_pdb : encode_gro;
   replace_file(path, encode(input_.system, view), backup_name(path, options_.backup_limit));
 }
 

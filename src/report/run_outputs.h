@@ -31,6 +31,7 @@ struct OutputOptions {
   bool checkpoints = true;
   bool xvg_legends = true;
   bool numbered_checkpoints = false;  ///< Keep each checkpoint, with its step in its name.
+  bool is_one_of_several = false;
 };
 
 /// The name under which the checkpoint before the latest is kept.
@@ -56,7 +57,7 @@ class RunOutputs {
 
   /// Syncs the files and records how far they have got. `state.step` must not have been reported.
   Checkpoint take_checkpoint(State state);
-  void write_checkpoint(const Checkpoint& checkpoint) const;
+  void write_checkpoint(Checkpoint checkpoint) const;
 
   /// The structure of the last step. It marks the run as finished, so it comes after the last checkpoint.
   void write_final_structure();

@@ -8,17 +8,24 @@
 
 namespace octomd {
 
+FrameFields TrrReporter::needs(StepPlace place) const {
+  // Which of its steps steepest descent accepts is not known ahead, so each is taken as if it were due.
+  if (schedule_.is_steepest_descent) place.step = 0;
+  return schedule_.trr(place);
+}
+
 void TrrReporter::report(const Frame& frame) {
-  const FrameFields fields = needs(frame.place);
-  FrameView view{.step = frame.place.step, .time = frame.time, .box = frame.box};
+  StepPlace place = frame.place;
+  if (schedule_.is_steepest_descent) place.step = ++accepted_steps_;
+  const FrameFields fields = schedule_.trr(place);
+  if (!fields.any()) return;
+  FrameView view{.step = frame.place.step,
+                 .time = frame.time,
+                 .box = frame.box,
+                 .lambda = lambda_at(lambda_, static_cast<double>(frame.place.step))};
   if (fields.positions) view.positions = frame.positions;
   if (fields.velocities) view.velocities = frame.velocities;
   if (fields.forces) view.forces = frame.forces;
-
-  // A minimiser finds out afterwards that a step was its last, and reports it again, with more fields.
-  if (schedule_.kind == RunKind::minimisation && last_step_ == view.step) file_.cut_to(last_frame_start_);
-  last_step_ = view.step;
-  last_frame_start_ = file_.size();
   file_.append(encode_trr_frame(view));
 }
 

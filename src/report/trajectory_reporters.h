@@ -1,10 +1,11 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <vector>
 
 #include "formats/output_file.h"
 #include "model/frame.h"
+#include "model/perturbation.h"
 #include "model/system.h"
 #include "report/output_schedule.h"
 
@@ -13,16 +14,17 @@ namespace octomd {
 
 class TrrReporter : public Reporter {
  public:
-  TrrReporter(OutputFile& file, const OutputSchedule& schedule) : file_(file), schedule_(schedule) {}
+  TrrReporter(OutputFile& file, const OutputSchedule& schedule, const RunParams& params)
+      : file_(file), schedule_(schedule), lambda_(lambda_ramp(params, LambdaKind::general)) {}
 
-  FrameFields needs(StepPlace place) const override { return schedule_.trr(place); }
+  FrameFields needs(StepPlace place) const override;
   void report(const Frame& frame) override;
 
  private:
   OutputFile& file_;
   const OutputSchedule& schedule_;
-  std::optional<std::int64_t> last_step_;
-  std::int64_t last_frame_start_ = 0;
+  LambdaRamp lambda_;
+  std::int64_t accepted_steps_ = 0;
 };
 
 /// Writes the atoms of `compressed-x-grps`.
@@ -41,17 +43,17 @@ class XtcReporter : public Reporter {
   std::vector<Vec3f> positions_;
 };
 
-/// Keeps the atoms of the last step.
+/// Keeps the frame of the last step.
 class LastFrameReporter : public Reporter {
  public:
   explicit LastFrameReporter(bool with_velocities) : with_velocities_(with_velocities) {}
 
   FrameFields needs(StepPlace place) const override {
-    return {.positions = place.is_last, .velocities = place.is_last && with_velocities_};
+    return {.energies = place.is_last, .positions = place.is_last, .velocities = place.is_last && with_velocities_};
   }
   void report(const Frame& frame) override {
-    frame_ = {.place = frame.place, .box = frame.box, .positions = frame.positions};
-    if (with_velocities_) frame_.velocities = frame.velocities;
+    frame_ = frame;
+    if (!with_velocities_) frame_.velocities.clear();
   }
 
   const Frame& frame() const { return frame_; }

@@ -100,8 +100,7 @@ double Thermostat::energy(Record record) const {
 
 void Thermostat::observe(Record record, const std::vector<std::string>& group_names,
                          std::vector<Observable>& observables) const {
-  const ThermostatParams& params = params_->thermostat;
-  if (params.kind == ThermostatKind::none || (links_ > 0 && !params.print_chain_variables)) return;
+  if (params_->thermostat.kind == ThermostatKind::none) return;
   for (int group = 0; group < baths_->count(); ++group) {
     const Record variables = record.subspan(first_entry_ + group * stride());
     if (links_ == 0) observables.push_back({"Lamb-" + group_names[group], "", variables[thermostat_scale]});

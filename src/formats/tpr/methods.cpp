@@ -1,9 +1,9 @@
 #include "formats/tpr/methods.h"
 
 #include <cmath>
-#include <map>
 
 #include "base/text.h"
+#include "formats/value_tree.h"
 
 namespace octomd::tpr {
 namespace {
@@ -68,52 +68,6 @@ PullCoordinate read_pull_coordinate(Stream& in, int number) {
   coordinate.k_b = in.number();
   return coordinate;
 }
-
-/// A tree of named values, flattened to paths such as "/applied-forces/electric-field/x/E0".
-class ValueTree {
- public:
-  explicit ValueTree(Stream& in) { read_object(in, "", 0); }
-
-  std::map<std::string, double> numbers;
-  std::map<std::string, std::string> words;
-
- private:
-  // NOLINTBEGIN(misc-no-recursion): the depth is bounded.
-  void read_object(Stream& in, const std::string& path, int depth) {
-    for (int count = in.count(9); count > 0; --count) read_value(in, path + "/" + in.name(), depth + 1);
-  }
-
-  void read_value(Stream& in, const std::string& path, int depth) {
-    if (depth > 16 || path.size() > 1024) in.fail("a module's settings are nested too deeply");
-    switch (in.uint8()) {
-      case 'O':
-        return read_object(in, path, depth);
-      case 'A':
-        for (int count = in.count(2); count > 0; --count) read_value(in, path, depth + 1);
-        return;
-      case 's':
-        words[path] = in.name();
-        return;
-      case 'b':
-      case 'c':
-      case 'u':
-        return set(path, in.uint8());
-      case 'i':
-        return set(path, in.int32());
-      case 'l':
-        return set(path, static_cast<double>(in.int64()));
-      case 'f':
-        return set(path, in.float32());
-      case 'd':
-        return set(path, in.float64());
-      default:
-        in.fail("a module's setting has an unknown type");
-    }
-  }
-  // NOLINTEND(misc-no-recursion)
-
-  void set(const std::string& path, double value) { numbers[path] = value; }
-};
 
 }  // namespace
 
@@ -231,8 +185,8 @@ std::array<ElectricField, 3> read_modules(Stream& in) {
 
   constexpr std::string_view forces = "/applied-forces/";
   constexpr std::string_view active = "/active";
-  for (const auto& [path, value] : settings.numbers) {
-    if (value == 0 || !path.starts_with(forces) || !path.substr(forces.size()).ends_with(active)) continue;
+  for (const auto& [path, values] : settings.numbers) {
+    if (values.back() == 0 || !path.starts_with(forces) || !path.substr(forces.size()).ends_with(active)) continue;
     in.refuse(path.substr(forces.size(), path.size() - forces.size() - active.size()) + "-active", "yes");
   }
   for (const auto& [path, value] : settings.words) {
@@ -242,7 +196,8 @@ std::array<ElectricField, 3> read_modules(Stream& in) {
   std::array<ElectricField, 3> fields;
   for (int axis = 0; axis < 3; ++axis) {
     const auto value = [&](std::string_view key) {
-      return in.finite(settings.numbers[text("{}electric-field/{}/{}", forces, "xyz"[axis], key)]);
+      const std::vector<double>& values = settings.numbers[text("{}electric-field/{}/{}", forces, "xyz"[axis], key)];
+      return values.empty() ? 0 : in.finite(values.back());
     };
     fields[axis] = {value("E0"), value("omega"), value("t0"), value("sigma")};
   }
