@@ -14,7 +14,7 @@ namespace octomd {
 namespace {
 
 constexpr std::int32_t magic = 0x4f435452;  // "OCTR"
-constexpr std::int32_t format_version = 1;
+constexpr std::int32_t record_version = 1;
 
 using Digest = std::array<std::uint8_t, MD5_DIGEST_LENGTH>;
 
@@ -32,7 +32,7 @@ Digest digest_of(const void* bytes, std::size_t size) {
 std::string encode_replay_record(const Replay& replay) {
   XdrWriter out;
   out.int32(magic);
-  out.int32(format_version);
+  out.int32(record_version);
   out.int64(replay.fingerprint);
   out.int64(replay.step);
   out.int32(replay.is_first_step ? 1 : 0);
@@ -46,14 +46,14 @@ std::string encode_replay_record(const Replay& replay) {
 }
 
 std::shared_ptr<const Replay> read_replay_record(XdrReader& in) {
-  if (in.remaining() < sizeof magic + sizeof format_version + sizeof(Digest)) return nullptr;
+  if (in.remaining() < sizeof magic + sizeof record_version + sizeof(Digest)) return nullptr;
   const std::size_t offset = in.position();
   const std::span<const unsigned char> bytes = in.bytes(in.remaining() - sizeof(Digest));
   if (!std::ranges::equal(in.bytes(sizeof(Digest)), digest_of(bytes.data(), bytes.size()))) return nullptr;
 
   XdrReader record(bytes, in.file_name(), offset);
   record.enter("the replay record");
-  if (record.int32() != magic || record.int32() != format_version) return nullptr;
+  if (record.int32() != magic || record.int32() != record_version) return nullptr;
   Replay replay{.fingerprint = record.int64(), .step = record.int64(), .is_first_step = record.int32() != 0};
   replay.shorter_list.resize(record.count(sizeof(double)));
   for (double& value : replay.shorter_list) value = record.float64();

@@ -15,7 +15,7 @@ namespace octomd {
 namespace {
 
 constexpr double molecule_spacing = 0.31;
-constexpr double cutoff = 0.9;
+constexpr double probe_cutoff = 0.9;
 
 /// Water on a shaken lattice, of a size that fills the device.
 struct Water {
@@ -49,11 +49,11 @@ double seconds_per_step(Device& device, const Water& water, std::optional<TileSh
   constexpr int repeats = 5;
   constexpr double steps_per_pruning = 6;
   const RunParams params{
-      .nonbonded = {.coulomb = CoulombKind::reaction_field, .coulomb_cutoff = cutoff, .lj_cutoff = cutoff}};
+      .nonbonded = {.coulomb = CoulombKind::reaction_field, .coulomb_cutoff = probe_cutoff, .lj_cutoff = probe_cutoff}};
   const AtomKinds kinds(water.system);
   Domain domain(device, water.system);
-  PairList list(domain, water.system, kinds, water.state.box, 3 / std::pow(molecule_spacing, 3), cutoff,
-                {.outer_radius = cutoff + 0.15, .inner_radius = cutoff + 0.02, .tiles = tiles});
+  PairList list(domain, water.system, kinds, water.state.box, 3 / std::pow(molecule_spacing, 3), probe_cutoff,
+                {.outer_radius = probe_cutoff + 0.15, .inner_radius = probe_cutoff + 0.02, .tiles = tiles});
   domain.set_box(water.state.box);
   domain.set_positions(water.state.positions);
   list.fit();
