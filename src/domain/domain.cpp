@@ -38,7 +38,9 @@ Domain::Domain(Device& device, const System& system, bool periodic_z, double mas
 }
 
 Domain::Domain(Device& device, const System& system, const RunParams& params, Communicator* ranks)
-    : Domain(device, system, params.periodic_z, at_initial_lambda(params, LambdaKind::mass, 0, 1), ranks) {}
+    : Domain(device, system, params.periodic_z, at_initial_lambda(params, LambdaKind::mass, 0, 1), ranks) {
+  open_corner_ = params.open_corner;
+}
 
 void Domain::reserve_slots(int count) {
   const int slots = (count + super_cluster_size - 1) / super_cluster_size * super_cluster_size;
@@ -112,7 +114,10 @@ void Domain::set_box(const Box& value) {
   const Vec3f a = narrow(value[0]);
   const Vec3f b = narrow(value[1]);
   const Vec3f c = narrow(value[2]);
-  device_->write(box, {DeviceBox{a.x, b.x, b.y, c.x, c.y, c.z, 1 / a.x, 1 / b.y, periodic_z_ ? 1 / c.z : 0}});
+  const Vec3f inverse = open_corner_ ? Vec3f{} : Vec3f{1 / a.x, 1 / b.y, periodic_z_ ? 1 / c.z : 0};
+  const Vec3f corner = narrow(open_corner_.value_or(Vec3{}));
+  device_->write(
+      box, {DeviceBox{a.x, b.x, b.y, c.x, c.y, c.z, inverse.x, inverse.y, inverse.z, corner.x, corner.y, corner.z}});
 }
 
 std::vector<Vec3f> Domain::read_velocities() const {

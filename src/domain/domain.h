@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/box.h"
@@ -124,6 +125,7 @@ class Domain {
   Device* device_;
   std::array<Range, 3> places_{}, slots_{};
   bool periodic_z_;
+  std::optional<Vec3> open_corner_;
   std::vector<float> charges_, inverse_masses_;
   std::vector<std::shared_ptr<Memory>> kept_;
 };

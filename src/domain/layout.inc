@@ -17,7 +17,7 @@ enum {
 typedef struct {
   float xx, yx, yy, zx;
   float zy, zz, inverse_xx, inverse_yy;
-  float inverse_zz, padding_0, padding_1, padding_2;
+  float inverse_zz, corner_x, corner_y, corner_z;  // The corner is zero unless no axis is periodic.
 } DeviceBox;
 
 enum {
@@ -56,8 +56,8 @@ typedef struct {
   int distance, reach;
 } Displacement;
 
-// It starts with the first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within their
-// buffers and end whatever the positions are. The host then goes back to the start of the batch.
+// It starts with the first thing that went wrong in a batch of steps. Kernels run on after it, so they must stay within
+// their buffers and end whatever the positions are. The host then goes back to the start of the batch.
 typedef struct {
   int trouble;
   int step_offset;

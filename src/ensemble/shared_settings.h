@@ -16,7 +16,6 @@ struct SharedSetting {
   std::size_t hash = 0;
   bool is_number = false;  ///< It is one number that means something to the user.
   double value = 0;
-  bool is_of_potential = false;  ///< Otherwise it is of the schedule or the coupling.
 
   std::string shown() const;
 };

@@ -2,24 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <span>
 #include <string_view>
 
-#include "base/error.h"
-#include "base/text.h"
 #include "model/atom_labels.h"
+#include "model/require.h"
 
 namespace octomd {
 namespace {
 
-template <typename... Args>
-void require(bool holds, fmt::format_string<Args...> pattern, Args&&... arguments) {
-  if (!holds) throw Error(ErrorKind::input, format_arguments(pattern, fmt::make_format_args(arguments...)));
-}
-
-/// Most values end up in single precision.
-bool is_finite(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
+bool is_finite(double value) { return fits_float(value); }
 template <typename T>
 bool is_finite(Vector3<T> v) {
   return is_finite(v.x) && is_finite(v.y) && is_finite(v.z);
@@ -160,8 +152,8 @@ void check_system(const System& system) {
 
 void check_forces(const System& system, const RunParams& params) {
   const NonbondedParams& pairs = params.nonbonded;
-  require_within("rcoulomb", pairs.coulomb_cutoff, 1e-3, 1e3);
-  require_within("rvdw", pairs.lj_cutoff, 1e-3, 1e3);
+  require_within("rcoulomb", pairs.coulomb_cutoff, 1e-3, no_cutoff);
+  require_within("rvdw", pairs.lj_cutoff, 1e-3, no_cutoff);
   if (pairs.lj_modifier == LjModifier::force_switch || pairs.lj_modifier == LjModifier::potential_switch) {
     require(pairs.lj_switch >= 0 && pairs.lj_switch < pairs.lj_cutoff, "rvdw-switch is {:g}, but rvdw is {:g}",
             pairs.lj_switch, pairs.lj_cutoff);

@@ -24,6 +24,9 @@ enum class DispersionCorrection : std::uint8_t {
   all_energy_and_pressure
 };
 
+/// Stands for no cut-off, in nm. So far out, single precision cannot tell atoms apart that are 1 pm from each other.
+inline constexpr double no_cutoff = 1e4;
+
 struct NonbondedParams {
   CoulombKind coulomb = CoulombKind::ewald;
   double coulomb_cutoff = 1;
@@ -99,6 +102,7 @@ struct BarostatParams {
   Matrix3 pressure{};         ///< `ref-p`, bar.
   Matrix3 compressibility{};  ///< Per bar.
   /// The temperature of C-rescale's noise, if it is constant; otherwise the first group's current `ref-t`.
+  /// 0 says that the run has none.
   std::optional<double> ensemble_temperature;
 };
 
@@ -161,7 +165,9 @@ struct RunParams {
   std::int64_t step_count = 0;  ///< `nsteps`; negative means no end.
   std::int64_t seed = 0;        ///< `ld-seed`
   int simulation_part = 1;
-  bool periodic_z = true;  ///< False for `pbc` = xy.
+  bool periodic_z = true;  ///< False for `pbc` = xy or no.
+  /// Set for `pbc` = no. The box is then only the region that the pair search divides into cells, and this its corner.
+  std::optional<Vec3> open_corner;
   bool periodic_molecules = false;
   NonbondedParams nonbonded;
   PmeParams pme;

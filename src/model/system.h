@@ -25,6 +25,7 @@ struct Atom {
   bool is_virtual_site = false;
   int residue = 0;  ///< Index into MoleculeType::residues.
   std::string name;
+  int atomic_number = 0;  ///< Not positive if it is no element, or unknown.
 };
 
 struct Residue {

@@ -36,14 +36,15 @@ typedef struct {
 
 INLINE Probe make_probe(DeviceBox box, float3 low, float3 high, float3 shift, float radius) {
   Probe probe;
-  probe.low = low - shift;
-  probe.high = high - shift;
+  probe.low = place_on_grid(box, low - shift);
+  probe.high = place_on_grid(box, high - shift);
   // Rounding can leave an atom just outside its column.
   probe.reach = radius + 1e-6f * (box.xx + box.yy + box.zz);
   return probe;
 }
 
 INLINE bool reaches_the_box(DeviceBox box, Probe probe, int shift) {
+  if (box.inverse_xx == 0.0f) return shift == shift_none;
   const bool periodic_z = box.inverse_zz != 0.0f;
   const bool reaches_z = periodic_z ? gap(probe.low.z, probe.high.z, 0.0f, box.zz) <= probe.reach : shift / 15 == 1;
   return reaches_z && gap(probe.low.x, probe.high.x, 0.0f, box.xx) <= probe.reach &&
