@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <exception>
-#include <limits>
 #include <utility>
 
+#include "api/handles.h"
 #include "api/nonbonded_engine.h"
 #include "api/session.h"
 #include "base/error.h"
@@ -14,10 +13,6 @@
 #include "octomd/octomd.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the types are named by the C header.
-struct octomd_input {
-  octomd::TprFile file;
-};
-
 struct octomd_simulation {
   octomd::Session session;
   std::atomic<bool> is_busy = false;
@@ -38,31 +33,6 @@ struct octomd_nonbonded {
 namespace octomd {
 namespace {
 
-static_assert(sizeof(Vec3f) == 3 * sizeof(float) && sizeof(Box) == 9 * sizeof(double));
-static_assert(OCTOMD_ERROR_USAGE + static_cast<int>(ErrorKind::unstable) == OCTOMD_ERROR_UNSTABLE);
-
-thread_local std::string last_error;
-
-template <typename Action>
-octomd_status guarded(Action action) noexcept {
-  try {
-    action();
-    return OCTOMD_OK;
-  } catch (const Error& error) {
-    last_error = error.hint().empty() ? error.what() : text("{}\n  hint: {}", error.what(), error.hint());
-    return static_cast<octomd_status>(OCTOMD_ERROR_USAGE + static_cast<int>(error.kind()));
-  } catch (const std::exception& error) {
-    last_error = error.what();
-    return OCTOMD_ERROR_OTHER;
-  }
-}
-
-template <typename T>
-T* given(T* pointer) {
-  if (pointer == nullptr) throw Error(ErrorKind::usage, "an argument is null");
-  return pointer;
-}
-
 template <typename Action>
 octomd_status with_session(octomd_simulation* simulation, Action action) noexcept {
   bool is_ours = false;
@@ -73,32 +43,6 @@ octomd_status with_session(octomd_simulation* simulation, Action action) noexcep
   });
   if (is_ours) simulation->is_busy = false;
   return status;
-}
-
-template <typename T>
-std::span<const T> array_of(const T* values, std::int64_t count, int width = 1) {
-  if (count < 0 || count > std::numeric_limits<int>::max()) throw Error(ErrorKind::usage, text("a count is {}", count));
-  return count == 0 ? std::span<const T>() : std::span(given(values), static_cast<std::size_t>(count) * width);
-}
-
-std::vector<Vec3f> vectors_of(const float* values, std::int64_t count) {
-  const std::span<const float> flat = array_of(values, count, 3);
-  std::vector<Vec3f> vectors;
-  vectors.reserve(flat.size() / 3);
-  for (std::size_t k = 0; k < flat.size(); k += 3) vectors.push_back({flat[k], flat[k + 1], flat[k + 2]});
-  return vectors;
-}
-
-Box box_of(const double* values) {
-  Box box;
-  for (int k = 0; k < 9; ++k) box[k / 3][k % 3] = given(values)[k];
-  return box;
-}
-
-Settings settings_of(const char* const* options) {
-  Settings settings;
-  for (; options != nullptr && options[0] != nullptr; options += 2) settings.add(options[0], given(options[1]));
-  return settings;
 }
 
 FrameFields fields_of(int fields) {
