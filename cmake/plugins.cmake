@@ -1,10 +1,31 @@
 # Plug-ins link what a machine may lack, so that the program need not. plugin_files() knows these two places.
 set(plugin_destination lib/octomd)
+if(SKBUILD)
+  set(plugin_destination ${SKBUILD_DATA_DIR}/lib/octomd)
+endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/sycl.cmake)
 
-find_package(MPI COMPONENTS C)
-if(MPI_C_FOUND AND NOT SKBUILD)
+# FindMPI ends the whole configuration if the compiler wrapper names headers that are not installed.
+function(find_usable_mpi)
+  find_program(MPI_C_COMPILER NAMES mpicc mpiicx mpiicc HINTS ${MPI_HOME} ENV MPI_HOME PATH_SUFFIXES bin)
+  if(MPI_C_COMPILER)
+    execute_process(COMMAND ${MPI_C_COMPILER} -E -include mpi.h -x c /dev/null RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    if(NOT status EQUAL 0)
+      return()
+    endif()
+  else()
+    unset(MPI_C_COMPILER CACHE) # The compiler may know MPI by itself, as Cray's does.
+  endif()
+  find_package(MPI QUIET COMPONENTS C)
+endfunction()
+
+if(OCTOMD_MPI)
+  find_usable_mpi()
+endif()
+if(NOT TARGET MPI::MPI_C)
+  message(STATUS "No plug-in for MPI, so octomd will not run under mpirun")
+else()
   add_library(octomd_mpi MODULE src/ranks/mpi_plugin.c)
   target_include_directories(octomd_mpi PRIVATE src)
   target_link_libraries(octomd_mpi PRIVATE MPI::MPI_C)

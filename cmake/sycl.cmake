@@ -13,6 +13,10 @@ endif()
 
 file(REAL_PATH ${OCTOMD_SYCL_COMPILER} sycl_compiler)
 cmake_path(SET sycl_root NORMALIZE ${sycl_compiler}/../..)
+if(NOT EXISTS ${sycl_root}include/sycl/sycl.hpp OR NOT EXISTS ${sycl_root}lib/libOpenCL.so)
+  message(STATUS "No sycl back end: ${sycl_root} lacks SYCL's headers or libOpenCL.so")
+  return()
+endif()
 set(sycl_source ${PROJECT_SOURCE_DIR}/src/device/sycl/sycl_plugin.cpp)
 set(sycl_plugin ${PROJECT_BINARY_DIR}/liboctomd_sycl.so)
 add_custom_command(

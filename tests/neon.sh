@@ -12,13 +12,14 @@ if [[ ! -d $libraries ]]; then
   apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o Dir::State::status=/dev/null
     -o Dir::State::Lists="$folder/apt/lists" -o Dir::Cache="$folder/apt")
   "${apt[@]}" update
-  "${apt[@]}" install --download-only --no-install-recommends libboost-program-options-dev libmd-dev libgmock-dev
-  for package in "$folder"/apt/archives/lib{boost,md,gtest,gmock}*.deb; do dpkg-deb --extract "$package" "$libraries"; done
+  "${apt[@]}" install --download-only --no-install-recommends libmd-dev libgmock-dev
+  for package in "$folder"/apt/archives/lib{md,gtest,gmock}*.deb; do dpkg-deb --extract "$package" "$libraries"; done
 fi
 
 cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Check -DOCTOMD_CPU_FLAGS=-O2 -DCMAKE_CXX_FLAGS=-w \
+  -DOCTOMD_TESTS=ON -DOCTOMD_LIBRARY=OFF -DOCTOMD_MPI=OFF \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_PREFIX_PATH="$libraries/usr" \
-  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 cmake --build "$folder" --parallel "$(nproc)" --target "${tests[@]}"
 for name in "${tests[@]}"; do
   OCTOMD_TEST_BACKENDS=cpu OMP_NUM_THREADS=2 qemu-aarch64 -L /usr/aarch64-linux-gnu "$folder/tests/$name" --gtest_brief=1 "$@"

@@ -49,7 +49,7 @@ for sanitizers in thread address,undefined; do
   # These checks keep every vector in memory, and the CPU's loops then take minutes to compile.
   [[ $sanitizers == thread ]] ||
     cpu_flags+=";-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,pointer-overflow,object-size,vptr"
-  cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Check -DCMAKE_CXX_COMPILER=clang++-16 -DOCTOMD_TESTS=OFF \
+  cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Check -DCMAKE_CXX_COMPILER=clang++-16 -DOCTOMD_LIBRARY=OFF \
     -DCMAKE_CXX_FLAGS="-fsanitize=$sanitizers -gline-tables-only -w" -DOCTOMD_CPU_FLAGS="$cpu_flags"
   cmake --build "$folder" --parallel "$(nproc)" --target octomd
   rm -rf "$folder/runs"

@@ -1,13 +1,11 @@
 #include "cli/flags.h"
 
 #include <algorithm>
-#include <boost/program_options/errors.hpp>
-#include <boost/program_options/options_description.hpp>
-#include <boost/program_options/parsers.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -15,7 +13,6 @@
 namespace octomd {
 namespace {
 
-namespace po = boost::program_options;
 using Type = Flag::Type;
 
 template <typename Number>
@@ -51,42 +48,50 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-void reject_unknown_flags(std::span<const Flag> known, Arguments arguments, std::string_view command) {
+const Flag* find_flag(std::span<const Flag> known, std::string_view name) {
+  const auto found = std::ranges::find(known, name, &Flag::name);
+  return found == known.end() ? nullptr : &*found;
+}
+
+[[noreturn]] void reject_flag(std::span<const Flag> known, std::string_view name, std::string_view command) {
   std::vector<std::string> spellings;
   for (const Flag& flag : known) {
     spellings.push_back(text("-{}", flag.name));
     if (flag.type == Type::toggle) spellings.push_back(text("-no{}", flag.name));
   }
-  for (std::string_view word : arguments) {
-    if (!looks_like_flag(word)) continue;
-    if (word.starts_with("--")) word.remove_prefix(1);
-    word = word.substr(0, word.find('='));
-    if (std::ranges::find(spellings, word) == spellings.end()) {
-      throw Error(ErrorKind::usage, text("octomd {} has no flag {}", command, word),
-                  suggest(word, spellings, text("`octomd {} -h` lists the flags", command)));
-    }
-  }
+  throw Error(ErrorKind::usage, text("octomd {} has no flag -{}", command, name),
+              suggest(text("-{}", name), spellings, text("`octomd {} -h` lists the flags", command)));
 }
 
-std::vector<po::option> split_into_flags(std::span<const Flag> known, Arguments arguments) {
-  po::options_description description;
-  for (const Flag& flag : known) {
-    const std::string name(flag.name);
-    // Every value is optional here, so that a missing one gets our own message.
-    auto* value = po::value<std::vector<std::string>>()->implicit_value({}, "");
-    description.add_options()(name.c_str(), flag.type == Type::list ? value->multitoken() : value);
-    if (flag.type == Type::toggle) description.add_options()(("no" + name).c_str(), "");
+/// A flag with the words that belong to it. Without a flag, it is one operand.
+struct Phrase {
+  const Flag* flag = nullptr;
+  std::vector<std::string> words;
+};
+
+/// GROMACS's grammar: one dash or two, "no" before a toggle, and values that may be left out.
+std::vector<Phrase> split_into_phrases(std::span<const Flag> known, Arguments arguments, std::string_view command) {
+  std::vector<Phrase> phrases;
+  for (std::string_view word : arguments) {
+    if (!looks_like_flag(word)) {
+      const Flag* last = phrases.empty() ? nullptr : phrases.back().flag;
+      if (last == nullptr || (last->type != Type::list && !phrases.back().words.empty())) phrases.emplace_back();
+      phrases.back().words.emplace_back(word);
+      continue;
+    }
+    word.remove_prefix(word.starts_with("--") ? 2 : 1);
+    const std::string_view name = word.substr(0, word.find('='));
+    const Flag* negated = word.starts_with("no") ? find_flag(known, word.substr(2)) : nullptr;
+    if (const Flag* flag = find_flag(known, name)) {
+      phrases.push_back({flag});
+      if (name != word) phrases.back().words.emplace_back(word.substr(name.size() + 1));
+    } else if (negated != nullptr && negated->type == Type::toggle) {
+      phrases.push_back({negated, {"no"}});
+    } else {
+      reject_flag(known, word, command);
+    }
   }
-  namespace style = po::command_line_style;
-  try {
-    return po::command_line_parser(std::vector(arguments.begin(), arguments.end()))
-        .options(description)
-        .style(style::allow_long | style::long_allow_next | style::long_allow_adjacent | style::allow_long_disguise)
-        .run()
-        .options;
-  } catch (const po::error& error) {
-    throw Error(ErrorKind::usage, error.what());
-  }
+  return phrases;
 }
 
 /// What the flag takes, if `value` is not such a thing.
@@ -126,19 +131,14 @@ std::string wrap_names(std::span<const Flag> flags, Flag::Support support) {
 }  // namespace
 
 Flags::Flags(std::span<const Flag> known, Arguments arguments, std::string_view command) : known_(known) {
-  reject_unknown_flags(known, arguments, command);
-  for (const po::option& option : split_into_flags(known, arguments)) {
+  for (const auto& [flag, words] : split_into_phrases(known, arguments, command)) {
     std::string value;
-    for (const std::string& word : option.value) value += value.empty() ? word : ' ' + word;
-    if (option.string_key.empty()) {
+    for (const std::string& word : words) value += value.empty() ? word : ' ' + word;
+    if (flag == nullptr) {
       operands_.push_back(value);
       continue;
     }
-    auto flag = std::ranges::find(known, option.string_key, &Flag::name);
-    if (flag == known.end()) {
-      flag = std::ranges::find(known, option.string_key.substr(2), &Flag::name);
-      value = "no";
-    } else if (flag->type == Type::toggle) {
+    if (flag->type == Type::toggle) {
       const bool is_no = value == "no" || value == "false" || value == "0";
       if (!is_no && !value.empty() && value != "yes" && value != "true" && value != "1") operands_.push_back(value);
       value = is_no ? "no" : "yes";
@@ -147,7 +147,7 @@ Flags::Flags(std::span<const Flag> known, Arguments arguments, std::string_view 
       throw Error(ErrorKind::usage,
                   text("-{} takes {}{}", flag->name, *need, value.empty() ? "" : text(", not '{}'", value)));
     }
-    if (flag->type == Type::list) lists_.emplace(flag->name, option.value);
+    if (flag->type == Type::list) lists_.emplace(flag->name, words);
     if (const auto [entry, is_new] = values_.emplace(flag->name, value); !is_new && entry->second != value) {
       throw Error(ErrorKind::usage, text("-{} is given twice, as '{}' and as '{}'", flag->name, entry->second, value));
     }
