@@ -16,11 +16,18 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-OCTOMD = str(Path(os.environ.get("OCTOMD", Path(__file__).parent.parent / "build" / "octomd")).resolve())
+ROOT = Path(__file__).resolve().parents[1]
+OCTOMD = str(Path(os.environ.get("OCTOMD", ROOT / "build" / "octomd")).resolve())
 TIMEOUT_SECONDS = 600
 
 
-def run(command: list[str], status: int = 0, answer: str = "", env: Mapping[str, str] | None = None) -> str:
+def run(
+    command: list[str],
+    status: int = 0,
+    answer: str = "",
+    env: Mapping[str, str] | None = None,
+    seconds: int = TIMEOUT_SECONDS,
+) -> str:
     """Returns all that the command printed. It must end with the given status."""
     done = subprocess.run(
         command,
@@ -29,11 +36,16 @@ def run(command: list[str], status: int = 0, answer: str = "", env: Mapping[str,
         stderr=subprocess.STDOUT,
         text=True,
         env={**os.environ, **(env or {})},
-        timeout=TIMEOUT_SECONDS,
+        timeout=seconds,
         check=False,
     )
     assert done.returncode == status, f"{' '.join(command)} ended with {done.returncode}:\n{done.stdout}"
     return done.stdout
+
+
+def code_blocks(page: str) -> list[tuple[str, str]]:
+    """The language and the text of each, for a page of the manual."""
+    return re.findall(r"^```(\w*)\n(.*?)^```$", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
 def gmx(words: str, answer: str = "") -> str:

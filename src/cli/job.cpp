@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "cli/summaries.h"
+#include "report/log_parameters.h"
 
 namespace octomd {
 
@@ -20,8 +21,8 @@ void Job::start(const std::vector<std::string>& choices) const {
   const std::string notes = as_lines(options.notes, "Note: ");
 
   say(backups + (options.quiet ? "" : text("octomd {}\n{}{}", version(), summary, notes)));
-  outputs.log(text("octomd {}\nCommand line:\n  {}\n\n{}{}\n{}\nStarted mdrun on rank 0 {}\n\n", version(),
-                   command_line, summary, notes, as_lines(choices), local_time()));
+  outputs.log(text("{}{}{}{}\n{}\nStarted mdrun on rank 0 {}\n\n", log_heading, input_parameters(input), summary, notes,
+                   as_lines(choices), local_time()));
 }
 
 void Job::announce(const std::string& lines) const {

@@ -21,7 +21,7 @@ struct Job {
   Device& device;
   RunOutputs& outputs;
   const Member& member;
-  std::string command_line;
+  std::string log_heading;
   Stopwatch since_launch;
 
   /// The point of no return, which all simulations pass together: the outputs are backed up or cut back, and the log

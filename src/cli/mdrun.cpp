@@ -16,6 +16,7 @@
 #include "cli/engine_flags.h"
 #include "cli/gmx_variables.h"
 #include "cli/job.h"
+#include "cli/log_heading.h"
 #include "cli/plumed.h"
 #include "cli/ranks.h"
 #include "cli/restart.h"
@@ -25,18 +26,6 @@
 
 namespace octomd {
 namespace {
-
-/// The copy in the log can be pasted into a shell.
-std::string command_line(Arguments arguments) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./,:=+@%";
-  std::string line = "octomd mdrun";
-  for (const std::string& word : arguments) {
-    std::string quoted;
-    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    line += word.empty() || word.find_first_not_of(plain) != std::string::npos ? text(" '{}'", quoted) : ' ' + word;
-  }
-  return line;
-}
 
 void set_niceness(MdrunOptions& options) {
   if (options.niceness != 0 && setpriority(PRIO_PROCESS, 0, options.niceness) != 0) {
@@ -111,7 +100,7 @@ void refuse_shared_files(const OutputOptions& outputs, Ensemble& ensemble) {
 /// What all simulations of the command have in common.
 struct Invocation {
   const Flags& flags;
-  std::string command_line;
+  std::string log_heading;
   Stopwatch since_launch;
 };
 
@@ -136,7 +125,7 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
 
   try {
     const bool is_finished =
-        run({options, input, *device, outputs, member, invocation.command_line, invocation.since_launch});
+        run({options, input, *device, outputs, member, invocation.log_heading, invocation.since_launch});
     outputs.log(text("Finished mdrun on rank 0 {}\n\n", local_time()));
     return is_finished;
   } catch (const Error& error) {
@@ -174,7 +163,7 @@ int run_on_ranks(Communicator& world, Arguments arguments, const Stopwatch& sinc
     return EXIT_SUCCESS;
   }
   if (flags.word("plumed")) Plumed::prepare_loading();
-  const Invocation invocation{flags, command_line(arguments), since_launch};
+  const Invocation invocation{flags, log_heading(arguments, world), since_launch};
   const std::vector<std::filesystem::path> folders = read_folders(flags);
   std::atomic<bool> are_finished = true;
   run_members(world, static_cast<int>(folders.size()), [&](const Member& member) {

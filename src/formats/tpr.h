@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/run_params.h"
@@ -28,6 +29,8 @@ struct TprFile {
   /// Each setting or interaction that the model has no place for, by its .mdp or topology name: "awh = yes".
   /// Unless this is empty, the model is not what the file asks for and must not be run.
   std::vector<std::string> unsupported;
+  /// The .mdp options that the model may leave out since they do not change this run, for the log: {"rtpi", "0.05"}.
+  std::vector<std::pair<std::string, std::string>> idle_options;
 };
 
 /// Throws an input Error if the file is missing, truncated, damaged or no .tpr, and an unsupported Error if it is

@@ -14,11 +14,10 @@ void LogReporter::report(const Frame& frame) {
                     energy_table(frame.energies)));
 }
 
-std::string energy_table(std::span<const Observable> energies) {
+std::string term_rows(std::span<const Observable> terms) {
   constexpr std::size_t columns = 5;
   constexpr std::size_t column_width = 15;
-  const std::vector<Observable> terms = main_terms(energy_file_terms(energies));
-  std::string table = "   Energies (kJ/mol)\n";
+  std::string table;
   for (std::span<const Observable> rest = terms; !rest.empty();) {
     const auto row = rest.first(std::min(columns, rest.size()));
     std::string names;
@@ -31,6 +30,10 @@ std::string energy_table(std::span<const Observable> energies) {
     rest = rest.subspan(row.size());
   }
   return table;
+}
+
+std::string energy_table(std::span<const Observable> energies) {
+  return "   Energies (kJ/mol)\n" + term_rows(main_terms(energy_file_terms(energies)));
 }
 
 std::string performance_lines(const Timing& timing) {

@@ -24,7 +24,10 @@ class LogReporter : public Reporter {
   const OutputSchedule& schedule_;
 };
 
-/// The main terms in rows of five, each below its name.
+/// Rows of five values, each below its name.
+std::string term_rows(std::span<const Observable> terms);
+
+/// The main terms, with their heading.
 std::string energy_table(std::span<const Observable> energies);
 
 /// How long a stretch of steps took.

@@ -60,6 +60,9 @@ RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkp
   Stream& edr = claim(names.energies, append_to);
   energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, input.state.step,
                                   options_.kind == RunKind::minimisation ? 0 : input.params.time_step);
+  if (options_.kind == RunKind::dynamics) {
+    drift_ = add<DriftReporter>(reporters_, input.params, input.system.atom_count(), options_.simulation_part);
+  }
   if (schedule_.has_trr()) add<TrrReporter>(reporters_, claim(names.trr, append_to).file, schedule_, input.params);
   if (schedule_.has_xtc()) add<XtcReporter>(reporters_, claim(names.xtc, append_to).file, schedule_, input.system);
   const PullParams& pull = input.params.pull;
@@ -137,10 +140,7 @@ std::vector<Reporter*> RunOutputs::reporters() const {
 }
 
 void RunOutputs::log_averages() {
-  const EnergySums& run = energies_->whole_run();
-  if (run.samples == 0) return;
-  log(text("\t<====  A V E R A G E S  ====>\n\n\tStatistics over {} steps using {} frames\n\n{}\n", run.steps,
-           run.samples, energy_table(energies_->averages())));
+  log((drift_ != nullptr ? drift_->summary() : "") + averages_section(energies_->whole_run(), energies_->averages()));
 }
 
 Checkpoint RunOutputs::take_checkpoint(State state) {

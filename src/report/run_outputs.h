@@ -12,6 +12,7 @@
 #include "formats/tpr.h"
 #include "report/energy_reporter.h"
 #include "report/log.h"
+#include "report/log_summary.h"
 #include "report/output_schedule.h"
 #include "report/trajectory_reporters.h"
 
@@ -83,6 +84,7 @@ class RunOutputs {
   std::vector<std::unique_ptr<Reporter>> reporters_;
   Stream* log_ = nullptr;
   EnergyReporter* energies_ = nullptr;
+  DriftReporter* drift_ = nullptr;
   LastFrameReporter* last_frame_ = nullptr;
 };
 

@@ -79,11 +79,12 @@ class SettingsReader {
     params_.first_step = in_.int64();
     params_.simulation_part = in_.int32();
     if (in_.has(multiple_time_stepping) && in_.flag()) read_time_step_levels();
-    if (in_.has(mass_repartitioning)) in_.real();  // grompp has already moved the mass.
+    if (in_.has(mass_repartitioning)) in_.idle("mass-repartition-factor", in_.real());  // grompp has applied it.
     if (in_.has(ensemble_temperature)) {
       const std::string_view setting =
           in_.choice("ensemble-temperature-setting", {"not-available", "constant", "variable", "auto"});
       const double temperature = in_.number();
+      in_.idle_word("ensemble-temperature-setting", setting);
       if (setting == "constant") params_.barostat.ensemble_temperature = temperature;
       if (setting == "not-available") params_.barostat.ensemble_temperature = 0;
     }
@@ -105,7 +106,8 @@ class SettingsReader {
     choose<bool>("cutoff-scheme", {{"Verlet", true}, {"group"}});
     in_.int32();  // ns-type
     params_.pair_list.interval = in_.int32();
-    in_.skip_fields("ir");  // ndelta, rtpi
+    in_.int32();  // ndelta
+    in_.idle("rtpi", in_.real());
     params_.com_removal_interval = in_.interval();
     params_.com_removal = choose<ComRemoval>(
         "comm-mode", {{"linear", ComRemoval::linear},
@@ -114,10 +116,11 @@ class SettingsReader {
                       {"linear-acceleration-correction", ComRemoval::linear_acceleration_correction}});
     if (params_.com_removal_interval == 0) params_.com_removal = ComRemoval::none;
     const int restart_interval = in_.int32();
+    in_.idle("nstcgsteep", restart_interval);
     if (auto* minimisation = std::get_if<Minimisation>(&params_.method)) {
       minimisation->restart_interval = restart_interval;
     }
-    in_.int32();  // nbfgscorr
+    in_.idle("nbfgscorr", in_.int32());
     for (int* interval :
          {&output.log, &output.positions, &output.velocities, &output.forces, &output.energy, &output.compressed}) {
       *interval = in_.interval();
@@ -160,7 +163,7 @@ class SettingsReader {
                                                               {"Potential-switch"},
                                                               {"Exact-cutoff", false},
                                                               {"Force-switch"}});
-    in_.real();  // rcoulomb-switch
+    in_.idle("rcoulomb-switch", in_.real());
     pairs.coulomb_cutoff = in_.number();
     has_lj_mesh_ =
         choose<bool>("vdwtype", {{"Cut-off", false}, {"Switch"}, {"Shift"}, {"User"}, {"Encad-shift"}, {"PME", true}});
@@ -180,7 +183,7 @@ class SettingsReader {
                                                   {"AllEner", DispersionCorrection::all_energy}});
     pairs.epsilon_r = in_.number();
     pairs.epsilon_rf = in_.number();
-    in_.real();  // table-extension
+    in_.idle("table-extension", in_.real());
     if (!in_.has(no_implicit_solvent)) {
       in_.skip_fields("iirr");
       if (in_.int32() > 0) in_.refuse("implicit-solvent");
@@ -190,7 +193,7 @@ class SettingsReader {
 
   void read_mesh() {
     PmeParams& pme = params_.pme;
-    in_.real();  // fourierspacing, from which grompp chose the grid.
+    in_.idle("fourierspacing", in_.real());  // grompp chose the grid from it.
     for (int& points : pme.grid) points = in_.int32();
     pme.order = in_.int32();
     pme.tolerance = in_.number();
@@ -198,6 +201,7 @@ class SettingsReader {
     pme.slab_correction = in_.choice("ewald-geometry", {"3d", "3dc"}) == "3dc";
     pme.epsilon_surface = in_.number();
     const auto rule = static_cast<LjGridRule>(in_.index(2, "lj-pme-comb-rule"));
+    in_.idle_word("lj-pme-comb-rule", rule == LjGridRule::geometric ? "Geometric" : "Lorentz-Berthelot");
     if (has_lj_mesh_) params_.nonbonded.lj_pme = rule;
   }
 
@@ -250,31 +254,36 @@ class SettingsReader {
     RestraintParams& restraints = params_.restraints;
     restraints.distance_restraints = choose<bool>("disre", {{"no", false}, {"simple", true}, {"ensemble"}});
     restraints.distance_weights_equal = in_.choice("disre-weighting", {"conservative", "equal"}) == "equal";
-    in_.flag();  // disre-mixed, which only changes time averaging.
+    in_.idle_word("disre-mixed", in_.flag() ? "true" : "false");  // It only changes time averaging.
     restraints.distance_force_constant = in_.number();
-    const double averaging_time = in_.number();
+    const double averaging_time = in_.idle("dr-tau", in_.number());
     if (averaging_time != 0 && has_distance_restraints()) in_.refuse("disre-tau", text("{:g}", averaging_time));
-    in_.skip_fields("irri");  // nstdisreout, and the options of orientation restraints.
+    in_.idle("nstdisreout", in_.int32());
+    for (const char* option : {"orire-fc", "orire-tau"}) in_.idle(option, in_.real());
+    in_.idle("nstorireout", in_.int32());
   }
 
   void read_solvers() {
-    const double initial_step = in_.number();
-    const double force_tolerance = in_.number();
+    const double initial_step = in_.idle("emstep", in_.number());
+    const double force_tolerance = in_.idle("emtol", in_.number());
     if (auto* minimisation = std::get_if<Minimisation>(&params_.method)) {
       minimisation->initial_step = initial_step;
       minimisation->force_tolerance = force_tolerance;
     }
-    in_.skip_fields("bir");  // Shake-SOR, and the options of shell particles.
+    in_.idle_word("Shake-SOR", in_.flag() ? "true" : "false");
+    in_.idle("niter", in_.int32());
+    in_.idle("fcstep", in_.real());
     ConstraintParams& constraints = params_.constraints;
     constraints.shake = in_.choice("constraint-algorithm", {"LINCS", "SHAKE"}) == "SHAKE";
     constraints.lincs_order = in_.int32();
     constraints.lincs_warn_angle = in_.real();
     constraints.lincs_iterations = in_.int32();
-    in_.real();  // bd-fric
+    in_.idle("bd-fric", in_.real());
     params_.seed = in_.int64();
     if (in_.number_matrix() != Matrix3{}) in_.refuse("deform");
     if (in_.number() != 0) in_.refuse("cos-acceleration");
-    in_.skip_fields("iiiirrrr");  // userint and userreal
+    for (int k = 1; k <= 4; ++k) in_.idle_word(text("userint{}", k), text("{}", in_.int32()));
+    for (int k = 1; k <= 4; ++k) in_.idle(text("userreal{}", k), in_.real());
   }
 
   void read_groups() {

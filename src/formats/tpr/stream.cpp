@@ -54,6 +54,11 @@ void Stream::skip_fields(std::string_view layout) {
   }
 }
 
+double Stream::idle(std::string_view option, double value) {
+  idle_word(option, text("{:g}", value));
+  return value;
+}
+
 void Stream::refuse(std::string what) {
   if (std::ranges::find(refusals_, what) == refusals_.end()) refusals_.push_back(std::move(what));
 }

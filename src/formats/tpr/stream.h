@@ -86,10 +86,16 @@ class Stream : public XdrReader {
   void refuse(std::string_view option, std::string_view value);
   std::vector<std::string> take_refusals() { return std::move(refusals_); }
 
+  /// Notes a value for TprFile::idle_options, and returns it.
+  double idle(std::string_view option, double value);
+  void idle_word(std::string_view option, std::string_view value) { idle_options_.emplace_back(option, value); }
+  auto take_idle_options() { return std::move(idle_options_); }
+
  private:
   int version_ = 0;
   bool is_packed_ = false;
   std::vector<std::string> refusals_;
+  std::vector<std::pair<std::string, std::string>> idle_options_;
 };
 
 }  // namespace octomd::tpr
