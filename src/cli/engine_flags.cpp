@@ -154,7 +154,7 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
                  {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
                  {"pairkernel", choice, "auto|rows|tiles", "The GPU's pair kernel; auto times both on first use"},
                  {"tunepme", toggle, "yes", "Tune the Ewald splitting, cut-off and grid, at equal accuracy"},
-                 {"reprod", toggle, "no", "The same bits in every run on this device, also across restarts"},
+                 {"reprod", toggle, "", "The same bits in every run on this device, also across restarts"},
              });
   return with_help_flags(std::move(own));
 }

@@ -27,10 +27,11 @@ struct Command {
 
 constexpr std::array commands = {
     Command{"mdrun", "Run a simulation, as gmx mdrun does", mdrun_command, mdrun_flags},
-    Command{"check", "Say what an input is, whether it can be run, and what it will take", check_command},
+    Command{"check", "Say what an input is, whether it can be run, and what it will take", check_command, check_flags},
     Command{"bench", "Measure the speed of an input, and the time of each kernel", bench_command, bench_flags},
     Command{"report", "Plot an energy file on one HTML page", report_command, report_flags},
     Command{"devices", "List the devices, and say why any cannot be used", devices_command},
+    Command{"stand-in", "Make a gmx that gives mdrun to octomd, and print its folder", stand_in_command},
 };
 
 std::string usage() {
@@ -71,6 +72,16 @@ std::size_t count_common_flags(Arguments arguments) {
   return count;
 }
 
+/// `command` is the real gmx, and then what its stand-in was given.
+int dispatch_for_gmx(Arguments command) {
+  const Arguments words = command.subspan(1);
+  const auto name = words.begin() + static_cast<std::ptrdiff_t>(count_common_flags(words));
+  if (name == words.end() || *name != "mdrun") return gmx_command(command, std::nullopt);
+  std::vector own(name + 1, words.end());
+  own.insert(own.end(), words.begin(), name);
+  return gmx_command(command, own);
+}
+
 int dispatch(Arguments words) {
   const Arguments common = words.first(count_common_flags(words));
   const Arguments arguments = words.subspan(common.size());
@@ -83,6 +94,7 @@ int dispatch(Arguments words) {
     print(text("octomd {}\n", version()));
     return EXIT_SUCCESS;
   }
+  if (name == "__gmx" && arguments.size() > 1) return dispatch_for_gmx(arguments.subspan(1));
   if (name == "__complete" && arguments.size() > 1) {
     print(complete(arguments.subspan(1)));
     return EXIT_SUCCESS;
