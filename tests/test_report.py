@@ -1,6 +1,7 @@
 """`octomd report`, with `gmx energy` as the oracle of what a page shows."""
 
 import json
+import re
 import struct
 from html.parser import HTMLParser
 from pathlib import Path
@@ -16,6 +17,7 @@ class Page(HTMLParser):
 
     def __init__(self, name: str) -> None:
         super().__init__()
+        self.title = ""
         self.tags: list[str] = []
         self.words: list[str] = []
         self.links: list[str] = []
@@ -27,9 +29,11 @@ class Page(HTMLParser):
         self.tags.append(tag)
         self.links += [key for key, _ in attrs if key in ("src", "href")]
         if rows := dict(attrs).get("data-rows"):
-            self.plots[self.words[-2]] = np.array([[time, *band] for time, band, *_ in json.loads(rows)])
+            self.plots[self.title] = np.array([[time, *band] for time, band, *_ in json.loads(rows)])
 
     def handle_data(self, data: str) -> None:
+        if self.tags and self.tags[-1] == "h2":
+            self.title = data
         if self.tags and self.tags[-1] not in ("script", "style"):
             self.words.append(data)
 
@@ -111,3 +115,46 @@ def test_names_from_the_input_stay_text() -> None:
     assert "<img>.edr" in page.words
     assert page.tags.count("script") == 1
     assert "img" not in page.tags
+
+
+def in_browser(name: str) -> str:
+    """The page as Chromium holds it after its scripts have run, and all that they logged."""
+    flags = [
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--enable-logging=stderr",
+    ]
+    return run(
+        [
+            "chromium",
+            *flags,
+            f"--user-data-dir={Path('profile').resolve()}",
+            "--dump-dom",
+            Path(name).resolve().as_uri(),
+        ]
+    )
+
+
+def test_a_browser_draws_runs_of_different_lengths_in_one_plot() -> None:
+    write_edr("low.edr", ["Potential", "Total Energy"], [[100 + step, 5] for step in range(11)])
+    write_edr("<b>high.edr", ["Potential", "Pressure"], [[900 - step / 100, 1] for step in range(2001)])
+    report("low <b>high.edr")
+    assert "2. <b>high.edr" in Page("runs.html").words
+
+    # The probe reads back what was drawn: for each plot, whether it has pixels in the colour of each run.
+    probe = """<script>window.addEventListener("load", () => {
+      for (const plot of Array.from(document.querySelectorAll(".plot"))) {
+        const canvas = plot.querySelectorAll("canvas")[0];
+        const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+        const has = (rgb) => pixels.some((_, k) => k % 4 == 0 && rgb.every((c, i) => Math.abs(pixels[k + i] - c) < 6));
+        plot.dataset.drawn = [has([0x1f, 0x63, 0xa8]), has([0xd5, 0x5e, 0x00])];
+      }})</script>"""
+    Path("probed.html").write_text(Path("runs.html").read_text() + probe)
+    shown = in_browser("probed.html")
+    assert "CONSOLE" not in shown
+    # Potential, Total Energy, Pressure and Drift.
+    assert re.findall(r'data-drawn="(.*?)"', shown) == ["true,true", "true,false", "false,true", "true,false"]
+    ticks = [float(tick) for tick in re.findall(r'axis-label-y">([-\d.]+)<', shown.split("<h2>")[1])]
+    assert min(ticks) <= 200 and max(ticks) >= 800

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,7 @@ struct HealthPage {
   std::vector<std::string> warnings;  ///< What is wrong with the energies. The page says so too.
 };
 
-/// Plots of the energy, temperature, pressure, density and drift in an .edr file, and a table of all its terms.
-HealthPage make_health_page(const std::filesystem::path& energies);
+/// Plots of the energy, temperature, pressure, density and drift in one or more .edr files, and tables of all terms.
+HealthPage make_health_page(std::span<const std::filesystem::path> files);
 
 }  // namespace octomd
