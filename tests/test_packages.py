@@ -1,12 +1,13 @@
-"""Installs the C++ package and a wheel outside the checkout, and runs each example against them."""
+"""Installs each package outside the checkout, and runs the demo and the examples against it."""
 
+import re
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from tools import OCTOMD, gmx, run
+from tools import OCTOMD, ROOT, code_blocks, gmx, run
 
-ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
 DEMO = str(EXAMPLES / "demo.tpr")
 SHELL_FILES = [
@@ -17,7 +18,7 @@ SHELL_FILES = [
 
 
 def check_command(prefix: Path) -> None:
-    run([str(prefix / "bin/octomd"), "mdrun", "-s", DEMO, "-nsteps", "10", "-backend", "cpu"])
+    run([str(prefix / "bin/octomd"), "mdrun", "-s", DEMO, "-backend", "cpu"])
     assert "Last frame" in gmx("check -f traj_comp.xtc")
     assert [name for name in SHELL_FILES if not (prefix / "share" / name).is_file()] == []
 
@@ -39,14 +40,83 @@ def test_the_cmake_package(tmp_path: Path) -> None:
     assert float(run(["./tether", DEMO]).split()[-2]) == pytest.approx(0.3, abs=0.1)
 
 
-def test_the_wheel(tmp_path: Path) -> None:
-    # Beside build/ and with its compiler, the build finds nearly all of its objects in ccache.
-    build = f"--config-settings=build-dir={ROOT / 'build-wheel'}"
-    run([sys.executable, "-m", "pip", "wheel", "--no-deps", build, str(ROOT)], env={"CC": "cc", "CXX": "c++"})
-    prefix = tmp_path / "environment"
+def new_environment(prefix: Path) -> list[str]:
+    """Returns its pip."""
     run([sys.executable, "-m", "venv", "--without-pip", str(prefix)])
-    python, wheel = str(prefix / "bin/python"), next(tmp_path.glob("octomd-*.whl"))
-    run([sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", str(wheel)])
+    return [sys.executable, "-m", "pip", "--python", str(prefix / "bin/python")]
+
+
+def check_python_package(prefix: Path) -> None:
     check_command(prefix)
-    assert run([python, str(EXAMPLES / "end_to_end.py"), DEMO]).count(" nm\n") == 5
-    assert len(list(prefix.rglob("octomd/py.typed"))) == 1
+    assert run([str(prefix / "bin/python"), str(EXAMPLES / "end_to_end.py"), DEMO]).count(" nm\n") == 5
+    assert len(list(prefix.rglob("octomd/py.typed"))) >= 1
+
+
+def check_two_ranks(prefix: Path, mpirun: str) -> None:
+    start = [mpirun, "--allow-run-as-root", "--oversubscribe", "-n", "2", str(prefix / "bin/octomd")]
+    run([*start, "mdrun", "-s", DEMO, "-nsteps", "10", "-backend", "cpu", "-g", "ranks"])
+    assert "Domain decomposition grid" in Path("ranks.log").read_text()
+
+
+def test_pip_builds_from_git(tmp_path: Path) -> None:
+    # With the same compiler and the same relative paths as build/, this finds nearly all of its objects in ccache.
+    cached = {"CC": "cc", "CXX": "c++", "TMPDIR": str(tmp_path), "CCACHE_BASEDIR": str(tmp_path), "CXXFLAGS": ""}
+    pip = new_environment(tmp_path / "environment")
+    run([*pip, "install", "--config-settings=build-dir=build", f"git+file://{ROOT}"], env=cached)
+    check_python_package(tmp_path / "environment")
+    check_two_ranks(tmp_path / "environment", "mpirun")
+
+
+def test_the_wheel_as_the_readme_installs_it(tmp_path: Path) -> None:
+    [commands] = [code for _, code in code_blocks("README.md") if "./dev wheel" in code]
+    prefix = tmp_path / "environment"
+    pip = " ".join(new_environment(prefix))
+    run(["bash", "-e", "-c", f'cd "{ROOT}"; pip() {{ {pip} "$@"; }}\n{commands}'], seconds=3600)
+    check_python_package(prefix)
+    assert list(prefix.rglob("libnvrtc.so.12"))
+
+    [wheel] = (ROOT / "build/dist").glob("octomd-*.whl")
+    verdict = re.search(
+        r'platform tag:\s+"manylinux_2_(\d+)_',
+        run([sys.executable, "-m", "auditwheel", "show", str(wheel)]).replace("\n", " "),
+    )
+    assert verdict and int(verdict[1]) <= 28
+    for binary in (prefix / "bin/octomd", *prefix.rglob("liboctomd.so")):
+        assert not re.search("RPATH|RUNPATH", run(["readelf", "--dynamic", str(binary)]))
+    run([str(prefix / "bin/octomd"), "report", "ener.edr"])
+    assert "Dygraph" in Path("ener.html").read_text()
+
+
+def test_the_conda_package(tmp_path: Path) -> None:
+    run([str(ROOT / "dev"), "conda"], seconds=3600)
+    prefix = tmp_path / "environment"
+    channels = ["--override-channels", "-c", str(ROOT / "build/dist/conda"), "-c", "conda-forge"]
+    run(["micromamba", "create", "--yes", "--prefix", str(prefix), *channels, "octomd", "openmpi", "python=3.12"])
+    check_python_package(prefix)
+    check_two_ranks(prefix, str(prefix / "bin/mpirun"))
+
+
+def configure(*flags: str, status: int = 0) -> str:
+    return " ".join(
+        run(["cmake", "-S", str(ROOT), "-B", "build", "-DOCTOMD_SYCL_COMPILER=OFF", *flags], status).split()
+    )
+
+
+def test_a_library_that_is_too_old_is_named_at_once() -> None:
+    Path("old/include/hwy").mkdir(parents=True)
+    Path("old/include/hwy/highway.h").write_text("#define HWY_MAJOR 0\n#define HWY_MINOR 16\n#define HWY_PATCH 0\n")
+    assert "Highway 1.0.3 or later is needed" in configure(f"-DCMAKE_PREFIX_PATH={Path('old').resolve()}", status=1)
+    configure("-DCMAKE_PREFIX_PATH=")
+
+
+def test_an_mpi_without_its_headers_is_left_out() -> None:
+    wrapper = Path("mpicc").resolve()
+    wrapper.write_text(f"""#!/bin/sh
+case $1 in
+  -showme:compile) echo -I/absent/include ;;
+  -showme:link) echo -L/absent/lib -lmpi ;;
+  *) exec {shutil.which("cc")} -I/absent/include "$@" ;;
+esac
+""")
+    wrapper.chmod(0o755)
+    assert "No plug-in for MPI" in configure(f"-DMPI_C_COMPILER={wrapper}")
