@@ -4,22 +4,12 @@
 GROMACS's flags are searched one at a time. Without FILE, the inputs are built around a capped peptide of 60 atoms.
 """
 
-import dataclasses
 import shutil
 from pathlib import Path
 
+from gromacs_flags import tuned_gromacs
 from peptide import solvated_peptides
-from programs import Failure, Lab, make_parser, ns_per_day, open_lab
-
-# The first value of each is where the search starts. "auto" is the GPU wherever GROMACS can use it.
-CHOICES = {
-    "-nbfe": ["gpu", "cpu"],
-    "-update": ["auto", "cpu"],
-    "-bonded": ["gpu", "cpu"],
-    "-pme": ["gpu", "cpu"],
-    "-ntomp": ["8", "16", "4"],
-    "-nstlist": ["200", "100"],
-}
+from programs import Lab, make_parser, ns_per_day, open_lab
 
 FORCES = {"coulombtype": "pme", "rcoulomb": 1, "rvdw": 1, "DispCorr": "EnerPres", "constraints": "h-bonds"}
 DYNAMICS = {
@@ -77,34 +67,6 @@ def build_inputs(lab: Lab) -> list[Path]:
     ]
 
 
-def best_of_gromacs(lab: Lab, tpr: Path, timing: str) -> tuple[float, str]:
-    engine = dataclasses.replace(lab.gromacs, env={"GMX_CUDA_GRAPH": "1"})
-
-    def measure(flags: dict[str, str]) -> tuple[float, str]:
-        words = " ".join(f"{flag} {value}" for flag, value in flags.items())
-        try:
-            speed = ns_per_day(engine.run(tpr, f"-nb gpu -notunepme -pin on {words} {timing}"))
-        except Failure:  # It refuses some combinations.
-            speed = 0
-        print(f"  {speed:8.1f}  {words}", flush=True)
-        return speed, words
-
-    best_flags = {flag: values[0] for flag, values in CHOICES.items()}
-    settings = lab.gmx(f"dump -s {tpr.name}")
-    if "free-energy                    = no" in settings:
-        del best_flags["-nbfe"]
-    if "coulombtype                    = PME" not in settings:
-        del best_flags["-pme"]
-    best = measure(best_flags)
-    for flag in list(best_flags):
-        for value in CHOICES[flag][1:]:
-            if (tried := measure(best_flags | {flag: value}))[0] > best[0]:
-                best, best_flags[flag] = tried, value
-    if best[0] == 0:
-        raise Failure(f"GROMACS ran {tpr.name} with none of the flags; does it have a GPU?")
-    return best
-
-
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("inputs", nargs="*", metavar="FILE", help="other .tpr files to time")
@@ -114,7 +76,7 @@ def main() -> None:
     with open_lab(arguments) as lab:
         for tpr in [Path(shutil.copy(name, lab.folder)) for name in arguments.inputs] or build_inputs(lab):
             ours = ns_per_day(lab.octomd.run(tpr, timing))
-            theirs, flags = best_of_gromacs(lab, tpr, timing)
+            _, theirs, flags = tuned_gromacs(lab, tpr, timing, on_gpu=True)
             print(f"{tpr.stem}: octomd {ours:.0f} ns/day, GROMACS {theirs:.0f} with {flags}: {ours / theirs:.2f} times")
 
 
