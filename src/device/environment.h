@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdlib>
 #include <optional>
 #include <string>
@@ -17,6 +18,18 @@ inline std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+/// Throws if it is set to anything but a whole number from `low` to `high`.
+inline std::optional<int> environment_integer(const char* name, int low, int high) {
+  const auto value = environment(name);
+  if (!value) return std::nullopt;
+  int number = 0;
+  const char* end = value->data() + value->size();
+  const auto [stop, error] = std::from_chars(value->data(), end, number);
+  if (error == std::errc() && stop == end && number >= low && number <= high) return number;
+  throw Error(ErrorKind::usage, text("{} is '{}'", name, *value),
+              text("set it to a whole number from {} to {}", low, high));
+}
+
 /// Throws if it is set to anything but a power of two from `low` to `high`.
 inline std::optional<int> environment_power_of_two(const char* name, int low, int high) {
   const auto value = environment(name);
@@ -28,12 +41,12 @@ inline std::optional<int> environment_power_of_two(const char* name, int low, in
               text("set it to a power of two from {} to {}", low, high));
 }
 
-/// The comma-separated items of an environment variable.
-inline std::vector<std::string> environment_list(const char* name) {
+/// The items of an environment variable.
+inline std::vector<std::string> environment_list(const char* name, char separator = ',') {
   std::vector<std::string> items;
   const std::string value = environment(name).value_or("");
   for (std::size_t start = 0; start < value.size(); start += items.back().size() + 1) {
-    items.push_back(value.substr(start, value.find(',', start) - start));
+    items.push_back(value.substr(start, value.find(separator, start) - start));
   }
   return items;
 }
