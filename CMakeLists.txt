@@ -81,6 +81,7 @@ if(OCTOMD_TESTS)
   endforeach()
   add_executable(gpu_builds EXCLUDE_FROM_ALL tests/gpu_builds.cpp)
   target_link_libraries(gpu_builds PRIVATE octomd_core)
+  add_library(mock_gpu MODULE EXCLUDE_FROM_ALL tests/mock_gpu.cpp)
 endif()
 
 if(OCTOMD_LIBRARY)

@@ -1,14 +1,18 @@
 // Builds every kernel file for GPUs that need not be there. `./dev gpus` runs it, and then looks at what it has left in
 // OCTOMD_KEEP_KERNELS: NVRTC's logs for each architecture in OCTOMD_CHECK_CUDA, and OpenCL sources for AMD's GPUs.
+// With an argument such as gfx90a, it builds them with hiprtc instead, and fails if a pair kernel spills.
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
 #include <set>
 #include <span>
 
+#include "base/text.h"
 #include "device/cpu/compiled_file.h"
 #include "device/cpu/memory.h"
 #include "device/cuda/compiler.h"
+#include "device/hip/compiler.h"
+#include "device/hip/runtime.h"
 #include "device/jit/jit_device.h"
 #include "device/jit/kept_kernels.h"
 #include "device/jit/kernel_source.h"
@@ -26,6 +30,14 @@ struct Idle final : Program, Entry, Executable, Event {
   void run() override {}
   void wait() override {}
 };
+
+void build_with_hiprtc(const KernelSpec& spec, const DeviceProperties& gpu) {
+  const std::string code_object = hip::Compiler(gpu.name, gpu.subgroup_width).compile(spec);
+  if (!spec.file.starts_with("forces/nonbonded/")) return;
+  const hip::KernelFacts facts = hip::facts_of(code_object, spec);
+  check_subgroup_width(spec, gpu, facts.wavefront);
+  if (facts.spilled_registers > 0) throw Error(ErrorKind::device, text("{} spills on {}", spec.name, gpu.name));
+}
 
 /// It builds the kernels that a run asks for and runs none, so all that is read from it is zero.
 class AbsentGpu final : public JitDevice {
@@ -64,6 +76,8 @@ class AbsentGpu final : public JitDevice {
   std::unique_ptr<Program> build(const KernelSpec& spec) const override {
     if (properties_.backend == "cuda") {
       cuda::compile_as_check(spec);
+    } else if (properties_.backend == "hip") {
+      build_with_hiprtc(spec, properties_);
     } else {
       keep_kernel_files(spec, properties_.name, {{".cl", kernel_source(spec, "opencl", properties_.subgroup_width)}});
     }
@@ -91,6 +105,18 @@ DeviceProperties amd_gpu(const char* architecture, std::size_t wavefront) {
   DeviceProperties properties{.backend = "opencl", .name = architecture, .is_gpu = true, .compute_units = 80};
   choose_shapes(properties, {{wavefront}, 256, 64 << 10});
   return properties;
+}
+
+DeviceProperties hip_gpu(const std::string& architecture) {
+  return {.backend = "hip",
+          .name = architecture,
+          .is_gpu = true,
+          .compute_units = 80,
+          .subgroup_width = architecture.starts_with("gfx9") ? 64 : 32,
+          .independent_subgroups = true,
+          .max_group_size = 1024,
+          .local_bytes = 64 << 10,
+          .large_local_bytes = 64 << 10};
 }
 
 /// Steps with and without energies, on each pair kernel.
@@ -138,9 +164,14 @@ void build_all(AbsentGpu device, TprFile input) {
 }  // namespace
 }  // namespace octomd
 
-int main() try {
+int main(int argc, char** argv) try {
   using namespace octomd;
   const TprFile input = read_tpr("examples/demo.tpr");
+  if (argc > 1) {
+    hip::runtime();  // The real library must have every function that we ask for.
+    build_all(AbsentGpu(hip_gpu(argv[1])), input);
+    return EXIT_SUCCESS;
+  }
   for (const DeviceProperties& gpu : {nvidia_gpu(), amd_gpu("gfx90a", 64), amd_gpu("gfx1100", 32)}) {
     build_all(AbsentGpu(gpu), input);
   }

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace octomd {
@@ -26,7 +25,16 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& files, std::string 
     if (failure.empty() || (is_found && !was_found)) failure = cause;
     was_found = was_found || is_found;
   }
-  throw Error(ErrorKind::device, text("cannot load {} ({})", what_, failure), remedy_);
+  const std::string message = text("cannot load {} ({})", what_, failure);
+  if (!was_found) throw Absence(message, remedy_);
+  throw Error(ErrorKind::device, message, remedy_);
+}
+
+std::string SharedLibrary::full_name() const {
+  const link_map* map = nullptr;
+  dlinfo(handle_, RTLD_DI_LINKMAP, &map);
+  std::error_code is_gone;
+  return std::filesystem::canonical(map->l_name, is_gone).filename();
 }
 
 std::string SharedLibrary::folder() const {

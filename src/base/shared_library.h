@@ -3,7 +3,15 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+
 namespace octomd {
+
+/// A library or device is not there at all, as opposed to there and broken.
+class Absence : public Error {
+ public:
+  Absence(const std::string& message, std::string hint) : Error(ErrorKind::device, message, std::move(hint)) {}
+};
 
 /// A library that is loaded at run time, so that the program starts without it. It is never unloaded: drivers keep
 /// threads and exit handlers.
@@ -21,6 +29,8 @@ class SharedLibrary {
     }
   };
 
+  /// The name of its file once links are followed, which usually holds its release, as in libcuda.so.580.65.06.
+  std::string full_name() const;
   /// The folder that the library was found in.
   std::string folder() const;
 

@@ -80,7 +80,7 @@ int bench_command(Arguments arguments) {
 
   std::vector<std::string> notes;
   const std::unique_ptr<Device> device = open_chosen_device(flags, notes);
-  print(input_summary(input, name) + device_summary(device->properties()) + as_lines(notes, "Note: "));
+  print(input_summary(input, name) + device_summary(device->properties()) + note_lines(notes));
   EnergySink energies(input.params.output.energy_calculation);
   Simulation simulation(*device, input.system, input.params, input.state, engine_options(flags), {&energies});
   run_at_most(simulation, std::min(warm_up_steps, steps.value_or(warm_up_steps)), warm_up_seconds);

@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/gmx_variables.h"
+#include "cli/signals.h"
+#include "cli/summaries.h"
 #include "device/cpu/processors.h"
 #include "device/environment.h"
 #include "engine/self_check.h"
@@ -125,12 +127,16 @@ std::unique_ptr<Device> open_as_asked(const Flags& flags, const Seat& seat, std:
   std::vector<std::string> passed_over;
   std::unique_ptr<Device> device;
   try {
-    device = open_checked_device(choice, &passed_over);
+    device = open_checked_device(choice, &passed_over, [] { return stop_signal().has_value(); });
   } catch (const Error& error) {
     if (!gpus || error.kind() != ErrorKind::device) throw;
     throw Error(error.kind(), text("with {} {}, {}", gpus->source, gpus->list, error.what()), error.hint());
   }
-  notes.insert(notes.end(), passed_over.begin(), passed_over.end());
+  if (!passed_over.empty()) {
+    notes.push_back(lost_gpu_warning(device->properties(), passed_over));
+  } else if (choice.backend == "auto" && device->is_cpu()) {
+    notes.emplace_back("no GPU was found, so the run is on the CPU");
+  }
   if (!unpinned.empty() && device->properties().backend == "cpu") notes.push_back(unpinned);
   return device;
 }

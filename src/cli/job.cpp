@@ -18,9 +18,9 @@ void Job::start(const std::vector<std::string>& choices) const {
                     outputs.options().simulation_part);
   }
   summary += device_summary(device.properties());
-  const std::string notes = as_lines(options.notes, "Note: ");
+  const std::string notes = note_lines(options.notes);
 
-  say(backups + (options.quiet ? "" : text("octomd {}\n{}{}", version(), summary, notes)));
+  say(backups + (options.quiet ? note_lines(options.notes, true) : text("octomd {}\n{}{}", version(), summary, notes)));
   outputs.log(text("{}{}{}{}\n{}\nStarted mdrun on rank 0 {}\n\n", log_heading, input_parameters(input), summary, notes,
                    as_lines(choices), local_time()));
 }

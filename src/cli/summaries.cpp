@@ -36,6 +36,27 @@ std::string kernel_table(std::vector<KernelTime> kernels) {
   return table + text(" {:<{}} {:37.2f} {:6.1f}\n", "Sum", width, 1e6 * total, 100.0);
 }
 
+constexpr std::string_view warning_mark = "WARNING: ";
+
+std::string lost_gpu_warning(const DeviceProperties& device, const std::vector<std::string>& reasons) {
+  const std::string instead =
+      device.is_gpu ? text("on {} ({})", device.name, device.backend) : "on the CPU, and far slower";
+  return text("{}a GPU or its driver cannot be used, so the run is {}:\n{}", warning_mark, instead,
+              as_lines(reasons, "  "));
+}
+
+std::string note_lines(const std::vector<std::string>& notes, bool is_quiet) {
+  std::string lines;
+  for (const std::string& note : notes) {
+    if (note.starts_with(warning_mark)) {
+      lines += text("\n{}\n", note);
+    } else if (!is_quiet) {
+      lines += text("Note: {}\n", note);
+    }
+  }
+  return lines;
+}
+
 std::string as_lines(const std::vector<std::string>& lines, std::string_view prefix) {
   std::string joined;
   for (const std::string& line : lines) joined += text("{}{}\n", prefix, line);

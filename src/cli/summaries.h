@@ -18,6 +18,12 @@ std::string device_summary(const DeviceProperties& device);
 /// The kernels by their time per step, the longest first.
 std::string kernel_table(std::vector<KernelTime> kernels);
 
+/// A note that stands out: the run is on this device, since others could not be used for these reasons.
+std::string lost_gpu_warning(const DeviceProperties& device, const std::vector<std::string>& reasons);
+
+/// The notes as they are printed. Of a quiet run, only the warnings are.
+std::string note_lines(const std::vector<std::string>& notes, bool is_quiet = false);
+
 /// Each line with the prefix.
 std::string as_lines(const std::vector<std::string>& lines, std::string_view prefix = "");
 

@@ -2,13 +2,17 @@
 
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "base/error.h"
 #include "device/dependencies.h"
 #include "device/jit/binary_cache.h"
+#include "device/lanes.h"
 #include "device/open_device.h"
+#include "device/pci.h"
 #include "device/source_file.h"
 #include "testing/every_device.h"
 
@@ -206,15 +210,15 @@ TEST_P(EveryDevice, TooLargeAnAllocationSaysHowMuchWasNeeded) {
 }
 
 // Each round forks into three branches of unequal length and joins them, as a step does.
-TEST_P(EveryDevice, AJoinWaitsForEveryBranch) {
+void expect_joins_to_wait(Device& gpu) {
   constexpr int count = 100'000;
-  const auto trunk = device().allocate<float>(count);
-  const auto total = device().allocate<float>(count);
-  Kernel& shift = test_kernel(device(), "scale_and_shift");
-  Kernel& add = test_kernel(device(), "accumulate");
+  const auto trunk = gpu.allocate<float>(count);
+  const auto total = gpu.allocate<float>(count);
+  Kernel& shift = test_kernel(gpu, "scale_and_shift");
+  Kernel& add = test_kernel(gpu, "accumulate");
   Plan plan;
   std::vector<Buffer<float>> branches(6);
-  for (auto& branch : branches) branch = device().allocate<float>(count);
+  for (auto& branch : branches) branch = gpu.allocate<float>(count);
   for (int round = 0; round < 5; ++round) {
     for (int branch = 0, next = 0; branch < 3; ++branch) {
       plan.set_priority(branch == 2 ? Priority::urgent : Priority::normal);
@@ -227,11 +231,32 @@ TEST_P(EveryDevice, AJoinWaitsForEveryBranch) {
     plan.launch_items(shift, count, reads(total), writes(trunk), count, 0.0F);
     plan.launch_items(add, count, reads(trunk), adds_to(total), count, -1.0F);
   }
-  const auto executable = device().prepare(plan);
+  const auto executable = gpu.prepare(plan);
   for (int run = 0; run < 4; ++run) executable->run();
 
   // A round turns x into x - (x + 2) + (x + 3).
-  EXPECT_EQ(device().read(trunk), std::vector<float>(count, 4 * 5));
+  EXPECT_EQ(gpu.read(trunk), std::vector<float>(count, 4 * 5));
+}
+
+TEST_P(EveryDevice, AJoinWaitsForEveryBranch) { expect_joins_to_wait(device()); }
+
+TEST_P(EveryDevice, AJoinWaitsForASideQueue) {
+  device();  // It makes the test's kernels known.
+  setenv("OCTOMD_OVERLAP", "1", 1);
+  const auto overlapping = open_device({.backend = GetParam(), .threads = {.pinning = Pinning::off}});
+  unsetenv("OCTOMD_OVERLAP");
+  expect_joins_to_wait(*overlapping);
+}
+
+TEST_P(EveryDevice, ANewBufferIsNotTakenForAnOldOne) {
+  const auto to = device().allocate<float>(1);
+  for (const float value : {1.0F, 2.0F, 3.0F}) {
+    Plan plan;
+    plan.launch(test_kernel(device(), "scale_and_shift"), 1, reads(device().upload(std::vector{value})), writes(to), 1,
+                0.0F);
+    device().run(plan);
+    EXPECT_EQ(device().read(to)[0], value);
+  }
 }
 
 bool conflict(const Task& a, const Task& b) {
@@ -259,7 +284,7 @@ std::vector<std::vector<int>> reference_parents(const std::vector<Task>& tasks) 
   return parents;
 }
 
-TEST(Dependencies, AreTheFewestEdgesThatOrderEveryConflict) {
+Plan random_plan(Kernel& kernel) {
   std::mt19937 random(3);
   std::vector<std::shared_ptr<Memory>> memories(12);
   for (std::size_t i = 1; i < memories.size(); ++i) memories[i] = std::make_shared<Memory>(1);
@@ -267,15 +292,104 @@ TEST(Dependencies, AreTheFewestEdgesThatOrderEveryConflict) {
     constexpr std::array uses = {Access::read, Access::read, Access::accumulate, Access::accumulate, Access::write};
     return Argument{uses[random() % uses.size()], memories[random() % memories.size()]};
   };
-  Kernel kernel({});
   Plan plan;
-  for (int task = 0; task < 600; ++task) plan.launch(kernel, 1, any_use(), 7, any_use());
+  for (int task = 0; task < 600; ++task) {
+    plan.set_priority(random() % 3 == 0 ? Priority::normal : Priority::urgent);
+    plan.launch(kernel, 1, any_use(), 7, any_use());
+  }
+  return plan;
+}
 
+TEST(Dependencies, AreTheFewestEdgesThatOrderEveryConflict) {
+  Kernel kernel({});
+  const Plan plan = random_plan(kernel);
   EXPECT_EQ(find_parents(plan.tasks()), reference_parents(plan.tasks()));
 }
 
+TEST(LaneSchedule, OrdersEveryConflictAndAllThatIsAroundThePlan) {
+  Kernel kernel({});
+  const Plan plan = random_plan(kernel);
+  const LaneSchedule schedule(plan.tasks(), true);
+
+  // What is known to have ended, for each queue and each signal. Null stands for the work before the plan.
+  using Ended = std::set<const Task*>;
+  std::array<Ended, 2> queues = {Ended{nullptr}, Ended{}};
+  std::vector<Ended> signals(schedule.signal_count);
+  for (const LaneCommand& command : schedule.commands) {
+    Ended& ended = queues[command.is_aside];
+    if (command.awaits) ended.insert(signals[*command.awaits].begin(), signals[*command.awaits].end());
+    if (command.task != nullptr) {
+      ASSERT_TRUE(ended.contains(nullptr));
+      for (const Task* earlier = plan.tasks().data(); earlier < command.task; ++earlier) {
+        ASSERT_TRUE(ended.contains(earlier) || !conflict(*earlier, *command.task));
+      }
+      ended.insert(command.task);
+    }
+    if (command.signals) signals[*command.signals] = ended;
+  }
+  EXPECT_EQ(queues[0].size(), plan.tasks().size() + 1);
+}
+
+TEST(LaneSchedule, AStepThatForksAndJoinsWaitsTwice) {
+  const Buffer<int> positions(std::make_shared<Memory>(4), 1), forces(std::make_shared<Memory>(4), 1);
+  Kernel kernel({});
+  Plan plan;
+  for (int step = 0; step < 10; ++step) {
+    for (const Priority priority : {Priority::urgent, Priority::urgent, Priority::normal, Priority::normal}) {
+      plan.set_priority(priority);
+      plan.launch(kernel, 1, reads(positions), adds_to(forces));
+    }
+    plan.launch(kernel, 1, writes(positions), writes(forces));
+  }
+  EXPECT_EQ(LaneSchedule(plan.tasks(), true).signal_count, 2 * 10);
+}
+
+std::string scratch_folder() { return ::testing::TempDir() + "octomd_device_test_" + std::to_string(getpid()); }
+
+TEST(BinaryCache, DropsWhatWasUsedLongestAgoAndNothingOfTheUsers) {
+  namespace fs = std::filesystem;
+  constexpr std::size_t limit = 100'000;
+  const std::string folder = scratch_folder();
+  const BinaryCache cache(folder, limit);
+  const std::string binary(10'000, 'x');
+  cache.store("in use", binary);
+  std::ofstream(folder + "/thesis.bin") << "a user's file";
+  for (int entry = 0; entry < 30; ++entry) {
+    std::uintmax_t total = 0;
+    for (const auto& file : fs::directory_iterator(folder)) {
+      fs::last_write_time(file, file.last_write_time() - std::chrono::minutes(1));
+      total += file.file_size();
+    }
+    EXPECT_LE(total, limit);
+    EXPECT_EQ(cache.load("in use"), binary);
+    cache.store(std::to_string(entry), binary);
+  }
+  EXPECT_EQ(cache.load("0"), std::nullopt);
+  EXPECT_EQ(cache.load("26"), binary);
+  EXPECT_TRUE(fs::exists(folder + "/thesis.bin"));
+  fs::remove_all(folder);
+}
+
+TEST(Pci, OnlyAMakersGraphicsCountAsItsGpu) {
+  const std::string bus = scratch_folder();
+  const auto plug_in = [&](const std::string& vendor, const std::string& kind) {
+    const std::string slot = bus + "/" + vendor + kind;
+    std::filesystem::create_directories(slot);
+    std::ofstream(slot + "/vendor") << vendor << '\n';
+    std::ofstream(slot + "/class") << kind << '\n';
+  };
+  EXPECT_FALSE(has_gpu_of(GpuMaker::nvidia, bus));
+  plug_in("0x10de", "0x030200");
+  plug_in("0x8086", "0x060000");  // A host bridge.
+  plug_in("0x1a03", "0x030000");  // A server's console.
+  EXPECT_TRUE(has_gpu_of(GpuMaker::nvidia, bus));
+  EXPECT_FALSE(has_gpu_of(GpuMaker::intel, bus));
+  EXPECT_FALSE(has_gpu_of(GpuMaker::amd, bus));
+  std::filesystem::remove_all(bus);
+}
+
 TEST(BinaryCache, GivesBackOnlyWhatIsWholeAndAskedFor) {
-  const std::string folder = ::testing::TempDir() + "octomd_cache_test_" + std::to_string(getpid());
+  const std::string folder = scratch_folder();
   const BinaryCache cache(folder);
   const std::string binary("one\ntwo\0three", 13);
   cache.store("recipe", binary);

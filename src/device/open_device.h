@@ -48,6 +48,7 @@ struct DeviceListing {
   std::string problem;  ///< Why it cannot be used; empty if it can.
   std::string remedy;
   bool is_integrated = false;  ///< It shares the host's memory.
+  std::string card;            ///< Tells it from others of its model, and from itself under another driver.
 };
 
 /// In the order of preference.
@@ -55,11 +56,12 @@ std::vector<std::string> backend_names();
 
 std::vector<DeviceListing> list_devices();
 
-/// Throws an error of the kind `device` to turn a device down.
-using DeviceCheck = std::function<void(Device&)>;
+/// Throws an error of the kind `device` to turn a device down. It must release one that would hang its destructor.
+using DeviceCheck = std::function<void(std::unique_ptr<Device>&, const DeviceListing&)>;
 
-/// Opens the fastest kind of usable GPU that fits the choice, or else the CPU. `passed_over` gets a line for each back
-/// end or device that would have been preferred, saying why it could not be used.
+/// Opens the fastest kind of usable GPU that fits the choice, or else the CPU. `passed_over` gets a line for each GPU
+/// or back end that would have been preferred, saying why it could not be used. A back end for GPUs that this machine
+/// lacks gets none.
 std::unique_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>* passed_over = nullptr,
                                     const DeviceCheck& check = {});
 

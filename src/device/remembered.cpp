@@ -20,10 +20,14 @@ std::string digest_of_kernels() {
 
 }  // namespace
 
-std::string remembered(const Device& device, std::string_view question, const std::function<std::string()>& find_out) {
+std::string answer_recipe(const Device& device, std::string_view question) {
   const DeviceProperties& properties = device.properties();
-  const std::string recipe = text("{}\n{} {} {} {}\n{}", question, properties.backend, properties.name,
-                                  properties.subgroup_width, properties.toolchain, digest_of_kernels());
+  return text("{}\n{} {} {} {}\n{}", question, properties.backend, properties.name, properties.subgroup_width,
+              properties.toolchain, digest_of_kernels());
+}
+
+std::string remembered(const Device& device, std::string_view question, const std::function<std::string()>& find_out) {
+  const std::string recipe = answer_recipe(device, question);
   // Simulations that share a device must not time it together. Finding out may itself ask a question.
   static std::recursive_mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);

@@ -12,4 +12,7 @@ namespace octomd {
 /// the disk cache has none for this device, toolchain and kernel text. If it throws, nothing is kept.
 std::string remembered(const Device& device, std::string_view question, const std::function<std::string()>& find_out);
 
+/// The name under which that answer is in the disk cache.
+std::string answer_recipe(const Device& device, std::string_view question);
+
 }  // namespace octomd

@@ -5,7 +5,9 @@
 #include <random>
 
 #include "base/text.h"
+#include "device/jit/binary_cache.h"
 #include "device/remembered.h"
+#include "device/watchdog.h"
 #include "engine/simulation.h"
 #include "forces/nonbonded/kernel_choice.h"
 
@@ -104,18 +106,39 @@ std::string difference(const Frame& found, const Frame& truth) {
   return {};
 }
 
-void require_right_answers(Device& device) {
-  if (device.is_cpu()) return;
-  const std::string fault =
-      remembered(device, text("self-check {}", device.is_reproducible()), [&] { return self_check(device); });
-  if (fault.empty()) return;
-  throw Error(ErrorKind::device, "it fails the self-check, in which " + fault,
-              "try another version of its driver; an empty kernel cache makes octomd check again");
+/// A wrong vote can keep a real kernel in its loop for ever, so this comes first.
+bool has_sound_subgroups(Device& device) {
+  const int size = device.properties().subgroup_kernel_size(64);
+  const auto is_right = device.allocate<int>(size);
+  Plan plan;
+  plan.launch(device.kernel({.file = "engine/self_check.kernel", .name = "try_subgroups", .group_size = size}), 1,
+              writes(is_right));
+  device.run(plan);
+  return device.read(is_right) == std::vector(size, 1);
+}
+
+// A failure is not remembered: its cause may pass, and other jobs read the same cache.
+void require_right_answers(std::unique_ptr<Device>& device, const DeviceListing& listing,
+                           const std::function<bool()>& should_stop) {
+  if (device->is_cpu()) return;
+  const BinaryCache cache;
+  const std::string verdict =
+      answer_recipe(*device, text("{} passes the self-check {}", listing.card, device->is_reproducible()));
+  if (cache.load(verdict)) return;
+  const std::string fault = run_watched(device, self_check, should_stop);
+  if (!fault.empty()) {
+    throw Error(ErrorKind::device, "it fails the self-check, in which " + fault,
+                "try another card, or another version of its driver");
+  }
+  cache.store(verdict, "yes");
 }
 
 }  // namespace
 
 std::string self_check(Device& device) {
+  if (!has_sound_subgroups(device)) {
+    return text("votes and shuffles do not act on sub-groups of {}", device.properties().subgroup_width);
+  }
   const auto reference = open_device({.backend = "cpu", .threads = {.count = 1, .pinning = Pinning::off}});
   const Frame truth = run_on(*reference, PairKernel::rows);
   try {
@@ -126,8 +149,11 @@ std::string self_check(Device& device) {
   }
 }
 
-std::unique_ptr<Device> open_checked_device(const DeviceChoice& choice, std::vector<std::string>* passed_over) {
-  return open_device(choice, passed_over, require_right_answers);
+std::unique_ptr<Device> open_checked_device(const DeviceChoice& choice, std::vector<std::string>* passed_over,
+                                            const std::function<bool()>& should_stop) {
+  return open_device(choice, passed_over, [&](std::unique_ptr<Device>& device, const DeviceListing& listing) {
+    require_right_answers(device, listing, should_stop);
+  });
 }
 
 }  // namespace octomd

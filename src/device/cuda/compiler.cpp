@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "device/cuda/nvrtc.h"
 #include "device/environment.h"
@@ -55,13 +56,9 @@ std::vector<Parameter> Cubin::parameters_of(const KernelSpec& spec) const {
 
 Compiler::Compiler(int architecture, int driver_major_version)
     : architecture_(architecture),
-      nvrtc_(std::make_shared<Nvrtc>(usable_major_versions(architecture, driver_major_version))) {
-  if (nvrtc_->supports(architecture)) return;
-  throw Error(ErrorKind::device, text("NVRTC {} cannot compile for sm_{}", nvrtc_->version, architecture),
-              "install a CUDA toolkit that knows this GPU, and name its library folder in OCTOMD_CUDA_LIBRARY_DIR");
-}
+      nvrtc_(load_nvrtc(architecture, usable_major_versions(architecture, driver_major_version))) {}
 
-std::string Compiler::name() const { return "NVRTC " + nvrtc_->version; }
+std::string Compiler::name() const { return "NVRTC " + nvrtc_.version(); }
 
 Cubin Compiler::compile(const KernelSpec& spec) const {
   const std::string source = kernel_source(spec, "cuda", warp_size);
@@ -76,14 +73,14 @@ Cubin Compiler::compile(const KernelSpec& spec) const {
     return {entry->substr(split + 1), entry->substr(0, split)};
   }
 
-  Nvrtc::Output output = nvrtc_->compile(source, flags);
-  keep_kernel_files(spec, text("sm_{}", architecture_),
-                    {{".cu", source}, {".cubin", output.cubin}, {".log", output.log}});
+  const gpu::Rtc::Output output = nvrtc_.compile(source, flags, {"CUBIN", "PTX"});
+  const std::string &image = output.products[0], &ptx = output.products[1];
+  keep_kernel_files(spec, text("sm_{}", architecture_), {{".cu", source}, {".cubin", image}, {".log", output.log}});
   if (!output.succeeded) {
     throw Error(ErrorKind::device,
                 text("{} does not compile for CUDA sm_{}:\n{}", spec.file, architecture_, output.log));
   }
-  Cubin cubin{std::move(output.cubin), signatures_in(output.ptx)};
+  Cubin cubin{image, signatures_in(ptx)};
   cache.store(recipe, cubin.signatures + '\0' + cubin.image);
   return cubin;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "device/gpu/rtc.h"
 #include "device/kernel.h"
 #include "device/signature.h"
 
@@ -20,8 +20,6 @@ struct Cubin {
   std::vector<Parameter> parameters_of(const KernelSpec& spec) const;
 };
 
-struct Nvrtc;
-
 /// NVRTC, for one architecture. It needs neither a GPU nor a driver.
 class Compiler {
  public:
@@ -36,7 +34,7 @@ class Compiler {
 
  private:
   int architecture_;
-  std::shared_ptr<const Nvrtc> nvrtc_;
+  gpu::Rtc nvrtc_;
 };
 
 /// Compiles for each architecture in OCTOMD_CHECK_CUDA, with groups of whole warps, and returns the last result.

@@ -1,7 +1,7 @@
 #include "device/cuda/graph.h"
 
-#include "device/cuda/program.h"
 #include "device/dependencies.h"
+#include "device/gpu/launch.h"
 
 namespace octomd::cuda {
 namespace {
@@ -22,7 +22,7 @@ Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
   const NodeAttributeValue urgent = highest_priority();
   const std::vector<Task>& tasks = plan.tasks();
   const std::vector<std::vector<int>> parents = find_parents(tasks);
-  const Owned<Graph> graph = create("create a graph", driver().graph_create, 0U);
+  const Owned<Graph> graph = driver().create("create a graph", driver().graph_create, driver().graph_destroy, 0U);
 
   std::vector<GraphNode*> nodes(tasks.size());
   for (std::size_t i = 0; i < tasks.size(); ++i) {
@@ -30,8 +30,12 @@ Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
     std::vector<GraphNode*> programmatic;
     for (const int parent : parents[i]) (has_programmatic_edges ? programmatic : ordinary).push_back(nodes[parent]);
 
-    Launch launch(tasks[i]);
-    const KernelNodeParameters parameters = launch.parameters();
+    gpu::Launch launch(tasks[i]);
+    const KernelNodeParameters parameters{.function = launch.function,
+                                          .grid = {launch.groups, 1, 1},
+                                          .block = {launch.group_size, 1, 1},
+                                          .shared_bytes = launch.shared_bytes,
+                                          .arguments = launch.arguments.data()};
     check(driver().graph_add_kernel(&nodes[i], graph.get(), ordinary.data(), ordinary.size(), &parameters),
           "add a kernel to a graph");
     for (GraphNode* parent : programmatic) {
@@ -41,7 +45,8 @@ Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
       check(driver().node_set(nodes[i], NodeAttribute::priority, &urgent), "set a kernel's priority");
     }
   }
-  return create("instantiate a graph", driver().graph_instantiate, graph.get(), graph_use_node_priority);
+  return driver().create("instantiate a graph", driver().graph_instantiate, driver().instance_destroy, graph.get(),
+                         graph_use_node_priority);
 }
 
 }  // namespace octomd::cuda

@@ -1,70 +1,99 @@
 #include "device/cuda/nvrtc.h"
 
 #include <algorithm>
+#include <filesystem>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "device/environment.h"
 
 namespace octomd::cuda {
 namespace {
 
-SharedLibrary load_nvrtc(const std::vector<int>& major_versions) {
-  const auto chosen = environment("OCTOMD_CUDA_LIBRARY_DIR");
-  const std::vector<std::string> folders =
-      chosen ? std::vector{*chosen + "/"} : std::vector<std::string>{"", "/usr/local/cuda/lib64/"};
-  std::vector<std::string> files;
-  std::string versions;
-  for (const int major : major_versions) {
-    for (const std::string& folder : folders) files.push_back(text("{}libnvrtc.so.{}", folder, major));
-    versions += text("{}{}", versions.empty() ? "" : " or ", major);
+using std::filesystem::path;
+
+/// Where pip puts packages for an environment or user that has this prefix.
+void add_package_folders(const path& prefix, std::vector<path>& folders) {
+  std::error_code has_none;
+  for (const auto& entry : std::filesystem::directory_iterator(prefix / "lib", has_none)) {
+    if (!entry.path().filename().string().starts_with("python3")) continue;
+    folders.insert(folders.end(), {entry.path() / "site-packages", entry.path() / "dist-packages"});
   }
-  return {files, "CUDA's run-time compiler NVRTC",
-          text("this GPU and driver need NVRTC from CUDA {}: install it, or name its folder in OCTOMD_CUDA_LIBRARY_DIR",
-               versions)};
+}
+
+std::vector<path> python_package_folders() {
+  // If octomd came in a wheel, NVIDIA's may lie beside its library or program, in an environment that is not active.
+  std::vector<path> folders = {"$ORIGIN/.."};
+  std::error_code unknown;
+  const path program = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  if (!unknown) add_package_folders(program.parent_path().parent_path(), folders);
+  for (const std::string& folder : environment_list("PYTHONPATH", ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    if (const auto prefix = environment(variable)) add_package_folders(*prefix, folders);
+  }
+  if (const auto home = environment("HOME")) add_package_folders(path(*home) / ".local", folders);
+  add_package_folders("/usr/local", folders);
+  return folders;
+}
+
+/// The empty one stands for the loader's path.
+std::vector<path> nvrtc_folders() {
+  if (const auto chosen = environment("OCTOMD_CUDA_LIBRARY_DIR")) return {*chosen};
+  std::vector<path> folders = {""};
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+    if (const auto root = environment(variable)) folders.insert(folders.end(), {*root + "/lib64", *root + "/lib"});
+  }
+  folders.emplace_back("/usr/local/cuda/lib64");
+  for (const path& packages : python_package_folders()) {
+    folders.insert(folders.end(), {packages / "nvidia/cu13/lib", packages / "nvidia/cuda_nvrtc/lib"});
+  }
+  return folders;
+}
+
+gpu::Rtc open_nvrtc(const std::vector<std::string>& files, const std::string& remedy) {
+  gpu::Rtc nvrtc({files, "CUDA's run-time compiler NVRTC", remedy}, "nvrtc");
+  // NVRTC asks for this by its bare name, which the loader may not find unless it is loaded already.
+  const std::string builtins = "libnvrtc-builtins.so." + nvrtc.version();
+  const SharedLibrary loaded({nvrtc.library().folder() + "/" + builtins, builtins}, "a part of NVRTC",
+                             "install NVRTC again");
+  return nvrtc;
+}
+
+bool supports(const gpu::Rtc& nvrtc, int architecture) {
+  int count = 0;
+  nvrtc.call("GetNumSupportedArchs", &count);
+  std::vector<int> known(count);
+  nvrtc.call("GetSupportedArchs", known.data());
+  return std::ranges::count(known, architecture) > 0;
 }
 
 }  // namespace
 
-Nvrtc::Nvrtc(const std::vector<int>& major_versions) : library(load_nvrtc(major_versions)) {
-  int major = 0;
-  int minor = 0;
-  get_version(&major, &minor);
-  version = text("{}.{}", major, minor);
-  // NVRTC asks for this by its bare name, which the loader may not find unless it is loaded already.
-  const std::string builtins = "libnvrtc-builtins.so." + version;
-  const SharedLibrary loaded({library.folder() + "/" + builtins, builtins}, "a part of NVRTC", "install NVRTC again");
-}
-
-bool Nvrtc::supports(int architecture) const {
-  int count = 0;
-  architecture_count(&count);
-  std::vector<int> known(count);
-  architectures(known.data());
-  return std::ranges::count(known, architecture) > 0;
-}
-
-Nvrtc::Output Nvrtc::compile(const std::string& source, const std::vector<std::string>& flags) const {
-  Program* program = nullptr;
-  if (create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != 0) return {.log = "NVRTC took no source"};
-  const auto fetch = [program](auto get_size, auto get) {
-    std::size_t size = 0;
-    get_size(program, &size);
-    std::string bytes(size, '\0');
-    if (size > 0) get(program, bytes.data());
-    return bytes;
-  };
-
-  std::vector<const char*> pointers(flags.size());
-  std::ranges::transform(flags, pointers.begin(), &std::string::c_str);
-  Output output{.succeeded = build(program, static_cast<int>(pointers.size()), pointers.data()) == 0};
-  output.log = fetch(log_size, log);
-  std::erase(output.log, '\0');
-  if (output.succeeded) {
-    output.ptx = fetch(ptx_size, ptx);
-    output.cubin = fetch(cubin_size, cubin);
+gpu::Rtc load_nvrtc(int architecture, const std::vector<int>& major_versions) {
+  const std::vector<path> folders = nvrtc_folders();
+  std::vector<std::string> files;
+  std::string versions;
+  for (const int major : major_versions) {
+    for (const path& folder : folders) files.push_back(folder / text("libnvrtc.so.{}", major));
+    versions += text("{}{}", versions.empty() ? "" : " or ", major);
   }
-  destroy(&program);
-  return output;
+  const std::string remedy =
+      text("this GPU and driver need NVRTC from CUDA {}: install it, or name its folder in OCTOMD_CUDA_LIBRARY_DIR",
+           versions);
+
+  gpu::Rtc first = open_nvrtc(files, remedy);
+  if (supports(first, architecture)) return first;
+  // A system's toolkit may be older than its GPU, and a wheel further on not.
+  for (const std::string& file : files) {
+    try {
+      if (gpu::Rtc other = open_nvrtc({file}, remedy); supports(other, architecture)) return other;
+    } catch (const Error&) {  // Most of the files do not exist.
+    }
+  }
+  throw Error(ErrorKind::device, text("NVRTC {} cannot compile for sm_{}", first.version(), architecture),
+              "install a CUDA toolkit that knows this GPU, and name its library folder in OCTOMD_CUDA_LIBRARY_DIR");
 }
 
 }  // namespace octomd::cuda

@@ -30,12 +30,18 @@ INLINE void atomic_add_int64(__global uint64* pointer, uint64 value) { atom_add(
 #endif
 
 #define PTX_ATOMICS (NVIDIA_ARCHITECTURE && !WITHOUT_FLOAT_ATOMICS)
+#if defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+#define INSTINCT_ATOMICS !WITHOUT_FLOAT_ATOMICS
+#elif defined(__GFX11__) || defined(__GFX12__)
+// Compilers before ROCm 6 offer the instruction only for Instinct cards.
+#define RADEON_ATOMICS (__has_builtin(__builtin_amdgcn_global_atomic_fadd_f32) && !WITHOUT_FLOAT_ATOMICS)
+#endif
 #define KHRONOS_ATOMICS (__OPENCL_C_VERSION__ >= 200 && !WITHOUT_FLOAT_ATOMICS)
 
 INLINE void atomic_add_float(__global float* pointer, float value) {
 #if PTX_ATOMICS
   __asm__ volatile("red.global.add.f32 [%0], %1;" ::"l"(pointer), "f"(value));
-#elif (defined(__gfx90a__) || defined(__gfx942__)) && !WITHOUT_FLOAT_ATOMICS
+#elif INSTINCT_ATOMICS || RADEON_ATOMICS
   __builtin_amdgcn_global_atomic_fadd_f32(pointer, value);
 #elif KHRONOS_ATOMICS && defined(__opencl_c_ext_fp32_global_atomic_add)
   atomic_fetch_add_explicit((volatile __global atomic_float*)pointer, value, memory_order_relaxed, memory_scope_device);
@@ -59,6 +65,8 @@ INLINE void atomic_add_local_float(__local float* pointer, float value) {
 INLINE void atomic_add_double(__global double* pointer, double value) {
 #if PTX_ATOMICS
   __asm__ volatile("red.global.add.f64 [%0], %1;" ::"l"(pointer), "d"(value));
+#elif INSTINCT_ATOMICS
+  __builtin_amdgcn_global_atomic_fadd_f64(pointer, value);
 #else
   ADD_BY_EXCHANGE(__global, double, long, atom_cmpxchg, pointer, value);
 #endif

@@ -12,11 +12,11 @@ namespace octomd {
 namespace {
 
 /// Devices of one process that want the same build take turns, so that all but the first find it in the disk cache.
-std::mutex& turn_to_build(const KernelSpec& spec) {
+std::mutex& turn_to_build(const std::string& device, const KernelSpec& spec) {
   static std::mutex mutex;
-  static std::map<KernelSpec, std::mutex, BuildOrder> turns;
+  static std::map<std::string, std::map<KernelSpec, std::mutex, BuildOrder>> turns;
   const std::scoped_lock lock(mutex);
-  return turns[spec];
+  return turns[device][spec];
 }
 
 }  // namespace
@@ -55,16 +55,18 @@ void JitDevice::build_programs(const Plan& plan) {
   std::vector<std::exception_ptr> failures(missing.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
+    ++builders_;
     for (std::size_t i = next++; i < missing.size(); i = next++) {
       try {
         KernelSpec spec = missing[i]->first;
         if (is_reproducible()) spec.options.set("EXACT_SUMS", 1);
-        const std::scoped_lock turn(turn_to_build(spec));
+        const std::scoped_lock turn(turn_to_build(properties().name, spec));
         missing[i]->second = build(spec);
       } catch (...) {
         failures[i] = std::current_exception();
       }
     }
+    --builders_;
   };
   {
     std::vector<std::jthread> helpers;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 
@@ -29,6 +30,9 @@ class JitDevice : public Device {
   Kernel& kernel(const KernelSpec& spec) final;
   void make_reproducible() final { set_summation(Summation::exact); }
 
+  /// Any thread may ask.
+  bool is_building() const { return builders_ > 0; }
+
   /// Only for a task that has been through `resolve`.
   static Entry& entry_of(const Task& task) { return *static_cast<JitKernel*>(task.kernel)->entry; }
 
@@ -50,6 +54,7 @@ class JitDevice : public Device {
 
   std::map<KernelSpec, std::unique_ptr<Program>, BuildOrder> programs_;
   std::map<KernelSpec, JitKernel, KernelOrder> kernels_;
+  std::atomic<int> builders_ = 0;
 };
 
 }  // namespace octomd

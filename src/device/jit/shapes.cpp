@@ -23,9 +23,20 @@ int best_width(bool is_gpu, const DeviceLimits& limits) {
   return 32;
 }
 
-/// Functions that use collectives are given ITEM, so the kernel's own text tells.
-bool may_use_collectives(std::string_view kernel) {
-  return kernel.find("subgroup_") != std::string_view::npos || kernel.find("ITEM") != std::string_view::npos;
+/// The names of a file's kernels that may use collectives. Functions that do are given ITEM, so a kernel's own text
+/// tells.
+std::vector<std::string_view> kernels_with_collectives(const std::string& path) {
+  constexpr std::string_view head = "\nKERNEL ";
+  const std::string_view file = find_source_file(path).text;
+  std::vector<std::string_view> names;
+  for (std::size_t at = file.find(head); at != std::string_view::npos; at = file.find(head, at)) {
+    at += head.size();
+    const std::string_view kernel = file.substr(at, file.find("\n}", at) - at);
+    if (kernel.find("subgroup_") != std::string_view::npos || kernel.find("ITEM") != std::string_view::npos) {
+      names.push_back(kernel.substr(0, kernel.find('(')));
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -49,15 +60,18 @@ void choose_shapes(DeviceProperties& properties, const DeviceLimits& limits) {
   properties.local_bytes = std::min(properties.large_local_bytes, portable_local_bytes);
 }
 
+void check_subgroup_width(const KernelSpec& spec, const DeviceProperties& device, int compiled_width) {
+  if (std::min(compiled_width, spec.group_size) == std::min(device.subgroup_width, spec.group_size)) return;
+  if (std::ranges::count(kernels_with_collectives(spec.file), spec.name) == 0) return;
+  throw Error(ErrorKind::device,
+              text("the compiler of {} gave {} in {} sub-groups of {}, and not of {}", device.name, spec.name,
+                   spec.file, compiled_width, device.subgroup_width),
+              text("set OCTOMD_SUBGROUP_WIDTH={}, or try another version of the driver", compiled_width));
+}
+
 void check_subgroups_kept(const KernelSpec& spec, const DeviceProperties& device, std::string_view log) {
-  constexpr std::string_view head = "\nKERNEL ";
-  const std::string_view file = find_source_file(spec.file).text;
-  for (std::size_t at = file.find(head); at != std::string_view::npos; at = file.find(head, at)) {
-    at += head.size();
-    const std::string_view kernel = file.substr(at, file.find("\n}", at) - at);
-    const std::string_view name = kernel.substr(0, kernel.find('('));
-    const bool is_scalar = log.find(text("{}\" was not vectorized", name)) != std::string_view::npos;
-    if (!is_scalar || !may_use_collectives(kernel)) continue;
+  for (const std::string_view name : kernels_with_collectives(spec.file)) {
+    if (log.find(text("{}\" was not vectorized", name)) == std::string_view::npos) continue;
     throw Error(ErrorKind::device,
                 text("the compiler of {} could not vectorise {} in {}, so its shuffles would be wrong", device.name,
                      name, spec.file),

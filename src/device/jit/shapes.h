@@ -21,6 +21,9 @@ struct DeviceLimits {
 /// `is_gpu` must be set already.
 void choose_shapes(DeviceProperties& properties, const DeviceLimits& limits);
 
+/// Throws if a kernel that uses collectives has been compiled for another sub-group width than its device's.
+void check_subgroup_width(const KernelSpec& spec, const DeviceProperties& device, int compiled_width);
+
 /// Throws if a build's log shows that a kernel has lost its native sub-groups. Intel's CPU runtime then still reports
 /// the width that was asked for, but its shuffles return each lane's own value.
 void check_subgroups_kept(const KernelSpec& spec, const DeviceProperties& device, std::string_view log);

@@ -37,6 +37,7 @@ struct Api {
   OCTOMD_OPENCL_FUNCTION(CreateKernel);
   OCTOMD_OPENCL_FUNCTION(GetKernelInfo);
   OCTOMD_OPENCL_FUNCTION(GetKernelArgInfo);
+  OCTOMD_OPENCL_FUNCTION(GetKernelWorkGroupInfo);
   OCTOMD_OPENCL_FUNCTION(SetKernelArg);
   OCTOMD_OPENCL_FUNCTION(ReleaseKernel);
   OCTOMD_OPENCL_FUNCTION(EnqueueNDRangeKernel);
@@ -47,12 +48,16 @@ struct Api {
   OCTOMD_OPENCL_FUNCTION(EnqueueMapBuffer);
   OCTOMD_OPENCL_FUNCTION(EnqueueUnmapMemObject);
   OCTOMD_OPENCL_FUNCTION(EnqueueMarkerWithWaitList);
+  OCTOMD_OPENCL_FUNCTION(EnqueueBarrierWithWaitList);
   OCTOMD_OPENCL_FUNCTION(WaitForEvents);
   OCTOMD_OPENCL_FUNCTION(GetEventProfilingInfo);
   OCTOMD_OPENCL_FUNCTION(ReleaseEvent);
   OCTOMD_OPENCL_FUNCTION(Flush);
   OCTOMD_OPENCL_FUNCTION(Finish);
 #undef OCTOMD_OPENCL_FUNCTION
+  /// Null before OpenCL 2.1.
+  cl_int (*GetKernelSubGroupInfo)(cl_kernel, cl_device_id, cl_uint, std::size_t, const void*, std::size_t, void*,
+                                  std::size_t*) = library.find("clGetKernelSubGroupInfo");
 };
 
 /// Loads the library on first use.

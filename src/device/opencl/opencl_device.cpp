@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "device/lanes.h"
+#include "device/listing.h"
 #include "device/opencl/memory.h"
 #include "device/opencl/program.h"
 
@@ -11,22 +13,40 @@ namespace {
 /// OpenCL has no empty buffers.
 std::size_t at_least_one(std::size_t bytes) { return std::max<std::size_t>(bytes, 1); }
 
-void enqueue(cl_command_queue queue, const Task& task, cl_event* event = nullptr) {
-  static_cast<OpenclEntry&>(JitDevice::entry_of(task)).enqueue(queue, task, event);
-}
+OpenclEntry& entry_for(const Task& task) { return static_cast<OpenclEntry&>(JitDevice::entry_of(task)); }
 
 class OpenclExecutable final : public Executable {
  public:
-  OpenclExecutable(cl_command_queue queue, Plan plan) : queue_(queue), plan_(std::move(plan)) {}
+  /// The side queue may be null.
+  OpenclExecutable(cl_command_queue main, cl_command_queue side, Plan plan)
+      : main_(main), side_(side), plan_(std::move(plan)), schedule_(plan_.tasks(), side != nullptr) {}
 
   void run() override {
-    for (const Task& task : plan_.tasks()) enqueue(queue_, task);
-    check(cl().Flush(queue_), "start its queue");
+    std::vector<Owned<cl_event>> signals(schedule_.signal_count);
+    for (const LaneCommand& command : schedule_.commands) {
+      cl_command_queue queue = command.is_aside ? side_ : main_;
+      cl_event awaited = command.awaits ? signals[*command.awaits].get() : nullptr;
+      cl_event event = nullptr;
+      cl_event* wanted = command.signals ? &event : nullptr;
+      if (command.task != nullptr) {
+        entry_for(*command.task).enqueue(queue, *command.task, awaited, wanted);
+      } else {
+        check(
+            cl().EnqueueBarrierWithWaitList(queue, command.awaits ? 1 : 0, command.awaits ? &awaited : nullptr, wanted),
+            "order its queues");
+      }
+      if (!command.signals) continue;
+      signals[*command.signals].reset(event);
+      // Another queue may wait only for a command that has been flushed.
+      check(cl().Flush(queue), "start its queue");
+    }
+    check(cl().Flush(main_), "start its queue");
   }
 
  private:
-  cl_command_queue queue_;
+  cl_command_queue main_, side_;
   Plan plan_;
+  LaneSchedule schedule_;
 };
 
 class OpenclEvent final : public Event {
@@ -74,7 +94,8 @@ class OpenclDevice final : public JitDevice {
   explicit OpenclDevice(Target target)
       : target_(std::move(target)),
         context_(create("open the device", cl().CreateContext, nullptr, 1, &target_.id, nullptr, nullptr)),
-        queue_(create_queue(0)) {}
+        queue_(create_queue(0)),
+        side_queue_(overlaps_tasks(target_.properties) ? create_queue(0) : nullptr) {}
   ~OpenclDevice() override {
     cl().Finish(queue_.get());
     unload_programs();
@@ -84,7 +105,7 @@ class OpenclDevice final : public JitDevice {
 
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     resolve(plan);
-    return std::make_unique<OpenclExecutable>(queue_.get(), std::move(plan));
+    return std::make_unique<OpenclExecutable>(queue_.get(), side_queue_.get(), std::move(plan));
   }
 
   std::vector<double> profile(const Plan& plan) override {
@@ -94,7 +115,7 @@ class OpenclDevice final : public JitDevice {
     std::vector<OpenclEvent> events;
     for (const Task& task : plan.tasks()) {
       cl_event event = nullptr;
-      enqueue(timed_queue.get(), task, &event);
+      entry_for(task).enqueue(timed_queue.get(), task, nullptr, &event);
       events.emplace_back(event);
     }
     check(cl().Finish(timed_queue.get()), "finish its work");
@@ -183,7 +204,7 @@ class OpenclDevice final : public JitDevice {
 
   Target target_;
   Owned<cl_context> context_;
-  Owned<cl_command_queue> queue_;
+  Owned<cl_command_queue> queue_, side_queue_;
   MemoryMeter meter_;
   mutable std::mutex one_build_;
 };
@@ -193,9 +214,8 @@ class OpenclDevice final : public JitDevice {
 std::vector<DeviceListing> list_devices() {
   std::vector<DeviceListing> devices;
   for (const Target& target : find_targets()) {
-    const DeviceProperties& properties = target.properties;
-    devices.push_back({properties.backend, static_cast<int>(devices.size()), properties.name, properties.is_gpu,
-                       properties.subgroup_width, properties.memory_bytes, target.problem});
+    devices.push_back(listing_of(target.properties, static_cast<int>(devices.size()), target.card));
+    devices.back().problem = target.problem;
     devices.back().is_integrated = target.is_integrated;
   }
   return devices;

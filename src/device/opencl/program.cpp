@@ -29,16 +29,22 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
 
 class OpenclProgram final : public Program {
  public:
-  OpenclProgram(Owned<cl_program> program, std::optional<cuda::Cubin> twin)
-      : program_(std::move(program)), twin_(std::move(twin)) {}
+  OpenclProgram(const Target& target, Owned<cl_program> program, std::optional<cuda::Cubin> twin)
+      : target_(&target), program_(std::move(program)), twin_(std::move(twin)) {}
 
   std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
     const std::string action = text("find the kernel {} in {}", spec.name, spec.file);
-    return std::make_unique<OpenclEntry>(create(action.c_str(), cl().CreateKernel, program_.get(), spec.name.c_str()),
+    auto kernel = create(action.c_str(), cl().CreateKernel, program_.get(), spec.name.c_str());
+    if (target_->has_native_subgroups) {
+      const std::optional<int> width = subgroup_width_of(kernel.get(), spec.group_size, *target_);
+      if (width) check_subgroup_width(spec, target_->properties, *width);
+    }
+    return std::make_unique<OpenclEntry>(std::move(kernel),
                                          twin_ ? twin_->parameters_of(spec) : std::vector<Parameter>());
   }
 
  private:
+  const Target* target_;
   Owned<cl_program> program_;
   std::optional<cuda::Cubin> twin_;
 };
@@ -95,6 +101,7 @@ OpenclEntry::OpenclEntry(Owned<cl_kernel> kernel, std::vector<Parameter> cuda_pa
     : kernel_(std::move(kernel)), cuda_parameters_(std::move(cuda_parameters)) {
   const auto count = query<cl_uint>(cl().GetKernelInfo, kernel_.get(), CL_KERNEL_NUM_ARGS);
   for (cl_uint index = 0; index < count; ++index) parameters_.push_back(describe_parameter(kernel_.get(), index));
+  held_.resize(count);
 }
 
 void OpenclEntry::check(const Task& task) {
@@ -103,9 +110,17 @@ void OpenclEntry::check(const Task& task) {
   if (!cuda_parameters_.empty()) check_arguments(task, cuda_parameters_);
 }
 
+// A new buffer may get the handle of one that is gone, but not its owner, which the weak pointer keeps.
+bool OpenclEntry::HeldArgument::equals(const Argument& argument) const {
+  return !memory.owner_before(argument.memory) && !argument.memory.owner_before(memory) && value == argument.value;
+}
+
 void OpenclEntry::set_arguments(const Task& task) {
   for (cl_uint index = 0; index < task.arguments.size(); ++index) {
     const Argument& argument = task.arguments[index];
+    std::optional<HeldArgument>& held = held_[index];
+    if (held && held->equals(argument)) continue;
+    held.reset();
     cl_mem buffer = argument.memory ? OpenclMemory::handle_of(*argument.memory) : nullptr;
     const cl_int status = argument.access == Access::value
                               ? cl().SetKernelArg(kernel_.get(), index, argument.value.size(), argument.value.data())
@@ -115,16 +130,18 @@ void OpenclEntry::set_arguments(const Task& task) {
                            text("has {} bytes, which is not the size of its type", argument.value.size()));
     }
     opencl::check(status, "set a kernel's argument");
+    held = {argument.memory, argument.value};
   }
 }
 
-void OpenclEntry::enqueue(cl_command_queue queue, const Task& task, cl_event* event) {
+void OpenclEntry::enqueue(cl_command_queue queue, const Task& task, cl_event awaited, cl_event* event) {
   set_arguments(task);
   const KernelSpec& spec = task.kernel->spec();
   const std::size_t group_size = spec.group_size;
   const std::size_t items = group_size * task.groups;
   const cl_int status =
-      cl().EnqueueNDRangeKernel(queue, kernel_.get(), 1, nullptr, &items, &group_size, 0, nullptr, event);
+      cl().EnqueueNDRangeKernel(queue, kernel_.get(), 1, nullptr, &items, &group_size, awaited != nullptr ? 1 : 0,
+                                awaited != nullptr ? &awaited : nullptr, event);
   if (status != CL_SUCCESS) opencl::check(status, text("launch {} in {}", spec.name, spec.file).c_str());
 }
 
@@ -142,7 +159,7 @@ std::unique_ptr<Program> build_program(cl_context context, const Target& target,
     program = compile(context, target, spec, source, flags);
     cache.store(recipe, binary_of(program.get()));
   }
-  return std::make_unique<OpenclProgram>(std::move(program), cuda::compile_as_check(spec));
+  return std::make_unique<OpenclProgram>(target, std::move(program), cuda::compile_as_check(spec));
 }
 
 }  // namespace octomd::opencl

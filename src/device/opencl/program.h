@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "device/jit/jit_device.h"
@@ -15,16 +16,26 @@ class OpenclEntry final : public Entry {
   OpenclEntry(Owned<cl_kernel> kernel, std::vector<Parameter> cuda_parameters);
 
   void check(const Task& task) override;
-  void enqueue(cl_command_queue queue, const Task& task, cl_event* event = nullptr);
+  /// Either event may be null.
+  void enqueue(cl_command_queue queue, const Task& task, cl_event awaited, cl_event* event);
 
  private:
+  /// What the driver was last given. Most launches of a kernel repeat it.
+  struct HeldArgument {
+    bool equals(const Argument& argument) const;
+
+    std::weak_ptr<Memory> memory;
+    std::vector<std::byte> value;
+  };
+
   void set_arguments(const Task& task);
 
   Owned<cl_kernel> kernel_;
   std::vector<Parameter> parameters_, cuda_parameters_;
+  std::vector<std::optional<HeldArgument>> held_;
 };
 
-/// Compiles the spec's file, or loads it from the disk cache.
+/// Compiles the spec's file, or loads it from the disk cache. The target must outlive it.
 std::unique_ptr<Program> build_program(cl_context context, const Target& target, const KernelSpec& spec);
 
 }  // namespace octomd::opencl

@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "device/cuda/compiler.h"
 #include "device/environment.h"
+#include "device/jit/binary_cache.h"
 #include "device/jit/shapes.h"
+#include "device/listing.h"
 
 namespace octomd::opencl {
 namespace {
@@ -24,6 +26,8 @@ bool has_extension(cl_device_id device, const std::string& name) {
   return (" " + info_text(device, CL_DEVICE_EXTENSIONS) + " ").find(" " + name + " ") != std::string::npos;
 }
 
+bool is_amd_gpu(cl_device_id device) { return has_extension(device, "cl_amd_device_attribute_query"); }
+
 /// Such as 90; 0 unless it is an NVIDIA GPU that has all the PTX instructions that the dialect uses.
 int nvidia_architecture(cl_device_id device) {
   if (!has_extension(device, "cl_nv_device_attribute_query")) return 0;
@@ -35,7 +39,7 @@ int nvidia_architecture(cl_device_id device) {
 /// sub-groups of a work-group branch apart.
 std::vector<std::size_t> native_widths(cl_device_id device) {
   if (nvidia_architecture(device) != 0) return {cuda::warp_size};
-  if (has_extension(device, "cl_amd_device_attribute_query")) {
+  if (is_amd_gpu(device)) {
     const auto wavefront = info<cl_uint>(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
     if (wavefront == 32 || wavefront == 64) return {wavefront};
   }
@@ -68,6 +72,18 @@ std::string problem_of(cl_device_id device) {
   return {};
 }
 
+/// Only NVIDIA's UUIDs are serial numbers. Others say where in its machine a card sits, or are missing.
+std::string card_of(cl_device_id device) {
+  const auto digest_of = [device](cl_device_info what) {
+    const std::vector<char> bytes = query_list<char>(cl().GetDeviceInfo, device, what);
+    return digest({bytes.data(), bytes.size()});
+  };
+  std::string uuid = digest_of(CL_DEVICE_UUID_KHR);
+  if (nvidia_architecture(device) != 0 && has_extension(device, "cl_khr_device_uuid")) return uuid;
+  constexpr cl_device_info amd_topology = 0x4037;
+  return card_in_this_host(uuid + (is_amd_gpu(device) ? digest_of(amd_topology) : ""));
+}
+
 Target describe(cl_platform_id platform, cl_device_id device) {
   Target target{.id = device, .nvidia_architecture = nvidia_architecture(device), .problem = problem_of(device)};
   DeviceProperties& properties = target.properties;
@@ -83,6 +99,7 @@ Target describe(cl_platform_id platform, cl_device_id device) {
   target.is_integrated = info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
   target.has_native_subgroups = limits.is_native(properties.subgroup_width);
   target.build_flags = build_flags(target);
+  target.card = card_of(device);
   // CPUs of one name may differ in their instructions, which the vector width gives away.
   properties.toolchain = text("{} {} {} {}", info_text(device, CL_DEVICE_VERSION), info_text(device, CL_DRIVER_VERSION),
                               info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), target.build_flags);
@@ -101,6 +118,20 @@ std::vector<Id> ids(Function function, Args... arguments) {
 
 }  // namespace
 
+std::optional<int> subgroup_width_of(cl_kernel kernel, int group_size, const Target& target) {
+  if (target.nvidia_architecture != 0) return cuda::warp_size;
+  std::size_t width = 0;
+  if (is_amd_gpu(target.id)) {
+    width = query<std::size_t>(cl().GetKernelWorkGroupInfo, kernel, target.id,
+                               CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  } else if (cl().GetKernelSubGroupInfo != nullptr && info_text(target.id, CL_DEVICE_VERSION) >= "OpenCL 2.1") {
+    const std::size_t items = group_size;
+    width = query<std::size_t>(cl().GetKernelSubGroupInfo, kernel, target.id,
+                               CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR, sizeof items, &items);
+  }
+  return width > 0 ? std::optional(static_cast<int>(width)) : std::nullopt;
+}
+
 std::vector<Target> find_targets() {
   std::vector<Target> targets;
   for (cl_platform_id platform : ids<cl_platform_id>(cl().GetPlatformIDs)) {
@@ -109,8 +140,8 @@ std::vector<Target> find_targets() {
     }
   }
   if (targets.empty()) {
-    throw Error(ErrorKind::device, "no OpenCL driver offers a device",
-                "install the OpenCL driver of your GPU, or pocl-opencl-icd for the CPU");
+    throw Absence("no OpenCL driver offers a device",
+                  "install the OpenCL driver of your GPU, or pocl-opencl-icd for the CPU");
   }
   std::ranges::stable_partition(targets, [](const Target& target) { return target.properties.is_gpu; });
   return targets;

@@ -7,7 +7,7 @@
 namespace octomd::sycl_plugin {
 
 /// Raise it with every change to this file.
-constexpr int interface_version = 1;
+constexpr int interface_version = 2;
 
 /// Null, or what went wrong. It lasts until the thread's next call.
 using Failure = const char*;
@@ -19,6 +19,7 @@ struct Object;
 struct DeviceFacts {
   const char* name;
   const char* toolchain;
+  const char* place;    ///< Tells it from the other devices of its machine, if the driver can.
   const char* problem;  ///< Why it cannot be used; empty if it can.
   bool is_gpu, is_integrated;
   int compute_units;
@@ -33,6 +34,10 @@ struct KernelArgument {
   std::size_t bytes;
 };
 
+struct KernelFacts {
+  int parameter_count, subgroup_width;
+};
+
 /// Both last until the thread's next compilation.
 struct Compiled {
   const char* binary;
@@ -45,6 +50,8 @@ struct Functions {
   Failure (*count_devices)(int* count);
   Failure (*describe)(int device, DeviceFacts* facts);
   Failure (*open)(int device, Object** queue);
+  /// Another queue, which shares the memory and programs of the first.
+  Failure (*open_beside)(Object* first, Object** queue);
   void (*release)(Object* object);
 
   /// The address is null if there is not enough memory.
@@ -53,10 +60,12 @@ struct Functions {
   Failure (*copy)(Object* queue, const void* from, void* to, std::size_t bytes);
   Failure (*mark)(Object* queue, Object** marker);
   Failure (*wait)(Object* marker);
+  /// Makes what is queued from now on wait for the marker of another queue.
+  Failure (*follow)(Object* queue, Object* marker);
 
   Failure (*compile)(Object* queue, const char* source, Compiled* compiled);
   Failure (*load)(Object* queue, const char* binary, std::size_t bytes, Object** program);
-  Failure (*find_kernel)(Object* program, const char* name, int* parameter_count, Object** kernel);
+  Failure (*find_kernel)(Object* queue, Object* program, const char* name, KernelFacts* facts, Object** kernel);
   /// With `seconds`, it waits and times the kernel. The queue must then be idle.
   Failure (*launch)(Object* queue, Object* kernel, int groups, int group_size, const KernelArgument* arguments,
                     int argument_count, double* seconds);

@@ -20,16 +20,22 @@ struct SyclEntry final : Entry {
 
 class SyclProgram final : public Program {
  public:
-  explicit SyclProgram(Owned program) : program_(std::move(program)) {}
+  SyclProgram(sycl_plugin::Object* queue, const DeviceProperties& device, Owned program)
+      : queue_(queue), device_(&device), program_(std::move(program)) {}
 
   std::unique_ptr<Entry> entry(const KernelSpec& spec) override {
     auto entry = std::make_unique<SyclEntry>();
-    entry->kernel = create(text("find the kernel {} in {}", spec.name, spec.file), plugin().find_kernel, program_.get(),
-                           spec.name.c_str(), &entry->parameter_count);
+    sycl_plugin::KernelFacts facts{};
+    entry->kernel = create(text("find the kernel {} in {}", spec.name, spec.file), plugin().find_kernel, queue_,
+                           program_.get(), spec.name.c_str(), &facts);
+    if (facts.subgroup_width > 0) check_subgroup_width(spec, *device_, facts.subgroup_width);
+    entry->parameter_count = facts.parameter_count;
     return entry;
   }
 
  private:
+  sycl_plugin::Object* queue_;
+  const DeviceProperties* device_;
   Owned program_;
 };
 
@@ -70,7 +76,7 @@ std::unique_ptr<Program> build_program(sycl_plugin::Object* queue, const DeviceP
     cache.store(recipe, *binary);
   }
   return std::make_unique<SyclProgram>(
-      create("load " + spec.file, plugin().load, queue, binary->data(), binary->size()));
+      queue, device, create("load " + spec.file, plugin().load, queue, binary->data(), binary->size()));
 }
 
 void launch(sycl_plugin::Object* queue, const Task& task, double* seconds) {

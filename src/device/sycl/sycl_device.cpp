@@ -1,6 +1,8 @@
 #include "device/sycl/sycl_device.h"
 
 #include "device/jit/shapes.h"
+#include "device/lanes.h"
+#include "device/listing.h"
 #include "device/sycl/memory.h"
 #include "device/sycl/program.h"
 
@@ -30,15 +32,24 @@ DeviceProperties properties_of(const sycl_plugin::DeviceFacts& facts) {
 
 class SyclExecutable final : public Executable {
  public:
-  SyclExecutable(sycl_plugin::Object* queue, Plan plan) : queue_(queue), plan_(std::move(plan)) {}
+  /// The side queue may be null.
+  SyclExecutable(sycl_plugin::Object* main, sycl_plugin::Object* side, Plan plan)
+      : main_(main), side_(side), plan_(std::move(plan)), schedule_(plan_.tasks(), side != nullptr) {}
 
   void run() override {
-    for (const Task& task : plan_.tasks()) launch(queue_, task);
+    std::vector<Owned> signals(schedule_.signal_count);
+    for (const LaneCommand& command : schedule_.commands) {
+      sycl_plugin::Object* queue = command.is_aside ? side_ : main_;
+      if (command.awaits) check(plugin().follow(queue, signals[*command.awaits].get()), "order its queues");
+      if (command.task != nullptr) launch(queue, *command.task);
+      if (command.signals) signals[*command.signals] = create("mark its queue", plugin().mark, queue);
+    }
   }
 
  private:
-  sycl_plugin::Object* queue_;
+  sycl_plugin::Object *main_, *side_;
   Plan plan_;
+  LaneSchedule schedule_;
 };
 
 class SyclEvent final : public Event {
@@ -54,14 +65,16 @@ class SyclEvent final : public Event {
 class SyclDevice final : public JitDevice {
  public:
   explicit SyclDevice(int index)
-      : properties_(properties_of(facts_of(index))), queue_(create("open the device", plugin().open, index)) {}
+      : properties_(properties_of(facts_of(index))), queue_(create("open the device", plugin().open, index)) {
+    if (overlaps_tasks(properties_)) side_queue_ = create("create a queue", plugin().open_beside, queue_.get());
+  }
   ~SyclDevice() override { unload_programs(); }
 
   const DeviceProperties& properties() const override { return properties_; }
 
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     resolve(plan);
-    return std::make_unique<SyclExecutable>(queue_.get(), std::move(plan));
+    return std::make_unique<SyclExecutable>(queue_.get(), side_queue_.get(), std::move(plan));
   }
 
   std::vector<double> profile(const Plan& plan) override {
@@ -124,7 +137,7 @@ class SyclDevice final : public JitDevice {
   }
 
   DeviceProperties properties_;
-  Owned queue_;
+  Owned queue_, side_queue_;
   MemoryMeter meter_;
 };
 
@@ -141,9 +154,8 @@ std::vector<DeviceListing> list_devices() {
   for (int index = 0; index < count; ++index) {
     const sycl_plugin::DeviceFacts facts = facts_of(index);
     const DeviceProperties properties = properties_of(facts);
-    DeviceListing listing{
-        properties.backend,      index,        properties.name, properties.is_gpu, properties.subgroup_width,
-        properties.memory_bytes, facts.problem};
+    DeviceListing listing = listing_of(properties, index, card_in_this_host(text("{} {}", index, facts.place)));
+    listing.problem = facts.problem;
     listing.is_integrated = facts.is_integrated;
     if (listing.problem.empty() && !limits_of(facts).is_native(properties.subgroup_width)) {
       listing.problem = text("it has no sub-groups of {}", properties.subgroup_width);

@@ -25,9 +25,14 @@ using Bundle = sycl::kernel_bundle<sycl::bundle_state::executable>;
 
 struct KnownDevice {
   sycl::device device;
-  std::string name, toolchain;
+  std::string name, toolchain, place;
   std::vector<std::size_t> widths;
 };
+
+std::string place_of(const sycl::device& device) {
+  if (!device.has(sycl::aspect::ext_intel_pci_address)) return {};
+  return device.get_info<sycl::ext::intel::info::device::pci_address>();
+}
 
 /// GPUs first. Never destroyed, since SYCL may have shut down by then.
 const std::vector<KnownDevice>& devices() {
@@ -38,7 +43,7 @@ const std::vector<KnownDevice>& devices() {
           {device, device.get_info<info::name>() + ", " + device.get_platform().get_info<sycl::info::platform::name>(),
            __VERSION__ " " + device.get_info<info::version>() + " " + device.get_info<info::driver_version>() + " " +
                std::to_string(device.get_info<info::native_vector_width_float>()),
-           device.get_info<info::sub_group_sizes>()});
+           place_of(device), device.get_info<info::sub_group_sizes>()});
     }
     std::ranges::stable_partition(*known, [](const KnownDevice& entry) { return entry.device.is_gpu(); });
     return known.release();
@@ -61,9 +66,9 @@ void rethrow_first(const sycl::exception_list& failures) {
 }
 
 struct Queue final : Object {
-  explicit Queue(const sycl::device& device)
-      : queue(device, rethrow_first, sycl::property::queue::in_order()),
-        timed(queue.get_context(), device, rethrow_first,
+  Queue(const sycl::context& context, const sycl::device& device)
+      : queue(context, device, rethrow_first, sycl::property::queue::in_order()),
+        timed(context, device, rethrow_first,
               {sycl::property::queue::in_order(), sycl::property::queue::enable_profiling()}) {}
 
   bool runs_on_opencl() const { return queue.get_backend() == sycl::backend::opencl; }
@@ -176,9 +181,10 @@ sycl::queue& queue_of(Object* queue) { return static_cast<Queue*>(queue)->queue;
 void count_devices(int* count) { *count = static_cast<int>(devices().size()); }
 
 void describe(int index, DeviceFacts* facts) {
-  const auto& [device, name, toolchain, widths] = devices().at(index);
+  const auto& [device, name, toolchain, place, widths] = devices().at(index);
   *facts = {.name = name.c_str(),
             .toolchain = toolchain.c_str(),
+            .place = place.c_str(),
             .problem = problem_of(device),
             .is_gpu = device.is_gpu(),
             .is_integrated = device.get_info<info::host_unified_memory>(),
@@ -190,7 +196,14 @@ void describe(int index, DeviceFacts* facts) {
             .memory_bytes = device.get_info<info::global_mem_size>()};
 }
 
-void open_queue(int index, Object** queue) { *queue = new Queue(devices().at(index).device); }
+void open_queue(int index, Object** queue) {
+  const sycl::device& device = devices().at(index).device;
+  *queue = new Queue(sycl::queue(device).get_context(), device);
+}
+
+void open_beside(Object* first, Object** queue) {
+  *queue = new Queue(queue_of(first).get_context(), queue_of(first).get_device());
+}
 
 void release(Object* object) { delete object; }
 
@@ -207,6 +220,10 @@ void copy(Object* queue, const void* from, void* to, std::size_t bytes) { queue_
 void mark(Object* queue, Object** marker) { *marker = new Marker(queue_of(queue).ext_oneapi_submit_barrier()); }
 
 void wait_for(Object* marker) { static_cast<Marker*>(marker)->event.wait_and_throw(); }
+
+void follow(Object* queue, Object* marker) {
+  queue_of(queue).ext_oneapi_submit_barrier({static_cast<Marker*>(marker)->event});
+}
 
 void compile(Object* object, const char* text, Compiled* compiled) {
   // Arguments are set by their place, so none may be optimised away; and a file must become one binary.
@@ -232,9 +249,11 @@ void load(Object* queue, const char* binary, std::size_t size, Object** program)
   }
 }
 
-void find_kernel(Object* object, const char* name, int* parameter_count, Object** kernel) {
+void find_kernel(Object* queue, Object* object, const char* name, KernelFacts* facts, Object** kernel) {
   const sycl::kernel found = static_cast<Program*>(object)->find(std::string("__sycl_kernel_") + name);
-  *parameter_count = static_cast<int>(found.get_info<sycl::info::kernel::num_args>());
+  using Width = sycl::info::kernel_device_specific::max_sub_group_size;
+  *facts = {.parameter_count = static_cast<int>(found.get_info<sycl::info::kernel::num_args>()),
+            .subgroup_width = static_cast<int>(found.get_info<Width>(queue_of(queue).get_device()))};
   *kernel = new Kernel(found);
 }
 
@@ -276,12 +295,14 @@ Failure guarded(Args... arguments) {
 constexpr Functions functions = {.count_devices = guarded<count_devices>,
                                  .describe = guarded<describe>,
                                  .open = guarded<open_queue>,
+                                 .open_beside = guarded<open_beside>,
                                  .release = release,
                                  .allocate = guarded<allocate>,
                                  .fill_with_zeros = guarded<fill_with_zeros>,
                                  .copy = guarded<copy>,
                                  .mark = guarded<mark>,
                                  .wait = guarded<wait_for>,
+                                 .follow = guarded<follow>,
                                  .compile = guarded<compile>,
                                  .load = guarded<load>,
                                  .find_kernel = guarded<find_kernel>,

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "device/cuda/driver.h"
+#include "device/gpu/driver.h"
 #include "device/plan.h"
 
-namespace octomd::cuda {
+namespace octomd::gpu {
 
 /// Runs the tasks one at a time. Returns the seconds that each took beyond those of `idle`, which does nothing.
 std::vector<double> time_tasks(const Queue& queue, const std::vector<Task>& tasks, const Task& idle);
 
-}  // namespace octomd::cuda
+}  // namespace octomd::gpu

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "device/gpu/driver.h"
+#include "device/jit/jit_device.h"
+#include "device/memory_meter.h"
+
+namespace octomd::gpu {
+
+/// What the cuda and hip back ends share: all but compiling kernels and replaying plans.
+class GpuDevice : public JitDevice {
+ public:
+  GpuDevice(DeviceProperties properties, const Driver& driver, std::unique_ptr<Context> context)
+      : properties_(std::move(properties)), queue_(driver, std::move(context)) {}
+  ~GpuDevice() override;
+
+  const DeviceProperties& properties() const final { return properties_; }
+  std::vector<double> profile(const Plan& plan) final;
+
+  std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) final;
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) final;
+  std::size_t peak_allocated_bytes() const final { return meter_.peak(); }
+
+  void write_bytes(Memory& to, const void* from, std::size_t bytes) final;
+  void read_bytes(const Memory& from, void* to, std::size_t bytes) final;
+  void queue_copy(const Memory& from, Memory& to, std::size_t bytes) final;
+  void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) final;
+  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) final;
+  std::unique_ptr<Event> mark() final;
+
+ protected:
+  const Queue& queue() const { return queue_; }
+
+ private:
+  void enqueue_write(const void* from, Memory& to, std::size_t bytes);
+  void enqueue_read(const Memory& from, void* to, std::size_t bytes);
+
+  DeviceProperties properties_;
+  Queue queue_;
+  MemoryMeter meter_;
+};
+
+}  // namespace octomd::gpu
