@@ -14,7 +14,7 @@ target_link_libraries(octomd_library PRIVATE octomd_core)
 target_link_options(octomd_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map LINKER:-z,defs)
 
 # The examples have a project of their own. This gives the linter their flags.
-add_library(examples OBJECT EXCLUDE_FROM_ALL examples/heat.cpp examples/tether.cpp)
+add_library(examples OBJECT EXCLUDE_FROM_ALL examples/dimer.cpp examples/heat.cpp examples/tether.cpp)
 target_link_libraries(examples PRIVATE octomd::octomd)
 
 if(SKBUILD)

@@ -4,7 +4,7 @@ project(octomd_examples LANGUAGES C CXX)
 
 find_package(octomd REQUIRED)
 
-foreach(name heat tether)
+foreach(name dimer heat tether)
   add_executable(${name} ${name}.cpp)
   target_compile_features(${name} PRIVATE cxx_std_20)
   target_link_libraries(${name} PRIVATE octomd::octomd)

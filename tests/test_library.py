@@ -2,9 +2,7 @@
 
 import importlib
 import os
-import shutil
 import signal
-import sys
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +11,7 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 from systems import water
-from tools import OCTOMD, Array, energy, frames, gmx, largest_gap, mdrun, run
+from tools import Array, energy, frames, gmx, largest_gap, mdrun, run
 
 if TYPE_CHECKING:
     import octomd
@@ -24,15 +22,8 @@ WALLS = ROOT / "tests/data/walls.tpr"  # Small, and draws no random numbers.
 
 
 @pytest.fixture(scope="module", autouse=True)
-def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """Holds the Python package as a wheel lays it out."""
-    folder, build = tmp_path_factory.mktemp("prefix"), str(Path(OCTOMD).parent)
-    run(["cmake", "--build", build, "--target", "octomd_library"])
-    shutil.copytree(ROOT / "python", folder / "python")
-    shutil.copy(f"{build}/liboctomd.so", folder / "python/octomd")
-    sys.path.insert(0, str(folder / "python"))
+def _package(prefix: Path) -> None:
     globals()["octomd"] = importlib.import_module("octomd")
-    return folder
 
 
 def simulation(path: Path = WALLS) -> "octomd.Simulation":

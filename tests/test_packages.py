@@ -25,7 +25,14 @@ def check_command(prefix: Path) -> None:
 
 def test_every_example_is_run_below() -> None:
     programs = [path.name for path in EXAMPLES.iterdir() if path.suffix in (".c", ".cpp", ".py")]
-    assert sorted(programs) == ["end_to_end.py", "heat.cpp", "madelung.c", "tether.cpp"]
+    assert sorted(programs) == [
+        "dimer.cpp",
+        "end_to_end.py",
+        "heat.cpp",
+        "lennard_jones.py",
+        "madelung.c",
+        "tether.cpp",
+    ]
 
 
 def test_the_cmake_package(tmp_path: Path) -> None:
@@ -35,6 +42,7 @@ def test_the_cmake_package(tmp_path: Path) -> None:
     run(["cmake", "-S", str(EXAMPLES), "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}"])
     run(["cmake", "--build", ".", "--parallel", "2"])
     assert float(run(["./madelung"])) == pytest.approx(1.747565, abs=5e-5)
+    assert float(run(["./dimer"])) == pytest.approx(2 * 3.14159 * (7 / 1.4e6) ** 0.5, rel=2e-3)
     assert float(run(["./heat", DEMO]).split()[-2]) == pytest.approx(350, abs=25)
     assert "Last frame" in gmx("check -f heat.xtc")
     assert float(run(["./tether", DEMO]).split()[-2]) == pytest.approx(0.3, abs=0.1)

@@ -29,6 +29,7 @@ typedef enum {
 /// The fields of a frame, to be joined with |.
 enum { OCTOMD_ENERGIES = 1, OCTOMD_POSITIONS = 2, OCTOMD_VELOCITIES = 4, OCTOMD_FORCES = 8 };
 
+typedef struct octomd_system octomd_system;
 typedef struct octomd_input octomd_input;
 typedef struct octomd_simulation octomd_simulation;
 typedef struct octomd_frame octomd_frame;
@@ -38,9 +39,43 @@ const char* octomd_version(void);
 /// The message of this thread's latest failure.
 const char* octomd_last_error(void);
 
-// A run input from `gmx grompp`.
+// A system that is built in code: what a topology and an index file would say. Atoms are counted from 0. A call that
+// fails leaves the system as it was. docs/systems.md lists the kinds of interaction.
 
+/// `lj_types` index the square tables `c6` and `c12`. Null charges or types are zeros, and with no types there is no
+/// Lennard-Jones interaction. A virtual site has mass 0.
+octomd_status octomd_system_create(int64_t atom_count, const double* masses, const double* charges,
+                                   const int32_t* lj_types, int32_t lj_type_count, const double* c6, const double* c12,
+                                   octomd_system** system);
+/// The atoms at lambda = 1, for `free-energy`.
+octomd_status octomd_system_set_state_b(octomd_system* system, int64_t atom_count, const double* masses,
+                                        const double* charges, const int32_t* lj_types);
+/// Each array has an entry for each atom. A residue ends where its name or its number changes.
+octomd_status octomd_system_set_names(octomd_system* system, int64_t atom_count, const char* const* names,
+                                      const char* const* residue_names, const int32_t* residue_numbers);
+/// Adds `count` interactions, constraints or virtual sites of one kind, such as "bond". The arrays have a row for each.
+/// A row of parameters may go on with those of state B.
+octomd_status octomd_system_add(octomd_system* system, const char* kind, int64_t count, const int32_t* atoms,
+                                int32_t atoms_each, const double* parameters, int32_t parameters_each);
+/// Pairs of atoms with no non-bonded interaction, besides those that follow from `nrexcl`.
+octomd_status octomd_system_exclude(octomd_system* system, int64_t count, const int32_t* pairs);
+/// The energies are at phi and psi = -180, -180 + 360 / size and so on, with psi running fastest. `map` receives the
+/// parameter by which a "cmap" names them.
+octomd_status octomd_system_add_cmap(octomd_system* system, int32_t size, const double* energies, int32_t* map);
+/// A group that settings such as `tc-grps` can name. "System" is there already.
+octomd_status octomd_system_add_group(octomd_system* system, const char* name, const int32_t* atoms,
+                                      int64_t atom_count);
+void octomd_system_free(octomd_system* system);
+
+// A run input: a system, its settings and its first state.
+
+/// Reads a file from `gmx grompp`.
 octomd_status octomd_input_read(const char* path, octomd_input** input);
+/// Does what grompp does, with the options of an .mdp file. `velocities` may be null, and so may `box`, which leaves
+/// the boundaries open.
+octomd_status octomd_input_create(const octomd_system* system, const float* positions, const float* velocities,
+                                  int64_t atom_count, const double* box, const char* const* options,
+                                  octomd_input** input);
 /// Changes a setting, named and written as in an .mdp file. On failure the input stays as it was.
 octomd_status octomd_input_set(octomd_input* input, const char* key, const char* value);
 int64_t octomd_input_atom_count(const octomd_input* input);

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -60,6 +61,15 @@ inline std::vector<const char*> flatten(const Options& options) {
 
 inline const float* floats(std::span<const Vector> vectors) { return reinterpret_cast<const float*>(vectors.data()); }
 
+/// Null for an empty array, which stands for a default.
+template <typename T>
+const T* data_of(const std::vector<T>& values, std::size_t size, const std::string& name) {
+  if (values.empty()) return nullptr;
+  if (values.size() == size) return values.data();
+  throw Error(OCTOMD_ERROR_USAGE,
+              name + " has " + std::to_string(values.size()) + " values, but needs " + std::to_string(size));
+}
+
 }  // namespace detail
 
 /// A copy of a frame. A field that was not asked for may be empty.
@@ -95,8 +105,88 @@ struct ForceCall {
   std::span<double, 9> virial;
 };
 
+/// Empty charges or types are zeros.
+struct Particles {
+  std::vector<double> masses, charges{};
+  std::vector<std::int32_t> lj_types{};
+};
+
+/// V = c12 / r^12 - c6 / r^6. The tables have an entry for each pair of types.
+struct LennardJonesTable {
+  std::int32_t type_count = 0;
+  std::vector<double> c6{}, c12{};
+};
+
+class System {
+ public:
+  explicit System(const Particles& particles, const LennardJonesTable& table = {})
+      : handle_(detail::make(octomd_system_free, octomd_system_create, std::ssize(particles.masses),
+                             particles.masses.data(), charges(particles), types(particles), table.type_count,
+                             detail::data_of(table.c6, square(table.type_count), "c6"),
+                             detail::data_of(table.c12, square(table.type_count), "c12"))) {}
+
+  void set_state_b(const Particles& particles) {
+    detail::check(octomd_system_set_state_b(handle_.get(), std::ssize(particles.masses), particles.masses.data(),
+                                            charges(particles), types(particles)));
+  }
+  void set_names(const std::vector<std::string>& names, const std::vector<std::string>& residue_names,
+                 const std::vector<std::int32_t>& residue_numbers) {
+    detail::check(octomd_system_set_names(handle_.get(), std::ssize(names), pointers(names).data(),
+                                          detail::data_of(pointers(residue_names), names.size(), "residue_names"),
+                                          detail::data_of(residue_numbers, names.size(), "residue_numbers")));
+  }
+  /// Adds one interaction, constraint or virtual site.
+  void add(const std::string& kind, const std::vector<std::int32_t>& atoms,
+           const std::vector<double>& parameters = {}) {
+    detail::check(octomd_system_add(handle_.get(), kind.c_str(), 1, atoms.data(),
+                                    static_cast<std::int32_t>(atoms.size()), parameters.data(),
+                                    static_cast<std::int32_t>(parameters.size())));
+  }
+  void exclude(std::int32_t first, std::int32_t second) {
+    detail::check(octomd_system_exclude(handle_.get(), 1, std::array{first, second}.data()));
+  }
+  std::int32_t add_cmap(std::int32_t size, const std::vector<double>& values) {
+    std::int32_t map = 0;
+    detail::check(
+        octomd_system_add_cmap(handle_.get(), size, detail::data_of(values, square(size), "the map"), &map));
+    return map;
+  }
+  void add_group(const std::string& name, const std::vector<std::int32_t>& atoms) {
+    detail::check(octomd_system_add_group(handle_.get(), name.c_str(), atoms.data(), std::ssize(atoms)));
+  }
+
+ private:
+  friend class Input;
+
+  static std::size_t square(std::int32_t side) { return static_cast<std::size_t>(side) * side; }
+  static const double* charges(const Particles& p) { return detail::data_of(p.charges, p.masses.size(), "charges"); }
+  static const std::int32_t* types(const Particles& p) {
+    return detail::data_of(p.lj_types, p.masses.size(), "lj_types");
+  }
+  static std::vector<const char*> pointers(const std::vector<std::string>& words) {
+    std::vector<const char*> result;
+    result.reserve(words.size());
+    for (const std::string& word : words) result.push_back(word.c_str());
+    return result;
+  }
+
+  detail::Handle<octomd_system> handle_;
+};
+
+/// Where a run starts. With no box, the boundaries are open.
+struct Configuration {
+  std::vector<Vector> positions, velocities{};
+  std::optional<Box> box{};
+};
+
 class Input {
  public:
+  /// The settings are those of an .mdp file.
+  Input(const System& system, const Configuration& start, const Options& settings = {})
+      : handle_(detail::make(
+            octomd_input_free, octomd_input_create, system.handle_.get(), detail::floats(start.positions),
+            reinterpret_cast<const float*>(detail::data_of(start.velocities, start.positions.size(), "velocities")),
+            std::ssize(start.positions), start.box ? start.box->data() : nullptr, detail::flatten(settings).data())) {}
   explicit Input(const std::string& path) : handle_(detail::make(octomd_input_free, octomd_input_read, path.c_str())) {}
 
   void set(const std::string& key, const std::string& value) {

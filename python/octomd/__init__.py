@@ -1,4 +1,4 @@
-"""Molecular dynamics of GROMACS run inputs. Units are nm, ps, kJ/mol, K, bar and e."""
+"""Molecular dynamics of GROMACS run inputs, and of systems built in code. Units are nm, ps, kJ/mol, K, bar and e."""
 
 import ctypes
 import enum
@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._library import Error, Force, Observer, c, check, create, own, word, words
+from ._library import array as _array
+from ._system import System
 
-__all__ = ["Error", "Fields", "Frame", "Input", "Nonbonded", "Simulation"]
+__all__ = ["Error", "Fields", "Frame", "Input", "Nonbonded", "Simulation", "System"]
 __version__: str = c.octomd_version().decode()
 
 _Path = str | os.PathLike[str]
@@ -71,22 +73,37 @@ def _take_frame(handle: object) -> Frame:
         c.octomd_frame_free(handle)
 
 
-def _array(name: str, values: ArrayLike, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
-    """A C array of the given shape, where -1 stands for any length."""
-    given = np.asarray(values)
-    if given.ndim != len(shape) or any(size not in (-1, found) for size, found in zip(shape, given.shape, strict=True)):
-        raise Error(f"{name} has the shape {given.shape}, but needs {shape}".replace("-1", "n"), "usage")
-    converted = np.ascontiguousarray(given, dtype)
-    if converted.dtype.kind == "i" and not np.array_equal(converted, given):
-        raise Error(f"{name} must hold indices", "usage")
-    return converted
-
-
 class Input:
-    """A run input from `gmx grompp`."""
+    """A run input: a file from `gmx grompp`, or what `from_system` makes."""
 
     def __init__(self, path: _Path) -> None:
         self._handle = own(self, c.octomd_input_free, create(c.octomd_input_read, os.fsencode(path)))
+
+    @classmethod
+    def from_system(
+        cls,
+        system: System,
+        positions: ArrayLike,
+        *,
+        box: ArrayLike | None = None,
+        velocities: ArrayLike | None = None,
+        **settings: object,
+    ) -> "Input":
+        """Does what grompp does. The settings are .mdp options, with _ for -.
+
+        The box is three vectors, or the three sides of a rectangular one. With none, the boundaries are open.
+        """
+        places = _array("positions", positions, np.float32, -1, 3)
+        speeds = None if velocities is None else _array("velocities", velocities, np.float32, len(places), 3).ctypes
+        if box is not None and np.shape(box) == (3,):
+            box = np.diag(np.asarray(box))
+        cell = None if box is None else _array("box", box, np.float64, 3, 3).ctypes
+        handle = create(
+            c.octomd_input_create, system._handle, places.ctypes, speeds, len(places), cell, words(settings)
+        )
+        made = cls.__new__(cls)
+        made._handle = own(made, c.octomd_input_free, handle)
+        return made
 
     def set(self, key: str, value: object) -> None:
         """Changes a setting, named as in an .mdp file."""

@@ -7,6 +7,9 @@ from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_int32, c_int64
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
 
 class ForceCall(ctypes.Structure):
     _fields_ = (
@@ -26,6 +29,15 @@ _Words = POINTER(c_char_p)
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "last_error": (c_char_p,),
+    "system_create": (c_int, c_int64, c_void_p, c_void_p, c_void_p, c_int32, c_void_p, c_void_p, c_void_p),
+    "system_set_state_b": (c_int, c_void_p, c_int64, c_void_p, c_void_p, c_void_p),
+    "system_set_names": (c_int, c_void_p, c_int64, _Words, _Words, c_void_p),
+    "system_add": (c_int, c_void_p, c_char_p, c_int64, c_void_p, c_int32, c_void_p, c_int32),
+    "system_exclude": (c_int, c_void_p, c_int64, c_void_p),
+    "system_add_cmap": (c_int, c_void_p, c_int32, c_void_p, c_void_p),
+    "system_add_group": (c_int, c_void_p, c_char_p, c_void_p, c_int64),
+    "system_free": (None, c_void_p),
+    "input_create": (c_int, c_void_p, c_void_p, c_void_p, c_int64, c_void_p, _Words, c_void_p),
     "input_read": (c_int, c_char_p, c_void_p),
     "input_set": (c_int, c_void_p, c_char_p, c_char_p),
     "input_atom_count": (c_int64, c_void_p),
@@ -94,8 +106,21 @@ def own(owner: object, free: Any, handle: c_void_p) -> c_void_p:
     return handle
 
 
+def array(name: str, values: ArrayLike, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+    """A C array of the given shape, where -1 stands for any length."""
+    given = np.asarray(values)
+    if given.ndim != len(shape) or any(size not in (-1, found) for size, found in zip(shape, given.shape, strict=True)):
+        raise Error(f"{name} has the shape {given.shape}, but needs {shape}".replace("-1", "n"), "usage")
+    converted = np.ascontiguousarray(given, dtype)
+    if converted.dtype.kind == "i" and not np.array_equal(converted, given):
+        raise Error(f"{name} must hold indices", "usage")
+    return converted
+
+
 def word(value: object) -> bytes:
     """A value as an .mdp file has it."""
+    if isinstance(value, np.ndarray | np.bool_):
+        return word(value.tolist())
     if isinstance(value, bool):
         return b"yes" if value else b"no"
     return b" ".join(map(word, value)) if isinstance(value, list | tuple) else str(value).encode()

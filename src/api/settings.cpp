@@ -4,11 +4,13 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 #include <sstream>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/pme_grid.h"
 
 namespace octomd {
 namespace {
@@ -34,10 +36,6 @@ T parse(std::string_view key, std::string_view value) {
   return number;
 }
 
-void take_interval(Settings& settings, std::string_view key, int& interval) {
-  if (settings.take(key, interval) && interval < 0) refuse(key, text("{}", interval), "0 or more");
-}
-
 void take_coupling(Settings& settings, RunParams& params) {
   std::vector<TemperatureGroup>& groups = params.thermostat.groups;
   BarostatParams& barostat = params.barostat;
@@ -57,17 +55,6 @@ void take_coupling(Settings& settings, RunParams& params) {
   if (!is_isotropic && barostat.geometry != BarostatGeometry::semi_isotropic) return;
   if (const std::vector<double> p = settings.numbers("ref-p", is_isotropic ? 1 : 2); !p.empty()) {
     barostat.pressure = {{{p.front(), 0, 0}, {0, p.front(), 0}, {0, 0, p.back()}}};
-  }
-}
-
-/// The least size from `points` up that has no prime factor above 7.
-int smooth_size(int points) {
-  for (;; ++points) {
-    int rest = points;
-    for (const int factor : {2, 3, 5, 7}) {
-      while (rest % factor == 0) rest /= factor;
-    }
-    if (rest == 1) return points;
   }
 }
 
@@ -102,16 +89,48 @@ bool Settings::take(std::string_view key, double& target) { return take_number(k
 bool Settings::take(std::string_view key, std::int64_t& target) { return take_number(key, target); }
 bool Settings::take(std::string_view key, int& target) { return take_number(key, target); }
 
-std::vector<double> Settings::numbers(std::string_view key, std::size_t count) {
+void Settings::take_interval(std::string_view key, int& target) {
+  if (take(key, target) && target < 0) refuse(key, text("{}", target), "0 or more");
+}
+
+bool Settings::flag(std::string_view key, bool otherwise) {
+  const std::optional<int> index = choice(key, {"no", "yes"});
+  return index ? *index == 1 : otherwise;
+}
+
+std::vector<std::string> Settings::words(std::string_view key) {
+  std::istringstream value(word(key).value_or(""));
+  return {std::istream_iterator<std::string>(value), {}};
+}
+
+template <typename T>
+std::vector<T> Settings::list(std::string_view key, std::size_t count, bool one_stands_for_all) {
   const std::optional<std::string> value = word(key);
   if (!value) return {};
-  std::vector<double> result;
-  std::istringstream words(*value);
-  for (std::string part; words >> part;) result.push_back(parse<double>(key, part));
-  if (result.size() != 1 && result.size() != count) {
-    refuse(key, *value, count == 1 ? "one number" : text("one number or {}", count));
+  std::vector<T> result;
+  std::istringstream parts(*value);
+  for (std::string part; parts >> part;) result.push_back(parse<T>(key, part));
+  if (count == 0 || result.size() == count) return result;
+  if (result.size() == 1 && one_stands_for_all) return std::vector<T>(count, result.front());
+  refuse(key, *value,
+         count == 1           ? "one number"
+         : one_stands_for_all ? text("one number or {}", count)
+                              : text("{} numbers", count));
+}
+
+std::vector<double> Settings::numbers(std::string_view key, std::size_t count, bool one_stands_for_all) {
+  return list<double>(key, count, one_stands_for_all);
+}
+
+std::vector<int> Settings::integers(std::string_view key, std::size_t count) { return list<int>(key, count, true); }
+
+std::vector<bool> Settings::letters(std::string_view key) {
+  std::vector<bool> result;
+  for (const std::string& given : words(key)) {
+    const std::string letter = plain(given);
+    result.push_back(letter == "y" || letter == "yes");
+    if (!result.back() && letter != "n" && letter != "no") refuse(key, given, "Y or N");
   }
-  result.resize(count, double{result.front()});
   return result;
 }
 
@@ -137,15 +156,29 @@ EngineOptions take_engine_options(Settings& settings) {
   return {.tune_pme = settings.choice("tunepme", {"no", "yes"}) != 0};
 }
 
+void take_output_intervals(Settings& settings, OutputIntervals& output) {
+  settings.take_interval("nstxout", output.positions);
+  settings.take_interval("nstvout", output.velocities);
+  settings.take_interval("nstfout", output.forces);
+  settings.take_interval("nstxout-compressed", output.compressed);
+  settings.take_interval("nstenergy", output.energy);
+  settings.take_interval("nstlog", output.log);
+}
+
+void take_pair_potentials(Settings& settings, NonbondedParams& pairs) {
+  settings.take_choice("coulombtype", {"Cut-off", "Reaction-Field", "PME"}, pairs.coulomb);
+  pairs.coulomb_shifted = settings.choice("coulomb-modifier", {"None", "Potential-shift"}) != 0;
+  settings.take("epsilon-r", pairs.epsilon_r);
+  settings.take("epsilon-rf", pairs.epsilon_rf);
+  settings.take_choice("vdw-modifier", {"None", "Potential-shift", "Force-switch", "Potential-switch"},
+                       pairs.lj_modifier);
+  settings.take("rvdw-switch", pairs.lj_switch);
+  settings.take_choice("DispCorr", {"no", "Ener", "EnerPres", "AllEner", "AllEnerPres"}, pairs.dispersion_correction);
+}
+
 void take_run_settings(Settings& settings, RunParams& params) {
   settings.take("ld-seed", params.seed);
-  OutputIntervals& output = params.output;
-  take_interval(settings, "nstxout", output.positions);
-  take_interval(settings, "nstvout", output.velocities);
-  take_interval(settings, "nstfout", output.forces);
-  take_interval(settings, "nstxout-compressed", output.compressed);
-  take_interval(settings, "nstenergy", output.energy);
-  take_interval(settings, "nstlog", output.log);
+  take_output_intervals(settings, params.output);
   take_coupling(settings, params);
   if (params.free_energy && params.free_energy->initial_state >= 0) {
     int& state = params.free_energy->initial_state;
@@ -167,35 +200,18 @@ void take_run_settings(Settings& settings, RunParams& params) {
 RunParams take_nonbonded_settings(Settings& settings, const Box& box) {
   RunParams params;
   NonbondedParams& pairs = params.nonbonded;
-  if (const auto kind = settings.choice("coulombtype", {"Cut-off", "Reaction-Field", "PME"})) {
-    pairs.coulomb = static_cast<CoulombKind>(*kind);
-  }
-  if (const auto kind =
-          settings.choice("vdw-modifier", {"None", "Potential-shift", "Force-switch", "Potential-switch"})) {
-    pairs.lj_modifier = static_cast<LjModifier>(*kind);
-  }
-  pairs.coulomb_shifted = settings.choice("coulomb-modifier", {"None", "Potential-shift"}) != 0;
-  if (settings.choice("DispCorr", {"no", "EnerPres"}) == 1) {
-    pairs.dispersion_correction = DispersionCorrection::energy_and_pressure;
-  }
+  take_pair_potentials(settings, pairs);
   settings.take("rcoulomb", pairs.coulomb_cutoff);
   pairs.lj_cutoff = pairs.coulomb_cutoff;
   if (settings.take("rvdw", pairs.lj_cutoff) && pairs.lj_cutoff > pairs.coulomb_cutoff) {
     refuse("rvdw", text("{}", pairs.lj_cutoff), "at most rcoulomb");
   }
-  settings.take("rvdw-switch", pairs.lj_switch);
-  settings.take("epsilon-r", pairs.epsilon_r);
-  settings.take("epsilon-rf", pairs.epsilon_rf);
   settings.take("ewald-rtol", params.pme.tolerance);
   settings.take("pme-order", params.pme.order);
   double spacing = 0.12;
   if (settings.take("fourierspacing", spacing) && spacing <= 0)
     refuse("fourierspacing", text("{}", spacing), "positive");
-  for (int axis = 0; axis < 3; ++axis) {
-    constexpr double fewest_points = 24, most_points = 1 << 17;
-    const double points = std::fmin(std::fmax(std::ceil(length(box[axis]) / spacing), fewest_points), most_points);
-    params.pme.grid[axis] = smooth_size(static_cast<int>(points));
-  }
+  for (int axis = 0; axis < 3; ++axis) params.pme.grid[axis] = pme_grid_points(length(box[axis]), spacing);
   return params;
 }
 

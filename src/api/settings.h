@@ -24,8 +24,21 @@ class Settings {
   bool take(std::string_view key, double& target);
   bool take(std::string_view key, std::int64_t& target);
   bool take(std::string_view key, int& target);
-  /// Empty if the key is not given. One value stands for all `count`.
-  std::vector<double> numbers(std::string_view key, std::size_t count);
+  /// The same for a count of steps or the like, which must not be negative.
+  void take_interval(std::string_view key, int& target);
+  /// `words` are in the order of the enumerators.
+  template <typename Enum>
+  void take_choice(std::string_view key, std::initializer_list<std::string_view> words, Enum& target) {
+    if (const std::optional<int> index = choice(key, words)) target = static_cast<Enum>(*index);
+  }
+  bool flag(std::string_view key, bool otherwise = false);
+
+  // Lists are empty if the key is not given. With no `count`, they may have any length.
+  std::vector<std::string> words(std::string_view key);
+  std::vector<double> numbers(std::string_view key, std::size_t count = 0, bool one_stands_for_all = true);
+  std::vector<int> integers(std::string_view key, std::size_t count = 0);
+  /// Of Y and N.
+  std::vector<bool> letters(std::string_view key);
 
   /// Throws if a key has not been taken, and lists those that were asked for.
   void refuse_the_rest() const;
@@ -33,6 +46,8 @@ class Settings {
  private:
   template <typename T>
   bool take_number(std::string_view key, T& target);
+  template <typename T>
+  std::vector<T> list(std::string_view key, std::size_t count, bool one_stands_for_all);
 
   std::map<std::string, std::string> values_;
   std::string known_;
@@ -40,6 +55,10 @@ class Settings {
 
 DeviceChoice take_device_choice(Settings& settings);
 EngineOptions take_engine_options(Settings& settings);
+
+void take_output_intervals(Settings& settings, OutputIntervals& output);
+/// All but the cut-offs and LJ-PME.
+void take_pair_potentials(Settings& settings, NonbondedParams& pairs);
 
 /// What can change without grompp.
 void take_run_settings(Settings& settings, RunParams& params);
