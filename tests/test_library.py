@@ -2,7 +2,9 @@
 
 import importlib
 import os
+import re
 import signal
+import sys
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pytest
 from numpy.typing import NDArray
-from systems import water
-from tools import Array, energy, frames, gmx, largest_gap, mdrun, run
+from systems import DETERMINISTIC_NPT, LAMBDA_STATES, THERMOSTAT, water
+from tools import Array, all_files, assert_same_run, energy, frames, gmx, largest_gap, mdrun, run
 
 if TYPE_CHECKING:
     import octomd
@@ -190,6 +192,157 @@ def test_a_minimisation_goes_downhill() -> None:
     before = sim.frame(octomd.Fields.ENERGIES).energies["Potential"]
     sim.run(10)
     assert sim.frame(octomd.Fields.ENERGIES).energies["Potential"] < before - 100
+
+
+def test_a_minimisation_in_pieces_writes_the_files_of_mdrun() -> None:
+    water(settings={"integrator": "steep", "gen_vel": "no", "nsteps": 20})
+    mdrun("-deffnm md")
+    sim, seen = simulation(Path("md.tpr")), []
+    sim.every(1, octomd.Fields.ENERGIES, lambda frame: seen.append(frame.step))
+    sim.write_files("library")
+    sim.run(7)
+    sim.frame(octomd.Fields.ENERGIES)
+    sim.run(13)
+    sim.finish_files()
+    ours, theirs = energy("library.edr", "Potential"), energy("md.edr", "Potential")
+    assert list(ours.times) == list(theirs.times) == seen
+    assert ours.values == pytest.approx(theirs.values, rel=1e-5)
+    assert largest_gap(frames("library.trr")[-1], frames("md.trr")[-1]) < 1e-5
+    assert Path("library.gro").exists()
+
+
+def test_it_continues_the_files_of_mdrun_and_mdrun_continues_its_own() -> None:
+    water(settings=DETERMINISTIC_NPT)
+    mdrun("-s md -deffnm whole")
+    mdrun("-deffnm md -nsteps 13")
+    sim, before = simulation(Path("md.tpr")), all_files()
+    with pytest.raises(octomd.Error, match="cannot append to other.log"):
+        sim.write_files("other", cpi="md.cpt")
+    assert (sim.step, all_files()) == (0, before)
+    sim.write_files("md", cpi=True)
+    assert sim.step == 13
+    sim.run(14)
+    sim.finish_files()
+    mdrun("-deffnm md -cpi -append")
+    assert_same_run("md", "whole")
+    assert octomd.Input("md.tpr").last_step == 40
+
+
+def test_a_rerun_reports_every_frame_and_leaves_the_state() -> None:
+    water()
+    mdrun("-deffnm md")
+    mdrun("-s md -deffnm command -rerun md.xtc")
+    sim, seen = simulation(Path("md.tpr")), []
+    start = sim.frame()
+    sim.every(1, octomd.Fields.ENERGIES, lambda frame: seen.append(frame.energies["Potential"]))
+    sim.rerun("md.xtc", "library")
+    wanted = energy("command.edr", "Potential").values
+    assert seen == pytest.approx(wanted, rel=1e-5)
+    assert energy("library.edr", "Potential").values == pytest.approx(wanted, rel=1e-5)
+    assert gap(sim.frame(), start) < 1e-6
+
+
+WITH_PLUMED = """
+import octomd, pytest
+sim = octomd.Simulation(octomd.Input("md.tpr"), backend="cpu", nt=1, tunepme=False)
+sim.add_plumed("library.dat")
+sim.write_files("library", cpi=True)
+sim.run(10)
+sim.frame(octomd.Fields.ENERGIES)
+sim.run(10)
+sim.finish_files()
+with pytest.raises(octomd.Error, match="PLUMED has started"):
+    sim.load_checkpoint("library.cpt")
+"""
+
+
+@pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
+def test_plumed_sees_each_step_once_and_continues_its_hills(prefix: Path) -> None:
+    water()
+    script = "d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=0.01 HEIGHT=3 PACE=5 FILE={0}.hills\nPRINT ARG=d FILE={0}.d\n"
+    for name in ("command", "library"):
+        Path(f"{name}.dat").write_text(script.format(name))
+    # NumPy would load the system's libstdc++, which may be too old for PLUMED.
+    env = {"PYTHONPATH": str(prefix / "python"), "LD_LIBRARY_PATH": str(Path(os.environ["PLUMED_KERNEL"]).parent)}
+    for _ in range(2):
+        mdrun("-s md -deffnm command -plumed command.dat -cpi -nsteps 20")
+        run([sys.executable, "-c", WITH_PLUMED], env=env)
+    for extension in ("hills", "d"):
+        assert np.loadtxt(f"library.{extension}") == pytest.approx(np.loadtxt(f"command.{extension}"), abs=1e-4)
+
+
+def test_replicas_exchange_as_those_of_mdrun() -> None:
+    replicas = []
+    for folder, temperature in (("a", 300), ("b", 305)):
+        Path(folder).mkdir()
+        water(f"{folder}/md", THERMOSTAT | {"ref_t": temperature})
+        replicas.append(simulation(Path(folder, "md.tpr")))
+        replicas[-1].write_files(f"{folder}/library")
+    mdrun("-deffnm md -multidir a b -replex 5")
+    for steps in (17, 23):
+        octomd.run_together(replicas, steps, replex=5)
+    for folder, replica in zip("ab", replicas, strict=True):
+        replica.finish_files()
+        ours, theirs = (
+            re.findall(r"Repl (?:ex|  ).*", Path(folder, f"{n}.log").read_text()) for n in ("library", "md")
+        )
+        assert ours == theirs
+        assert any(" x " in line for line in ours)
+        assert largest_gap(frames(f"{folder}/library.trr")[-1], frames(f"{folder}/md.trr")[-1]) < 1e-3
+    replicas[0].run(1)
+    with pytest.raises(octomd.Error, match="simulation 1: .* the first step"):
+        octomd.run_together(replicas, 10, replex=5)
+    with pytest.raises(octomd.Error, match="listed twice"):
+        octomd.run_together(replicas[:1] * 2, 10)
+
+
+def test_a_snapshot_repeats_the_path_and_another_step_gives_another() -> None:
+    water(settings={"integrator": "sd", "tc_grps": "System", "tau_t": 0.1, "ref_t": 300})
+    sim = simulation(Path("md.tpr"))
+    sim.run(10)
+    snapshot, ends = sim.snapshot(), []
+    for step in (10, 10, 1000):
+        sim.restore(snapshot)
+        assert sim.step == 10
+        sim.set_step(step)
+        sim.run(10)
+        ends.append(sim.frame())
+    assert gap(ends[0], ends[1]) < 1e-5 < 1e-3 < gap(ends[0], ends[2])
+    assert (ends[2].step, ends[2].time) == (1010, pytest.approx(2.02))
+    sim.set_time(7)
+    sim.run(5)
+    assert sim.frame(octomd.Fields.ENERGIES).time == pytest.approx(7.01)
+    with pytest.raises(octomd.Error, match="of other atoms"):
+        simulation().restore(snapshot)
+
+
+def test_a_setting_changes_as_if_the_input_had_it() -> None:
+    water(settings=THERMOSTAT | LAMBDA_STATES | {"couple_moltype": "SOL", "couple_lambda1": "vdw"})
+    source = octomd.Input("md.tpr")
+    changed = octomd.Simulation(source, backend="cpu", nt=1)
+    changed.run(10)
+    for key, value in (("init-lambda-state", 2), ("ref-t", 500)):
+        source.set(key, value)
+        changed.set(key, value)
+    fresh = octomd.Simulation(source, backend="cpu", nt=1)
+    fresh.restore(changed.snapshot())
+    for sim in (changed, fresh):
+        sim.run(12)
+    ours, theirs = (sim.frame(octomd.Fields.ENERGIES).energies for sim in (changed, fresh))
+    for term in ("Potential", "Temperature", "dH to state 1"):
+        assert ours[term] == pytest.approx(theirs[term], rel=1e-4)
+
+
+def test_the_atoms_have_their_names_and_molecules_can_be_made_whole() -> None:
+    water()
+    source = octomd.Input("md.tpr")
+    atoms = source.atoms()
+    assert list(atoms.names[3:6]) == ["OW", "HW1", "HW2"]
+    assert (set(atoms.residue_names), atoms.residue_numbers[-1]) == ({"SOL"}, 216)
+    assert (*atoms.masses[:2], *atoms.charges[:2]) == pytest.approx((15.9994, 1.008, -0.8476, 0.4238))
+    frame = simulation(Path("md.tpr")).frame()
+    waters = source.make_whole(frame.positions % np.diag(frame.box), frame.box).reshape(-1, 3, 3)
+    assert np.linalg.norm(waters[:, 1:] - waters[:, :1], axis=2) == pytest.approx(0.1, abs=1e-4)
 
 
 def test_the_nonbonded_engine_gives_the_force_of_the_formula() -> None:

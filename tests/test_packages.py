@@ -32,6 +32,7 @@ def test_every_example_is_run_below() -> None:
         "lennard_jones.py",
         "madelung.c",
         "tether.cpp",
+        "weighted_ensemble.py",
     ]
 
 
@@ -57,6 +58,7 @@ def new_environment(prefix: Path) -> list[str]:
 def check_python_package(prefix: Path) -> None:
     check_command(prefix)
     assert run([str(prefix / "bin/python"), str(EXAMPLES / "end_to_end.py"), DEMO]).count(" nm\n") == 5
+    assert "round 2" in run([str(prefix / "bin/python"), str(EXAMPLES / "weighted_ensemble.py"), DEMO, "2", "5"])
     assert len(list(prefix.rglob("octomd/py.typed"))) >= 1
 
 

@@ -79,6 +79,40 @@ def test_its_files_are_on_disk_with_each_checkpoint() -> None:
     assert table("grid")[:, 1].max() > 9
 
 
+SPRING = "d: DISTANCE ATOMS=1,4\nr: RESTRAINT ARG=d AT={at} KAPPA=5000\nPRINT ARG=d,r.bias FILE={{name}}.colvar\n"
+
+
+def test_a_rerun_gives_the_variables_and_forces_of_the_run() -> None:
+    water(settings={"nstxout": 10, "nstfout": 10})
+    mdrun(with_script("md", SPRING.format(at=0.1)))
+    mdrun(f"{with_script('again', SPRING.format(at=0.1))} -rerun md.trr")
+    assert table("again.colvar") == pytest.approx(table("md.colvar")[::10], abs=1e-2)
+    for ours, theirs in zip(frames("again.trr"), frames("md.trr"), strict=True):
+        assert ours.forces == pytest.approx(theirs.forces, abs=0.5)
+
+
+def test_a_minimisation_counts_the_bias() -> None:
+    water(settings={"integrator": "steep", "nsteps": 30, "gen_vel": "no"})
+    mdrun(with_script("md", SPRING.format(at=0.3)))
+    tried, bias = table("md.colvar"), energy("md.edr", "External")
+    assert len(tried) == 31
+    assert bias.values == pytest.approx(tried[bias.times.astype(int), 2], rel=1e-4, abs=1e-3)
+    assert bias.values[-1] < bias.values[0] / 2
+
+
+def test_each_folder_has_its_own_script_and_files() -> None:
+    water(settings={"nsteps": 10})
+    for folder, at in (("a", 0.1), ("b", 0.9)):
+        Path(folder).mkdir()
+        Path(folder, "plumed.dat").write_text(SPRING.format(at=at).format(name="md"))
+        mdrun(with_script(folder, SPRING.format(at=at)))
+    mdrun("-s ../md -multidir a b -plumed")
+    for folder in "ab":
+        assert table(f"{folder}/md.colvar") == pytest.approx(table(f"{folder}.colvar"), rel=1e-4)
+        assert Path(folder, "PLUMED.OUT").exists()
+    mdrun("-s ../md -multidir a b -cpi -append -nsteps 5")
+
+
 def test_a_stop_request_makes_its_step_the_last() -> None:
     water()
     stop = "t: TIME\nCOMMITTOR ARG=t STRIDE=1 BASIN_LL1=0.025 BASIN_UL1=1\nPRINT ARG=t FILE=times\n"
@@ -105,13 +139,11 @@ def test_its_errors_are_messages(script: str, message: str) -> None:
 
 def test_what_cannot_work_is_refused_and_leaves_no_file() -> None:
     water()
-    water("em", {"integrator": "steep", "gen_vel": "no"})
     words = with_script("md")
+    Path("walkers.dat").write_text("d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=1 HEIGHT=1 PACE=1 WALKERS_MPI\n")
     before = all_files()
     assert "PLUMED_KERNEL" in mdrun(words, status=1, env={"PLUMED_KERNEL": ""})
     assert "not PLUMED's kernel" in mdrun(words, status=1, env={"PLUMED_KERNEL": "libm.so.6"})
     assert "cannot read plumed.dat" in mdrun("-s md -plumed", status=1)
-    assert "-plumed with a minimisation" in mdrun("-s em -plumed md", status=1)
-    assert "-plumed with -rerun" in mdrun(f"{words} -rerun water.gro", status=1)
-    assert "-plumed with -multidir" in mdrun(f"{words} -multidir .", status=1)
+    assert "uses WALKERS_MPI" in mdrun("-s md -plumed walkers -multidir .", status=1)
     assert all_files() == before

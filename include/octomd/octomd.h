@@ -32,6 +32,7 @@ enum { OCTOMD_ENERGIES = 1, OCTOMD_POSITIONS = 2, OCTOMD_VELOCITIES = 4, OCTOMD_
 typedef struct octomd_system octomd_system;
 typedef struct octomd_input octomd_input;
 typedef struct octomd_simulation octomd_simulation;
+typedef struct octomd_snapshot octomd_snapshot;
 typedef struct octomd_frame octomd_frame;
 typedef struct octomd_nonbonded octomd_nonbonded;
 
@@ -79,6 +80,21 @@ octomd_status octomd_input_create(const octomd_system* system, const float* posi
 /// Changes a setting, named and written as in an .mdp file. On failure the input stays as it was.
 octomd_status octomd_input_set(octomd_input* input, const char* key, const char* value);
 int64_t octomd_input_atom_count(const octomd_input* input);
+/// The step at which `nsteps` ends a run of the command; -1 for none.
+int64_t octomd_input_last_step(const octomd_input* input);
+
+/// The names stay valid as long as the input. With free energy, the mass is that at the first lambda, and the charge
+/// that of state A.
+typedef struct {
+  double mass, charge;
+  const char *name, *residue_name;
+  int32_t residue_number;  ///< As in a .gro file, but not wrapped.
+} octomd_atom;
+
+octomd_status octomd_input_atoms(const octomd_input* input, octomd_atom* atoms, int64_t atom_count);
+/// Moves atoms by box vectors until each molecule is in one piece.
+octomd_status octomd_input_make_whole(const octomd_input* input, float* positions, int64_t atom_count,
+                                      const double* box);
 void octomd_input_free(octomd_input* input);
 
 // A simulation, which takes a copy of its input.
@@ -103,8 +119,15 @@ typedef int (*octomd_force)(octomd_force_call* call, void* user_data);
 
 octomd_status octomd_simulation_create(const octomd_input* input, const char* const* options,
                                        octomd_simulation** simulation);
-/// Takes `steps` steps, and returns when the observers have seen them. A minimisation takes at most that many.
+/// Takes `steps` steps, and returns when the observers have seen them. It takes fewer if a minimisation has converged,
+/// or PLUMED has ended the run.
 octomd_status octomd_simulation_run(octomd_simulation* simulation, int64_t steps);
+/// Evaluates the frames of a trajectory for the observers. With a name, it writes what `mdrun -deffnm name -rerun`
+/// does. The simulation's state stays as it is.
+octomd_status octomd_simulation_rerun(octomd_simulation* simulation, const char* trajectory, const char* name);
+/// Runs the simulations at once, each on a thread of its own. The options are mdrun's replex, nex and reseed.
+octomd_status octomd_run_together(octomd_simulation* const* simulations, int64_t count, int64_t steps,
+                                  const char* const* options);
 /// Makes the present or the next run return early. It may be called from any thread, and from a signal handler.
 void octomd_simulation_request_stop(octomd_simulation* simulation);
 /// The next step to be taken.
@@ -115,6 +138,9 @@ octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t int
 /// Adds a force on `atoms`, which are counted from 0. Its energy is "External", a part of "Potential".
 octomd_status octomd_simulation_add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count,
                                           octomd_force force, void* user_data);
+/// Adds a script for the PLUMED that PLUMED_KERNEL names. Its log is PLUMED.OUT if `log` is null. PLUMED starts when
+/// the first files, steps or frames are asked for, and continues its files if a checkpoint has been read by then.
+octomd_status octomd_simulation_add_plumed(octomd_simulation* simulation, const char* script, const char* log);
 /// The frame of the next step, which the caller frees.
 octomd_status octomd_simulation_frame(octomd_simulation* simulation, int fields, octomd_frame** frame);
 octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,
@@ -123,10 +149,24 @@ octomd_status octomd_simulation_set_velocities(octomd_simulation* simulation, co
                                                int64_t atom_count);
 /// The positions are not scaled.
 octomd_status octomd_simulation_set_box(octomd_simulation* simulation, const double* box);
+/// Random numbers and the time follow from the step.
+octomd_status octomd_simulation_set_step(octomd_simulation* simulation, int64_t step);
+/// Changes `tinit` so that the next step has this time.
+octomd_status octomd_simulation_set_time(octomd_simulation* simulation, double time);
+/// As octomd_input_set, from the next step on.
+octomd_status octomd_simulation_set(octomd_simulation* simulation, const char* key, const char* value);
+/// Keeps in memory what a checkpoint would hold. The caller frees it.
+octomd_status octomd_simulation_snapshot(octomd_simulation* simulation, octomd_snapshot** snapshot);
+/// Goes back to a snapshot, also one of another simulation with the same atoms and the same kinds of coupling.
+octomd_status octomd_simulation_restore(octomd_simulation* simulation, const octomd_snapshot* snapshot);
+void octomd_snapshot_free(octomd_snapshot* snapshot);
 octomd_status octomd_simulation_save_checkpoint(octomd_simulation* simulation, const char* path);
 octomd_status octomd_simulation_load_checkpoint(octomd_simulation* simulation, const char* path);
 /// From now on, writes what `mdrun -deffnm name` writes.
 octomd_status octomd_simulation_write_files(octomd_simulation* simulation, const char* name);
+/// The same with mdrun's options cpi, append, cpt, cpnum, confout and backup. cpi is a path, or "yes" for NAME.cpt.
+octomd_status octomd_simulation_write_files_with(octomd_simulation* simulation, const char* name,
+                                                 const char* const* options);
 /// Ends those files with the next step's frame, and writes the checkpoint and the final structure.
 octomd_status octomd_simulation_finish_files(octomd_simulation* simulation);
 void octomd_simulation_free(octomd_simulation* simulation);

@@ -179,6 +179,12 @@ struct Configuration {
   std::optional<Box> box{};
 };
 
+struct AtomInfo {
+  double mass, charge;
+  std::string name, residue_name;
+  std::int32_t residue_number;
+};
+
 class Input {
  public:
   /// The settings are those of an .mdp file.
@@ -193,10 +199,33 @@ class Input {
     detail::check(octomd_input_set(handle_.get(), key.c_str(), value.c_str()));
   }
   std::int64_t atom_count() const { return octomd_input_atom_count(handle_.get()); }
+  std::int64_t last_step() const { return octomd_input_last_step(handle_.get()); }
+
+  std::vector<AtomInfo> atoms() const {
+    std::vector<octomd_atom> raw(static_cast<std::size_t>(atom_count()));
+    detail::check(octomd_input_atoms(handle_.get(), raw.data(), atom_count()));
+    std::vector<AtomInfo> all;
+    all.reserve(raw.size());
+    for (const octomd_atom& a : raw) all.push_back({a.mass, a.charge, a.name, a.residue_name, a.residue_number});
+    return all;
+  }
+  std::vector<Vector> make_whole(std::vector<Vector> values, const Box& box) const {
+    detail::check(octomd_input_make_whole(handle_.get(), reinterpret_cast<float*>(values.data()), std::ssize(values),
+                                          box.data()));
+    return values;
+  }
 
  private:
   friend class Simulation;
   detail::Handle<octomd_input> handle_;
+};
+
+/// Its copies share one state, which never changes.
+class Snapshot {
+ private:
+  friend class Simulation;
+  explicit Snapshot(octomd_snapshot* made) : handle_(made, octomd_snapshot_free) {}
+  std::shared_ptr<const octomd_snapshot> handle_;
 };
 
 class Simulation {
@@ -207,6 +236,11 @@ class Simulation {
 
   /// The exception of an observer or a force stops the run, and is thrown from here.
   void run(std::int64_t steps) { check(octomd_simulation_run(get(), steps)); }
+  void rerun(const std::string& trajectory) { check(octomd_simulation_rerun(get(), trajectory.c_str(), nullptr)); }
+  void rerun(const std::string& trajectory, const std::string& name) {
+    check(octomd_simulation_rerun(get(), trajectory.c_str(), name.c_str()));
+  }
+  friend void run_together(std::span<Simulation> simulations, std::int64_t steps, const Options& options);
   void request_stop() { octomd_simulation_request_stop(get()); }
   std::int64_t step() const { return octomd_simulation_step(get()); }
 
@@ -217,6 +251,9 @@ class Simulation {
   void add_force(std::span<const std::int32_t> atoms, std::function<void(const ForceCall&)> compute) {
     forces_.push_back(std::make_unique<Force>(Force{atoms.size(), std::move(compute), nullptr}));
     check(octomd_simulation_add_force(get(), atoms.data(), std::ssize(atoms), Force::call, forces_.back().get()));
+  }
+  void add_plumed(const std::string& script, const std::string& log = "PLUMED.OUT") {
+    detail::check(octomd_simulation_add_plumed(get(), script.c_str(), log.c_str()));
   }
   Frame frame(int fields = positions | velocities) {
     octomd_frame* made = nullptr;
@@ -231,14 +268,27 @@ class Simulation {
     detail::check(octomd_simulation_set_velocities(get(), detail::floats(values), std::ssize(values)));
   }
   void set_box(const Box& box) { detail::check(octomd_simulation_set_box(get(), box.data())); }
+  void set_step(std::int64_t step) { detail::check(octomd_simulation_set_step(get(), step)); }
+  void set_time(double time) { detail::check(octomd_simulation_set_time(get(), time)); }
+  void set(const std::string& key, const std::string& value) {
+    detail::check(octomd_simulation_set(get(), key.c_str(), value.c_str()));
+  }
 
+  Snapshot snapshot() {
+    octomd_snapshot* made = nullptr;
+    check(octomd_simulation_snapshot(get(), &made));
+    return Snapshot(made);
+  }
+  void restore(const Snapshot& snapshot) { detail::check(octomd_simulation_restore(get(), snapshot.handle_.get())); }
   void save_checkpoint(const std::string& path) {
     detail::check(octomd_simulation_save_checkpoint(get(), path.c_str()));
   }
   void load_checkpoint(const std::string& path) {
     detail::check(octomd_simulation_load_checkpoint(get(), path.c_str()));
   }
-  void write_files(const std::string& name) { detail::check(octomd_simulation_write_files(get(), name.c_str())); }
+  void write_files(const std::string& name, const Options& options = {}) {
+    check(octomd_simulation_write_files_with(get(), name.c_str(), detail::flatten(options).data()));
+  }
   void finish_files() { check(octomd_simulation_finish_files(get())); }
 
  private:
@@ -284,6 +334,11 @@ class Simulation {
 
   /// For a call that may have run callbacks.
   void check(octomd_status status) {
+    if (const std::exception_ptr failure = take_failure()) std::rethrow_exception(failure);
+    detail::check(status);
+  }
+
+  std::exception_ptr take_failure() {
     std::exception_ptr failure;
     const auto take = [&](const auto& callbacks) {
       for (const auto& callback : callbacks) {
@@ -292,14 +347,26 @@ class Simulation {
     };
     take(observers_);
     take(forces_);
-    if (failure) std::rethrow_exception(failure);
-    detail::check(status);
+    return failure;
   }
 
   std::vector<std::unique_ptr<Force>> forces_;
   std::vector<std::unique_ptr<Observer>> observers_;
   detail::Handle<octomd_simulation> handle_;
 };
+
+inline void run_together(std::span<Simulation> simulations, std::int64_t steps, const Options& options = {}) {
+  std::vector<octomd_simulation*> handles;
+  for (const Simulation& simulation : simulations) handles.push_back(simulation.get());
+  const octomd_status status =
+      octomd_run_together(handles.data(), std::ssize(handles), steps, detail::flatten(options).data());
+  std::exception_ptr failure;
+  for (Simulation& simulation : simulations) {
+    if (const std::exception_ptr own = simulation.take_failure()) failure = own;
+  }
+  if (failure) std::rethrow_exception(failure);
+  detail::check(status);
+}
 
 }  // namespace v1
 }  // namespace octomd

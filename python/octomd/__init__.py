@@ -6,18 +6,29 @@ import itertools
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import Error, Force, Observer, c, check, create, own, word, words
+from ._library import Atom, Error, Force, Observer, c, check, create, own, word, words
 from ._library import array as _array
 from ._system import System
 
-__all__ = ["Error", "Fields", "Frame", "Input", "Nonbonded", "Simulation", "System"]
+__all__ = [
+    "Atoms",
+    "Error",
+    "Fields",
+    "Frame",
+    "Input",
+    "Nonbonded",
+    "Simulation",
+    "Snapshot",
+    "System",
+    "run_together",
+]
 __version__: str = c.octomd_version().decode()
 
 _Path = str | os.PathLike[str]
@@ -73,6 +84,17 @@ def _take_frame(handle: object) -> Frame:
         c.octomd_frame_free(handle)
 
 
+@dataclass(frozen=True, eq=False)
+class Atoms:
+    """Arrays with an entry for each atom."""
+
+    masses: NDArray[np.float64]
+    charges: NDArray[np.float64]
+    names: NDArray[np.str_]
+    residue_names: NDArray[np.str_]
+    residue_numbers: NDArray[np.int32]
+
+
 class Input:
     """A run input: a file from `gmx grompp`, or what `from_system` makes."""
 
@@ -113,6 +135,35 @@ class Input:
     def atom_count(self) -> int:
         return int(c.octomd_input_atom_count(self._handle))
 
+    @property
+    def last_step(self) -> int:
+        """The step at which `nsteps` ends a run of the command; -1 for none."""
+        return int(c.octomd_input_last_step(self._handle))
+
+    def atoms(self) -> Atoms:
+        atoms = (Atom * self.atom_count)()
+        check(c.octomd_input_atoms(self._handle, atoms, len(atoms)))
+        return Atoms(
+            masses=np.array([atom.mass for atom in atoms]),
+            charges=np.array([atom.charge for atom in atoms]),
+            names=np.array([atom.name.decode(errors="replace") for atom in atoms]),
+            residue_names=np.array([atom.residue_name.decode(errors="replace") for atom in atoms]),
+            residue_numbers=np.array([atom.residue_number for atom in atoms], np.int32),
+        )
+
+    def make_whole(self, positions: ArrayLike, box: ArrayLike) -> NDArray[np.float32]:
+        """A copy of the positions in which each molecule is in one piece."""
+        values, cell = _array("positions", positions, np.float32, -1, 3).copy(), _array("box", box, np.float64, 3, 3)
+        check(c.octomd_input_make_whole(self._handle, values.ctypes, len(values), cell.ctypes))
+        return values
+
+
+class Snapshot:
+    """What a checkpoint would hold, in memory. `Simulation.snapshot` makes one, and it never changes."""
+
+    def __init__(self, handle: ctypes.c_void_p) -> None:
+        self._handle = own(self, c.octomd_snapshot_free, handle)
+
 
 class Simulation:
     """A simulation of a copy of `input`. The options are backend, gpu_id, nt, tunepme and reprod, as for mdrun."""
@@ -123,6 +174,7 @@ class Simulation:
         self._callbacks: list[object] = []
         self._failures: list[BaseException] = []
         self._stop_lock, self._stop_requested = threading.RLock(), False
+        self._piece = 100
 
     @property
     def step(self) -> int:
@@ -131,34 +183,26 @@ class Simulation:
 
     def run(self, steps: int) -> None:
         """Takes the steps without holding the GIL. A callback's exception stops the run, and is raised here."""
-        # Python sees Ctrl-C only between calls, so a run goes in pieces of up to about a second. They end on round
-        # steps, where the engine pauses for free.
-        end, piece = self.step + steps, 100
-        while True:
-            started, goal = time.monotonic(), min(end, (self.step // 100) * 100 + piece)
-            self._run_piece(goal - self.step)
-            if self._take_stop_request() or self.step < goal or self.step >= end:
-                return
-            if time.monotonic() - started < 0.5:
-                piece *= 2
+        _run_in_pieces([self], steps, lambda piece: c.octomd_simulation_run(self._handle, piece))
 
-    def _run_piece(self, steps: int) -> None:
-        self._check(c.octomd_simulation_run(self._handle, steps))
+    def rerun(self, trajectory: _Path, name: _Path | None = None) -> None:
+        """Evaluates the frames for the observers. With a name, it writes what `mdrun -deffnm name -rerun` does."""
+        files = None if name is None else os.fsencode(name)
+        status = c.octomd_simulation_rerun(self._handle, os.fsencode(trajectory), files)
+        self._take_stop_request()
+        self._check(status)
 
     def _check(self, status: int) -> None:
         """For a call that may have run callbacks."""
-        if self._failures:
-            first = self._failures[0]
-            self._failures.clear()
-            raise first
-        check(status)
+        _check_callbacks([self], status)
 
     def _take_stop_request(self) -> bool:
         """A piece may reach its end before it sees a request, or just before one is made."""
         with self._stop_lock:
             requested, self._stop_requested = self._stop_requested, False
             if requested:
-                self._run_piece(0)  # Takes the library's own copy of the request, if that is still there.
+                # Takes the library's own copy of the request, if that is still there.
+                c.octomd_simulation_run(self._handle, 0)
         return requested
 
     def request_stop(self) -> None:
@@ -209,6 +253,10 @@ class Simulation:
         self._callbacks.append(Force(call))
         check(c.octomd_simulation_add_force(self._handle, indices.ctypes, count, self._callbacks[-1], None))
 
+    def add_plumed(self, script: _Path, log: _Path = "PLUMED.OUT") -> None:
+        """Adds a script for the PLUMED that PLUMED_KERNEL names."""
+        check(c.octomd_simulation_add_plumed(self._handle, os.fsencode(script), os.fsencode(log)))
+
     def frame(self, fields: Fields = Fields.POSITIONS | Fields.VELOCITIES) -> Frame:
         """The frame of the next step."""
         handle = ctypes.c_void_p()
@@ -227,19 +275,78 @@ class Simulation:
         """The positions are not scaled."""
         check(c.octomd_simulation_set_box(self._handle, _array("box", box, np.float64, 3, 3).ctypes))
 
+    def set_step(self, step: int) -> None:
+        """Random numbers and the time follow from the step."""
+        check(c.octomd_simulation_set_step(self._handle, step))
+
+    def set_time(self, time: float) -> None:
+        """Changes `tinit` so that the next step has this time."""
+        check(c.octomd_simulation_set_time(self._handle, time))
+
+    def set(self, key: str, value: object) -> None:
+        """As `Input.set`, from the next step on."""
+        check(c.octomd_simulation_set(self._handle, word(key), word(value)))
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(create(c.octomd_simulation_snapshot, self._handle))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes back to a snapshot, step included. It may be of another simulation with the same atoms and coupling."""
+        check(c.octomd_simulation_restore(self._handle, snapshot._handle))
+
     def save_checkpoint(self, path: _Path) -> None:
         check(c.octomd_simulation_save_checkpoint(self._handle, os.fsencode(path)))
 
     def load_checkpoint(self, path: _Path) -> None:
         check(c.octomd_simulation_load_checkpoint(self._handle, os.fsencode(path)))
 
-    def write_files(self, name: _Path) -> None:
-        """From now on, writes what `mdrun -deffnm name` writes."""
-        check(c.octomd_simulation_write_files(self._handle, os.fsencode(name)))
+    def write_files(self, name: _Path, **options: object) -> None:
+        """From now on, writes what `mdrun -deffnm name` writes.
+
+        The options are cpi, append, cpt, cpnum, confout and backup, as for mdrun. `cpi=True` stands for NAME.cpt.
+        """
+        self._check(c.octomd_simulation_write_files_with(self._handle, os.fsencode(name), words(options)))
 
     def finish_files(self) -> None:
         """Ends those files with the next step's frame, and writes the checkpoint and the final structure."""
         self._check(c.octomd_simulation_finish_files(self._handle))
+
+
+def run_together(simulations: Sequence[Simulation], steps: int, **options: object) -> None:
+    """Runs the simulations at once, each on a thread of its own. The options are mdrun's replex, nex and reseed."""
+    handles = (ctypes.c_void_p * len(simulations))(*(simulation._handle for simulation in simulations))
+    _run_in_pieces(
+        simulations, steps, lambda piece: c.octomd_run_together(handles, len(handles), piece, words(options))
+    )
+
+
+def _run_in_pieces(simulations: Sequence[Simulation], steps: int, run: Callable[[int], int]) -> None:
+    """Python sees Ctrl-C only between calls, so a run goes in pieces of up to about a second."""
+    piece = min((simulation._piece for simulation in simulations), default=100)
+    while True:
+        started, before = time.monotonic(), [simulation.step for simulation in simulations]
+        # They end on round steps, where the engine pauses for free.
+        count = min(steps, piece - max(before, default=0) % 100)
+        _check_callbacks(simulations, run(count))
+        steps -= count
+        stops = [simulation._take_stop_request() for simulation in simulations]
+        have_ended = all(simulation.step < step + count for simulation, step in zip(simulations, before, strict=True))
+        if any(stops) or have_ended or steps == 0:
+            return
+        seconds = time.monotonic() - started
+        piece = 2 * piece if seconds < 0.5 else 100 if seconds > 2 else piece
+        for simulation in simulations:
+            simulation._piece = piece
+
+
+def _check_callbacks(simulations: Sequence[Simulation], status: int) -> None:
+    """Raises the first exception of a callback, or else the library's error."""
+    failures = [failure for simulation in simulations for failure in simulation._failures]
+    for simulation in simulations:
+        simulation._failures.clear()
+    if failures:
+        raise failures[0]
+    check(status)
 
 
 class Nonbonded:

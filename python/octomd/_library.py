@@ -22,6 +22,16 @@ class ForceCall(ctypes.Structure):
     )
 
 
+class Atom(ctypes.Structure):
+    _fields_ = (
+        ("mass", c_double),
+        ("charge", c_double),
+        ("name", c_char_p),
+        ("residue_name", c_char_p),
+        ("residue_number", c_int32),
+    )
+
+
 Observer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 Force = ctypes.CFUNCTYPE(c_int, POINTER(ForceCall), c_void_p)
 _Words = POINTER(c_char_p)
@@ -41,20 +51,32 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "input_read": (c_int, c_char_p, c_void_p),
     "input_set": (c_int, c_void_p, c_char_p, c_char_p),
     "input_atom_count": (c_int64, c_void_p),
+    "input_last_step": (c_int64, c_void_p),
+    "input_atoms": (c_int, c_void_p, POINTER(Atom), c_int64),
+    "input_make_whole": (c_int, c_void_p, c_void_p, c_int64, c_void_p),
     "input_free": (None, c_void_p),
     "simulation_create": (c_int, c_void_p, _Words, c_void_p),
     "simulation_run": (c_int, c_void_p, c_int64),
+    "simulation_rerun": (c_int, c_void_p, c_char_p, c_char_p),
+    "run_together": (c_int, c_void_p, c_int64, c_int64, _Words),
     "simulation_request_stop": (None, c_void_p),
     "simulation_step": (c_int64, c_void_p),
     "simulation_every": (c_int, c_void_p, c_int64, c_int, Observer, c_void_p),
     "simulation_add_force": (c_int, c_void_p, c_void_p, c_int64, Force, c_void_p),
+    "simulation_add_plumed": (c_int, c_void_p, c_char_p, c_char_p),
     "simulation_frame": (c_int, c_void_p, c_int, c_void_p),
     "simulation_set_positions": (c_int, c_void_p, c_void_p, c_int64),
     "simulation_set_velocities": (c_int, c_void_p, c_void_p, c_int64),
     "simulation_set_box": (c_int, c_void_p, c_void_p),
+    "simulation_set_step": (c_int, c_void_p, c_int64),
+    "simulation_set_time": (c_int, c_void_p, c_double),
+    "simulation_set": (c_int, c_void_p, c_char_p, c_char_p),
+    "simulation_snapshot": (c_int, c_void_p, c_void_p),
+    "simulation_restore": (c_int, c_void_p, c_void_p),
+    "snapshot_free": (None, c_void_p),
     "simulation_save_checkpoint": (c_int, c_void_p, c_char_p),
     "simulation_load_checkpoint": (c_int, c_void_p, c_char_p),
-    "simulation_write_files": (c_int, c_void_p, c_char_p),
+    "simulation_write_files_with": (c_int, c_void_p, c_char_p, _Words),
     "simulation_finish_files": (c_int, c_void_p),
     "simulation_free": (None, c_void_p),
     "frame_step": (c_int64, c_void_p),

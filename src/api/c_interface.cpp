@@ -1,21 +1,31 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
+#include "api/callback_force.h"
 #include "api/handles.h"
 #include "api/nonbonded_engine.h"
 #include "api/session.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "model/atom_labels.h"
 #include "model/check.h"
+#include "model/perturbation.h"
 #include "octomd/octomd.h"
+#include "report/whole_molecules.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the types are named by the C header.
 struct octomd_simulation {
   octomd::Session session;
   std::atomic<bool> is_busy = false;
+};
+
+struct octomd_snapshot {
+  octomd::State state;
+  std::vector<std::size_t> layout;
 };
 
 struct octomd_frame {
@@ -43,6 +53,37 @@ octomd_status with_session(octomd_simulation* simulation, Action action) noexcep
   });
   if (is_ours) simulation->is_busy = false;
   return status;
+}
+
+template <typename Action>
+octomd_status with_driver(octomd_simulation* simulation, Action action) noexcept {
+  return with_session(simulation, [&](Session& session) { action(session.driver()); });
+}
+
+/// What two inputs must share for a state of one to be a state of the other.
+std::vector<std::size_t> state_layout(const Driver& driver) {
+  const RunParams& params = driver.params();
+  const auto number = [](auto value) { return static_cast<std::size_t>(value); };
+  return {number(driver.system().atom_count()),
+          params.method.index(),
+          number(params.thermostat.kind),
+          params.thermostat.groups.size(),
+          number(params.thermostat.chain_length),
+          number(params.barostat.kind),
+          params.pull.groups.size(),
+          number(params.pull.follows_previous_centre)};
+}
+
+void change_setting(RunParams& params, const char* key, const char* value) {
+  Settings settings;
+  settings.add(given(key), given(value));
+  take_run_settings(settings, params);
+  settings.refuse_the_rest();
+}
+
+void require_all_atoms(const System& system, std::int64_t count) {
+  if (count == system.atom_count()) return;
+  throw Error(ErrorKind::usage, text("the array has {} atoms, but the input has {}", count, system.atom_count()));
 }
 
 FrameFields fields_of(int fields) {
@@ -79,16 +120,46 @@ octomd_status octomd_input_set(octomd_input* input, const char* key, const char*
   return guarded([&] {
     TprFile& file = given(input)->file;
     RunParams params = file.params;
-    Settings settings;
-    settings.add(given(key), given(value));
-    take_run_settings(settings, params);
-    settings.refuse_the_rest();
+    change_setting(params, key, value);
     check_input(file.system, params, file.state);
     file.params = std::move(params);
   });
 }
 
 int64_t octomd_input_atom_count(const octomd_input* input) { return input->file.system.atom_count(); }
+
+int64_t octomd_input_last_step(const octomd_input* input) {
+  const RunParams& params = input->file.params;
+  return params.step_count < 0 ? -1 : params.first_step + params.step_count;
+}
+
+octomd_status octomd_input_atoms(const octomd_input* input, octomd_atom* atoms, int64_t atom_count) {
+  return guarded([&] {
+    const auto& file = given(input)->file;
+    require_all_atoms(file.system, atom_count);
+    const AtomLabels labels(file.system);
+    file.system.for_each_atom([&](const Atom& atom, AtomId id) {
+      const AtomLabel label = labels[id];
+      given(atoms)[id] = {at_initial_lambda(file.params, LambdaKind::mass, atom.a.mass, atom.b.mass), atom.a.charge,
+                          label.name.data(), label.residue_name.data(), label.residue_number};
+    });
+  });
+}
+
+octomd_status octomd_input_make_whole(const octomd_input* input, float* positions, int64_t atom_count,
+                                      const double* box) {
+  return guarded([&] {
+    const auto& file = given(input)->file;
+    require_all_atoms(file.system, atom_count);
+    if (file.params.open_corner) return;
+    if (file.params.periodic_molecules) throw Error(ErrorKind::usage, "periodic molecules cannot be made whole");
+    State state{.box = box_of(box), .positions = vectors_of(positions, atom_count)};
+    check_state(file.system, file.params, state);
+    make_molecules_whole(file.system, state.box, file.params.periodic_z, state.positions);
+    std::memcpy(positions, state.positions.data(), std::span(state.positions).size_bytes());
+  });
+}
+
 void octomd_input_free(octomd_input* input) { delete input; }
 
 octomd_status octomd_simulation_create(const octomd_input* input, const char* const* options,
@@ -101,6 +172,29 @@ octomd_status octomd_simulation_create(const octomd_input* input, const char* co
 
 octomd_status octomd_simulation_run(octomd_simulation* simulation, int64_t steps) {
   return with_session(simulation, [&](Session& session) { session.run(steps); });
+}
+
+octomd_status octomd_simulation_rerun(octomd_simulation* simulation, const char* trajectory, const char* name) {
+  return with_session(simulation, [&](Session& session) {
+    session.rerun(given(trajectory), name != nullptr ? std::optional<std::string>(name) : std::nullopt);
+  });
+}
+
+octomd_status octomd_run_together(octomd_simulation* const* simulations, int64_t count, int64_t steps,
+                                  const char* const* options) {
+  std::vector<octomd_simulation*> ours;
+  const octomd_status status = guarded([&] {
+    std::vector<Session*> sessions;
+    for (octomd_simulation* simulation : array_of(simulations, count)) {
+      if (given(simulation)->is_busy.exchange(true)) {
+        throw Error(ErrorKind::usage, text("simulation {} is busy, or is listed twice", ours.size()));
+      }
+      sessions.push_back(&ours.emplace_back(simulation)->session);
+    }
+    Session::run_together(sessions, steps, settings_of(options));
+  });
+  for (octomd_simulation* simulation : ours) simulation->is_busy = false;
+  return status;
 }
 
 void octomd_simulation_request_stop(octomd_simulation* simulation) { simulation->session.request_stop(); }
@@ -118,22 +212,31 @@ octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t int
 
 octomd_status octomd_simulation_add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count,
                                           octomd_force force, void* user_data) {
-  return with_session(simulation, [&](Session& session) {
-    session.add_force(CallbackForce(array_of(atoms, atom_count), given(force), user_data));
+  return with_driver(simulation, [&](Driver& driver) {
+    driver.add_force(
+        std::make_unique<CallbackForce>(driver.system(), array_of(atoms, atom_count), given(force), user_data));
+  });
+}
+
+octomd_status octomd_simulation_add_plumed(octomd_simulation* simulation, const char* script, const char* log) {
+  return with_driver(simulation, [&](Driver& driver) {
+    PlumedScript plumed{.path = given(script)};
+    if (log != nullptr) plumed.log = log;
+    driver.add_plumed(std::move(plumed));
   });
 }
 
 octomd_status octomd_simulation_frame(octomd_simulation* simulation, int fields, octomd_frame** frame) {
-  return with_session(simulation, [&](Session& session) {
+  return with_driver(simulation, [&](Driver& driver) {
     *given(frame) = nullptr;
-    *frame = new octomd_frame{.own = session.frame(fields_of(fields))};
+    *frame = new octomd_frame{.own = driver.frame(fields_of(fields))};
   });
 }
 
 octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,
                                               int64_t atom_count) {
-  return with_session(simulation, [&](Session& session) {
-    session.change_state([&](State& state) {
+  return with_driver(simulation, [&](Driver& driver) {
+    driver.change_state([&](State& state) {
       state.positions = vectors_of(positions, atom_count);
       state.pull_centres.clear();
     });
@@ -142,8 +245,8 @@ octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, con
 
 octomd_status octomd_simulation_set_velocities(octomd_simulation* simulation, const float* velocities,
                                                int64_t atom_count) {
-  return with_session(simulation, [&](Session& session) {
-    session.change_state([&](State& state) {
+  return with_driver(simulation, [&](Driver& driver) {
+    driver.change_state([&](State& state) {
       state.velocities = vectors_of(velocities, atom_count);
       if (state.velocities.empty()) throw Error(ErrorKind::input, "not every atom has a velocity");
       state.coupling.half_step_kinetic.clear();
@@ -152,28 +255,71 @@ octomd_status octomd_simulation_set_velocities(octomd_simulation* simulation, co
 }
 
 octomd_status octomd_simulation_set_box(octomd_simulation* simulation, const double* box) {
-  return with_session(simulation, [&](Session& session) {
-    session.change_state([&](State& state) {
+  return with_driver(simulation, [&](Driver& driver) {
+    driver.change_state([&](State& state) {
       state.box = box_of(box);
       state.coupling.box_shape = {};
     });
   });
 }
 
+octomd_status octomd_simulation_set_step(octomd_simulation* simulation, int64_t step) {
+  return with_driver(simulation, [&](Driver& driver) {
+    if (step < 0 || step > endless_steps) throw Error(ErrorKind::usage, text("there is no step {}", step));
+    driver.change_state([&](State& state) { state.step = step; });
+  });
+}
+
+octomd_status octomd_simulation_set_time(octomd_simulation* simulation, double time) {
+  return with_driver(simulation, [&](Driver& driver) {
+    if (!std::isfinite(time)) throw Error(ErrorKind::usage, "the time is not finite");
+    driver.change_params([&](RunParams& params) { params.start_time += time - params.time_at(driver.step()); });
+  });
+}
+
+octomd_status octomd_simulation_set(octomd_simulation* simulation, const char* key, const char* value) {
+  return with_driver(simulation, [&](Driver& driver) {
+    driver.change_params([&](RunParams& params) { change_setting(params, key, value); });
+  });
+}
+
+octomd_status octomd_simulation_snapshot(octomd_simulation* simulation, octomd_snapshot** snapshot) {
+  return with_driver(simulation, [&](Driver& driver) {
+    *given(snapshot) = nullptr;
+    *snapshot = new octomd_snapshot{driver.state(), state_layout(driver)};
+  });
+}
+
+octomd_status octomd_simulation_restore(octomd_simulation* simulation, const octomd_snapshot* snapshot) {
+  return with_driver(simulation, [&](Driver& driver) {
+    if (given(snapshot)->layout != state_layout(driver)) {
+      throw Error(ErrorKind::usage, "the snapshot is of other atoms, or of another integrator, coupling or pulling");
+    }
+    driver.change_state([&](State& state) { state = snapshot->state; });
+  });
+}
+
+void octomd_snapshot_free(octomd_snapshot* snapshot) { delete snapshot; }
+
 octomd_status octomd_simulation_save_checkpoint(octomd_simulation* simulation, const char* path) {
-  return with_session(simulation, [&](Session& session) { session.save_checkpoint(given(path)); });
+  return with_driver(simulation, [&](Driver& driver) { driver.save_checkpoint(given(path)); });
 }
 
 octomd_status octomd_simulation_load_checkpoint(octomd_simulation* simulation, const char* path) {
-  return with_session(simulation, [&](Session& session) { session.load_checkpoint(given(path)); });
+  return with_driver(simulation, [&](Driver& driver) { driver.load_checkpoint(given(path)); });
 }
 
 octomd_status octomd_simulation_write_files(octomd_simulation* simulation, const char* name) {
-  return with_session(simulation, [&](Session& session) { session.write_files(given(name)); });
+  return octomd_simulation_write_files_with(simulation, name, nullptr);
+}
+
+octomd_status octomd_simulation_write_files_with(octomd_simulation* simulation, const char* name,
+                                                 const char* const* options) {
+  return with_session(simulation, [&](Session& session) { session.write_files(given(name), settings_of(options)); });
 }
 
 octomd_status octomd_simulation_finish_files(octomd_simulation* simulation) {
-  return with_session(simulation, [](Session& session) { session.finish_files(); });
+  return with_driver(simulation, [](Driver& driver) { driver.finish_files(true); });
 }
 
 void octomd_simulation_free(octomd_simulation* simulation) { delete simulation; }

@@ -1,26 +1,30 @@
 #include "api/callback_force.h"
 
-#include <algorithm>
-
+#include "base/error.h"
 #include "base/text.h"
+#include "run/job.h"
 
 namespace octomd {
 
+CallbackForce::CallbackForce(const System& system, std::span<const AtomId> atoms, octomd_force function,
+                             void* user_data)
+    : atoms_(atoms.begin(), atoms.end()), function_(function), user_data_(user_data) {
+  if (atoms.empty()) throw Error(ErrorKind::usage, "a force needs at least one atom");
+  const int count = system.atom_count();
+  for (const AtomId atom : atoms) {
+    if (atom < 0 || atom >= count) throw Error(ErrorKind::usage, text("atom {} is not in 0 to {}", atom, count - 1));
+  }
+}
+
 HostForce::Result CallbackForce::compute(std::int64_t step, const Box& box, std::span<const Vec3f> positions,
                                          std::span<Vec3f> forces) {
-  if (known_step_ == step) {
-    std::ranges::copy(known_forces_, forces.begin());
-    return known_result_;
-  }
   octomd_force_call call{.step = step, .box = &box[0].x, .positions = &positions[0].x, .forces = &forces[0].x};
   if (const int status = function_(&call, user_data_); status != 0) {
     throw CallbackFailure(text("a force's callback returned {} at step {}", status, step));
   }
-  known_step_ = step;
-  known_forces_.assign(forces.begin(), forces.end());
-  known_result_.energy = call.energy;
-  for (int k = 0; k < 9; ++k) known_result_.virial[k / 3][k % 3] = call.virial[k];
-  return known_result_;
+  Result result{.energy = call.energy};
+  for (int k = 0; k < 9; ++k) result.virial[k / 3][k % 3] = call.virial[k];
+  return result;
 }
 
 }  // namespace octomd

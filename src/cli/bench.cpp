@@ -9,11 +9,11 @@
 #include "cli/console.h"
 #include "cli/engine_flags.h"
 #include "cli/run_input.h"
-#include "cli/stopwatch.h"
-#include "cli/summaries.h"
 #include "engine/simulation.h"
 #include "model/check.h"
 #include "pairs/effective_density.h"
+#include "run/options.h"
+#include "run/summaries.h"
 
 namespace octomd {
 namespace {

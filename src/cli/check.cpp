@@ -11,11 +11,11 @@
 #include "cli/console.h"
 #include "cli/engine_flags.h"
 #include "cli/run_input.h"
-#include "cli/summaries.h"
 #include "formats/file_type.h"
 #include "model/check.h"
 #include "pairs/effective_density.h"
 #include "report/log_parameters.h"
+#include "run/summaries.h"
 
 namespace octomd {
 namespace {

@@ -11,11 +11,11 @@
 #include "base/text.h"
 #include "cli/gmx_variables.h"
 #include "cli/signals.h"
-#include "cli/summaries.h"
 #include "device/cpu/processors.h"
 #include "device/environment.h"
 #include "engine/self_check.h"
 #include "formats/file_type.h"
+#include "run/summaries.h"
 
 namespace octomd {
 namespace {

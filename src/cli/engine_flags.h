@@ -33,7 +33,4 @@ std::optional<std::int64_t> integer_in_range(const Flags& flags, std::string_vie
 /// The name as it is if it ends in the extension, or else with the extension added.
 std::filesystem::path with_extension(const std::string& name, std::string_view extension);
 
-/// More steps than any run takes, yet few enough that sums of step numbers do not overflow.
-inline constexpr std::int64_t endless_steps = std::int64_t{1} << 61;
-
 }  // namespace octomd

@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int default_backup_limit = 99;
-constexpr double default_checkpoint_minutes = 15;
 constexpr std::int64_t steps_from_input = -2;
 constexpr double usable_share_of_time = 0.99;  // The rest of -maxh is for the last step and the checkpoint.
 
@@ -155,20 +154,20 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
                                                                                                            : completed;
   };
   options.input = input_name("s", "topol", ".tpr");
-  if (flags.word("cpi")) options.restart = input_name("cpi", "state", ".cpt");
+  if (flags.word("cpi")) options.files.restart = input_name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, folder, "rerun", "rerun"));
-  if (flags.word("plumed")) options.plumed = input_name("plumed", "plumed", ".dat");
+  if (flags.word("plumed")) options.plumed = {.path = input_name("plumed", "plumed", ".dat"), .folder = folder};
   const bool is_pdb = file_type(flags.word("c").value_or("")) == ".pdb";
-  options.outputs.names = {.log = name("g", "md", ".log"),
-                           .energies = name("e", "ener", ".edr"),
-                           .trr = name("o", "traj", ".trr"),
-                           .xtc = name("x", "traj_comp", ".xtc"),
-                           .structure = name("c", "confout", is_pdb ? ".pdb" : ".gro"),
-                           .checkpoint = name("cpo", "state", ".cpt"),
-                           .pull_positions = pull_name("px", "pullx"),
-                           .pull_forces = pull_name("pf", "pullf"),
-                           .dhdl = name("dhdl", "dhdl", ".xvg")};
-  options.outputs.folder = folder;
+  options.files.outputs.names = {.log = name("g", "md", ".log"),
+                                 .energies = name("e", "ener", ".edr"),
+                                 .trr = name("o", "traj", ".trr"),
+                                 .xtc = name("x", "traj_comp", ".xtc"),
+                                 .structure = name("c", "confout", is_pdb ? ".pdb" : ".gro"),
+                                 .checkpoint = name("cpo", "state", ".cpt"),
+                                 .pull_positions = pull_name("px", "pullx"),
+                                 .pull_forces = pull_name("pf", "pullf"),
+                                 .dhdl = name("dhdl", "dhdl", ".xvg")};
+  options.files.outputs.folder = folder;
   refuse_other_formats(flags, options.unsupported);
 }
 
@@ -226,22 +225,18 @@ MdrunOptions read_mdrun_options(const Flags& flags, const fs::path& folder) {
   judge_gmx_variables(options.notes, options.unsupported);
   read_file_names(flags, folder, options);
   read_exchange(flags, options);
-  if (options.plumed && options.rerun) options.unsupported.emplace_back("-plumed with -rerun");
-  // PLUMED reads and writes in the process's working folder.
-  if (options.plumed && flags.word("multidir")) options.unsupported.emplace_back("-plumed with -multidir");
   options.engine = engine_options(flags);
   options.pressure_tolerance = number_variable<double>("GMX_VERLET_BUFFER_PRESSURE_TOLERANCE");
 
-  options.append = flags.toggle("append");
-  options.checkpoint_seconds = 60 * flags.real("cpt").value_or(default_checkpoint_minutes);
-  options.outputs.checkpoints = options.checkpoint_seconds >= 0;
-  options.outputs.numbered_checkpoints = flags.toggle("cpnum").value_or(false);
+  options.files.append = flags.toggle("append");
+  if (const auto minutes = flags.real("cpt")) options.files.checkpoint_seconds = 60 * *minutes;
+  options.files.dumps_blow_up = !is_variable_set("GMX_SUPPRESS_DUMP");
+  options.files.outputs.numbered_checkpoints = flags.toggle("cpnum").value_or(false);
   const std::string viewer = flags.word("xvg").value_or(environment("GMX_VIEW_XVG").value_or("xmgrace"));
-  options.outputs.xvg_legends = viewer == "xmgrace" || viewer == "xmgr";
-  options.outputs.is_one_of_several = flags.list("multidir").size() > 1;
-  options.outputs.xvg_legends = flags.word("xvg") != "none";
-  options.outputs.final_structure = flags.toggle("confout").value_or(true);
-  options.outputs.backup_limit =
+  options.files.outputs.xvg_legends = viewer == "xmgrace" || viewer == "xmgr";
+  options.files.outputs.xvg_legends = flags.word("xvg") != "none";
+  options.files.outputs.final_structure = flags.toggle("confout").value_or(true);
+  options.files.outputs.backup_limit =
       flags.toggle("backup").value_or(true) ? number_variable<int>("GMX_MAXBACKUP").value_or(default_backup_limit) : 0;
 
   if (const auto steps = integer_in_range(flags, "nsteps", steps_from_input, endless_steps);
@@ -257,9 +252,9 @@ MdrunOptions read_mdrun_options(const Flags& flags, const fs::path& folder) {
   if (const auto step = integer_in_range(flags, "resetstep", -1, endless_steps); step >= 0) options.reset_step = step;
   options.reset_halfway = flags.toggle("resethway").value_or(false);
 
-  options.verbose = flags.toggle("v").value_or(false);
-  options.quiet = flags.toggle("quiet").value_or(false);
-  options.progress_steps = integer_in_range(flags, "stepout", 0, endless_steps).value_or(100);
+  options.terminal.verbose = flags.toggle("v").value_or(false);
+  options.terminal.quiet = flags.toggle("quiet").value_or(false);
+  options.terminal.progress_steps = integer_in_range(flags, "stepout", 0, endless_steps).value_or(100);
   options.niceness = static_cast<int>(integer_in_range(flags, "nice", -20, 19).value_or(0));
   return options;
 }

@@ -7,10 +7,8 @@
 #include "base/text.h"
 #include "cli/engine_flags.h"
 #include "cli/gmx_variables.h"
-#include "cli/summaries.h"
-#include "engine/orders.h"
-#include "engine/simulation.h"
 #include "ranks/launch.h"
+#include "run/summaries.h"
 
 namespace octomd {
 namespace {
@@ -28,13 +26,6 @@ DomainCounts asked_counts(const std::vector<std::string>& words) {
   return counts;
 }
 
-/// The state may be a checkpoint's, and a replica may need a finer grid and more lambda states than its input names.
-void agree_on_start(RunParams& params, State& state, Communicator& ranks) {
-  agree_on(state, ranks);
-  params.pme.grid = ranks.all_gather_one(params.pme.grid).front();
-  if (params.free_energy) params.free_energy->neighbours = ranks.all_gather_one(params.free_energy->neighbours).front();
-}
-
 void refuse_unshared_features(const Flags& flags, const MdrunOptions& options) {
   for (const auto& [is_asked, feature] : {std::pair{options.plumed.has_value(), "-plumed"},
                                           {flags.toggle("reprod") == true, "-reprod"},
@@ -48,7 +39,7 @@ void refuse_unshared_features(const Flags& flags, const MdrunOptions& options) {
 
 }  // namespace
 
-void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& options) {
+void share_among_ranks(const Flags& flags, const Member& member, bool is_dynamics, MdrunOptions& options) {
   const int size = member.ranks.size();
   if (size == 1) {
     for (const char* flag : {"dd", "dlb"}) {
@@ -56,7 +47,7 @@ void share_among_ranks(const Flags& flags, const Member& member, MdrunOptions& o
         options.notes.push_back(text("-{} {}: the run is one rank with one domain", flag, *value));
       }
     }
-  } else if (options.outputs.kind == RunKind::dynamics) {
+  } else if (is_dynamics) {
     refuse_unshared_features(flags, options);
     options.engine.decomposition = {&member.ranks, asked_counts(flags.list("dd")), flags.word("dlb") != "no"};
   } else {
@@ -90,21 +81,6 @@ std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& me
   }
   options.notes.insert(options.notes.end(), notes.begin(), notes.end());
   return device;
-}
-
-void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state) {
-  if (settings.ranks == nullptr) return;
-  RunParams sent_params = params;
-  State sent_state = state;
-  agree_on_start(sent_params, sent_state, *settings.ranks);
-}
-
-void run_as_other_rank(const Flags& flags, const Member& member, MdrunOptions& options, TprFile& input) {
-  if (options.engine.decomposition.ranks == nullptr) return;
-  const std::unique_ptr<Device> device = open_device_of_rank(flags, member, options);
-  agree_on_start(input.params, input.state, member.ranks);
-  Simulation simulation(*device, input.system, input.params, input.state, options.engine, {});
-  follow_orders(simulation, member.ranks);
 }
 
 }  // namespace octomd

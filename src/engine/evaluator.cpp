@@ -3,32 +3,36 @@
 #include "base/error.h"
 #include "engine/blow_up.h"
 #include "engine/force_field.h"
+#include "forces/host/host_forces.h"
 
 namespace octomd {
 
 Evaluator::Evaluator(Device& device, const System& system, const RunParams& params, const State& state,
-                     std::optional<TileShape> tiles)
+                     std::optional<TileShape> tiles, const std::vector<HostForce*>& host_forces)
     : system_(&system),
       domain_(device, system, params),
       force_field_(
-          std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params, tiles), false)) {}
+          std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params, tiles), false)),
+      host_(host_forces.empty() ? nullptr : std::make_unique<HostForces>(domain_, host_forces, state.step)) {}
 
 Evaluator::~Evaluator() = default;
 
 std::vector<double> Evaluator::evaluate() {
   Device& device = domain_.device();
   device.write(domain_.status, {Status{}});
+  if (host_) host_->restart_at(device.read(domain_.batch_start)[0]);
   while (true) {
     if (!executable_) {
       record_ = device.allocate<double>(domain_.ledger.size());
       Plan plan;
       domain_.clear_forces(plan);
-      force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}});
+      force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}}, host_.get());
       domain_.ledger.close(plan, record_, 0);
       executable_ = device.prepare(std::move(plan));
     }
     executable_->run();
     const Status status = device.read(domain_.status)[0];
+    if (host_) host_->rethrow_failure();
     const int trouble = status.trouble;
     if (trouble == trouble_box_too_small) throw Error(ErrorKind::input, "the box is shorter than twice the cut-off");
     if (trouble == trouble_none || trouble == trouble_not_finite) return device.read(record_);

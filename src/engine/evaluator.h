@@ -6,6 +6,7 @@
 
 #include "domain/domain.h"
 #include "model/frame.h"
+#include "model/host_force.h"
 #include "model/run_params.h"
 #include "model/state.h"
 #include "pairs/list_settings.h"
@@ -13,6 +14,7 @@
 namespace octomd {
 
 class ForceField;
+class HostForces;
 
 /// Forces and energies of single configurations, each with a fresh pair list and the input's own Ewald splitting:
 /// what minimisers and reruns are built on. The arguments must outlive it.
@@ -20,7 +22,7 @@ class Evaluator {
  public:
   /// The domain starts with the state's positions and box. Without `tiles`, pairs are computed in rows.
   Evaluator(Device& device, const System& system, const RunParams& params, const State& state,
-            std::optional<TileShape> tiles = {});
+            std::optional<TileShape> tiles = {}, const std::vector<HostForce*>& host_forces = {});
   ~Evaluator();
 
   /// Callers may move the atoms, and may claim ledger entries before the first evaluation.
@@ -42,6 +44,7 @@ class Evaluator {
   const System* system_;
   Domain domain_;
   std::unique_ptr<ForceField> force_field_;
+  std::unique_ptr<HostForces> host_;
   Buffer<double> record_;
   std::unique_ptr<Executable> executable_;
 };

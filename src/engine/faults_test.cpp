@@ -7,7 +7,7 @@
 #include <random>
 
 #include "base/units.h"
-#include "engine/minimisation.h"
+#include "engine/descent.h"
 #include "formats/xdr_reader.h"
 #include "testing/dynamics_rig.h"
 #include "testing/every_device.h"
@@ -152,13 +152,14 @@ TEST_P(EveryDevice, EnergyGroupsDoNotChangeTheTotalOfAFreeEnergyRun) {
 TEST_P(EveryDevice, SteepestDescentConvergesFromAClashOfOxygens) {
   TprFile input = read_tpr("tests/data/water.tpr");
   input.params.method = Minimisation{.force_tolerance = 1000};
-  input.params.step_count = 1000;
   auto& x = input.state.positions;
   const Vec3f move = x[0] - x[3] + Vec3f{0.02F, 0, 0};
   for (const int atom : {3, 4, 5}) x[atom] += move;
-  const MinimisationResult result = MinimisationRun(device(), input.system, input.params, input.state).run({});
-  EXPECT_EQ(result.end, MinimisationResult::End::converged);
-  EXPECT_LT(result.potential, -9000);
+  Descent descent(device(), input.system, input.params, input.state);
+  descent.start(input.state);
+  for (int step = 0; step < 1000 && !descent.has_converged(); ++step) descent.step();
+  EXPECT_TRUE(descent.has_converged());
+  EXPECT_LT(descent.progress().potential, -9000);
 }
 
 TEST_P(EveryDevice, ExcludedAtomsAtOnePointFeelTheForcesOfTheLimit) {

@@ -1,7 +1,6 @@
 #include "ensemble/members.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "device/cpu/processors.h"
@@ -31,8 +30,6 @@ Seat first_seat(Communicator& world, int in_process) {
 void run_members(Communicator& world, int count, const std::function<void(const Member&)>& body) {
   const int first = Ensemble::first_of(world.rank(), world.size(), count);
   const int in_process = std::max(Ensemble::first_of(world.rank() + 1, world.size(), count) - first, 1);
-  // The driver reads this as it starts. With its default of 8 queues, simulations would wait for each other's work.
-  if (in_process > 1) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   const Seat start = first_seat(world, in_process);
   const auto shared_ranks = world.split(first);
   const auto processes = world.split(shared_ranks->rank() == 0 ? 0 : 1);

@@ -1,6 +1,7 @@
 #include "ensemble/replica.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <memory>
 #include <string_view>
@@ -56,6 +57,11 @@ State unpack(std::string_view bytes) {
   return state;
 }
 
+std::int64_t next_serial() {
+  static std::atomic<std::int64_t> count = 0;
+  return ++count;
+}
+
 Trials make_trials(Ensemble& ensemble, const System& system, const RunParams& params, const State& state,
                    ExchangeOptions options) {
   Ladder ladder = make_ladder(ensemble, system, params, state, options.interval);
@@ -67,8 +73,9 @@ Trials make_trials(Ensemble& ensemble, const System& system, const RunParams& pa
 
 Replica::Replica(Ensemble& ensemble, const System& system, const RunParams& params, const State& state,
                  ExchangeOptions options)
-    : ensemble_(&ensemble),
-      interval_(options.interval),
+    : options_(options),
+      serials_(ensemble.concatenate(std::vector{next_serial()})),
+      index_(ensemble.index()),
       trials_(make_trials(ensemble, system, params, state, options)),
       params_(params) {
   // grompp fits each grid to its box. With one grid for all, the grid's error is the same function in each replica.
@@ -87,27 +94,35 @@ Replica::Replica(Ensemble& ensemble, const System& system, const RunParams& para
   }
 }
 
-EngineOptions Replica::adapt(EngineOptions options, Device& device, const System& system, const State& state) {
+bool Replica::meet_again(Ensemble& ensemble, const Replica* own, std::int64_t step, ExchangeOptions options) {
+  const bool is_same = own != nullptr && own->options_ == options;
+  const auto serials = ensemble.concatenate(std::vector<std::int64_t>{is_same ? own->serials_[own->index_] : 0});
+  const auto steps = ensemble.concatenate(std::vector{step});
+  return is_same && serials == own->serials_ && std::ranges::count(steps, step) == ensemble.count();
+}
+
+void Replica::adapt(Ensemble& ensemble, EngineOptions options, Device& device, const System& system,
+                    const State& state) {
   // The hottest replica has the largest box, and so the coarsest grid.
-  const bool is_last = ensemble_->index() == ensemble_->count() - 1;
+  const bool is_last = ensemble.index() == ensemble.count() - 1;
   const std::string bytes = is_last ? pack(options.origin ? *options.origin : state) : "";
-  options.mesh_sample = std::make_shared<const State>(unpack(ensemble_->concatenate_bytes(bytes)));
+  options.mesh_sample = std::make_shared<const State>(unpack(ensemble.concatenate_bytes(bytes)));
   const int gains = static_cast<int>(gains_from_shorter_cutoff(device, system, options));
-  options.keeps_cutoff = std::ranges::count(ensemble_->concatenate(std::vector{gains}), 0) > 0;
-  return options;
+  options.keeps_cutoff = std::ranges::count(ensemble.concatenate(std::vector{gains}), 0) > 0;
+  engine_ = std::move(options);
 }
 
 std::int64_t Replica::next_attempt(std::int64_t step) const {
-  return std::max<std::int64_t>((step + interval_ - 1) / interval_, 1) * interval_ + 1;
+  return std::max<std::int64_t>((step + options_.interval - 1) / options_.interval, 1) * options_.interval + 1;
 }
 
-FrameFields Replica::needs(StepPlace place) const { return {.energies = is_due(place.step, interval_)}; }
+FrameFields Replica::needs(StepPlace place) const { return {.energies = is_due(place.step, options_.interval)}; }
 
 void Replica::report(const Frame& frame) {
   frame_ = {.place = frame.place, .time = frame.time, .box = frame.box, .energies = frame.energies};
 }
 
-Offers Replica::gather_offers() {
+Offers Replica::gather_offers(Ensemble& ensemble) {
   std::vector<double> own;
   for (const Rung& rung : trials_.ladder().rungs) {
     const double* difference = frame_.energy(foreign_energy_name(rung.lambda_state));
@@ -116,23 +131,23 @@ Offers Replica::gather_offers() {
   }
   own.push_back(volume(frame_.box));
 
-  const std::vector<double> all = ensemble_->concatenate(own);
+  const std::vector<double> all = ensemble.concatenate(own);
   Offers offers;
   for (auto start = all.begin(); start != all.end(); start += std::ssize(own)) {
-    offers.energies.emplace_back(start, start + ensemble_->count());
-    offers.volumes.push_back(start[ensemble_->count()]);
+    offers.energies.emplace_back(start, start + ensemble.count());
+    offers.volumes.push_back(start[ensemble.count()]);
   }
   return offers;
 }
 
-std::string Replica::attempt(Simulation& simulation) {
-  const auto [sources, lines] = trials_.attempt(frame_.place.step, frame_.time, gather_offers());
-  const int own = ensemble_->index();
+std::string Replica::attempt(Ensemble& ensemble, Simulation& simulation) {
+  const auto [sources, lines] = trials_.attempt(frame_.place.step, frame_.time, gather_offers(ensemble));
+  const int own = ensemble.index();
   const int from = sources[own];
   if (from == own) return lines;
 
   const auto to = static_cast<int>(std::ranges::find(sources, own) - sources.begin());
-  State state = unpack(ensemble_->pass(pack(simulation.state()), to, from));
+  State state = unpack(ensemble.pass(pack(simulation.state()), to, from));
   const std::vector<Rung>& rungs = trials_.ladder().rungs;
   const auto factor = static_cast<float>(std::sqrt(rungs[own].temperature / rungs[from].temperature));
   for (Vec3f& velocity : state.velocities) velocity = velocity * factor;

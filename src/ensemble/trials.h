@@ -14,6 +14,8 @@ struct ExchangeOptions {
   std::int64_t interval = 0;  ///< Steps between attempts; 0 for none.
   std::int64_t swaps = 0;     ///< Random pairs to try in an attempt. With 0 or 1, every other pair of neighbours.
   std::int64_t seed = -1;     ///< -1 for the first replica's `ld-seed`.
+
+  friend bool operator==(const ExchangeOptions&, const ExchangeOptions&) = default;
 };
 
 /// What the trials need to know of each replica's atoms.

@@ -50,15 +50,15 @@ Kind* add(std::vector<std::unique_ptr<Reporter>>& reporters, Args&&... arguments
 
 fs::path previous_checkpoint_name(const fs::path& checkpoint) { return with_suffix(checkpoint, "_prev"); }
 
-RunOutputs::RunOutputs(const TprFile& input, OutputOptions options, const Checkpoint* append_to)
+RunOutputs::RunOutputs(const TprFile& input, const State& start, OutputOptions options, const Checkpoint* append_to)
     : input_(input),
       options_(std::move(options)),
-      schedule_(options_.kind, input.params, input.state.is_restart),
+      schedule_(options_.kind, input.params, start.is_restart),
       log_(&claim(options_.names.log, append_to)) {
   const OutputNames& names = options_.names;
   add<LogReporter>(reporters_, log_->file, schedule_);
   Stream& edr = claim(names.energies, append_to);
-  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, input.state.step,
+  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, start.step,
                                   options_.kind == RunKind::minimisation ? 0 : input.params.time_step);
   if (options_.kind == RunKind::dynamics) {
     drift_ = add<DriftReporter>(reporters_, input.params, input.system.atom_count(), options_.simulation_part);

@@ -38,11 +38,11 @@ struct OutputOptions {
 /// The name under which the checkpoint before the latest is kept.
 std::filesystem::path previous_checkpoint_name(const std::filesystem::path& checkpoint);
 
-/// All the files that one run writes. The input, whose state is the one that the run starts from, must outlive it.
+/// All the files that one run writes. The input must outlive it.
 class RunOutputs {
  public:
   /// Claims the files and, if they are to continue those of `append_to`, verifies them. Nothing is changed yet.
-  RunOutputs(const TprFile& input, OutputOptions options, const Checkpoint* append_to);
+  RunOutputs(const TprFile& input, const State& start, OutputOptions options, const Checkpoint* append_to);
 
   /// Backs up old files, or cuts them back to the checkpoint. Returns a line on each backup.
   std::vector<std::string> start();

@@ -84,7 +84,7 @@ class Outputs : public ::testing::Test {
     std::optional<Checkpoint> checkpoint;
     if (continues) checkpoint = read_checkpoint(folder / (name + ".cpt"), input, "run.tpr");
     input.state = checkpoint ? checkpoint->state : state_at(0);
-    RunOutputs outputs(input, options(name), checkpoint ? &*checkpoint : nullptr);
+    RunOutputs outputs(input, input.state, options(name), checkpoint ? &*checkpoint : nullptr);
     outputs.start();
     for (std::int64_t step = input.state.step; step <= last; ++step) {
       if (step == last) outputs.write_checkpoint(outputs.take_checkpoint(state_at(step)));
@@ -144,12 +144,13 @@ TEST_F(Outputs, ARestartRefusesFilesThatAreNotTheCheckpointsAndTouchesNone) {
 }
 
 TEST_F(Outputs, ASecondRunThatSharesAnyFileIsRefused) {
-  RunOutputs first(input, options("a"), nullptr);
+  RunOutputs first(input, input.state, options("a"), nullptr);
   first.start();
   OutputOptions second = options("b");
   second.names.xtc = folder / "a.xtc";
   const auto before = all_files();
-  EXPECT_THAT([&] { RunOutputs(input, second, nullptr); }, ThrowsMessage<Error>(HasSubstr("another run is writing")));
+  EXPECT_THAT([&] { RunOutputs(input, input.state, second, nullptr); },
+              ThrowsMessage<Error>(HasSubstr("another run is writing")));
   EXPECT_EQ(all_files(), before);
 }
 
@@ -163,20 +164,21 @@ TEST_F(Outputs, OldFilesAreKeptUpToTheLimitOfBackups) {
 
   OutputOptions limited = options("a");
   limited.backup_limit = 1;
-  EXPECT_THAT([&] { RunOutputs(input, limited, nullptr); }, ThrowsMessage<Error>(HasSubstr("it has 1 backups")));
+  EXPECT_THAT([&] { RunOutputs(input, input.state, limited, nullptr); },
+              ThrowsMessage<Error>(HasSubstr("it has 1 backups")));
 }
 
-TEST_F(Outputs, AMinimisersResultReplacesTheFrameOfTheSameStep) {
+TEST_F(Outputs, AMinimisersResultIsTheLastFrame) {
   OutputOptions minimising = options("a");
   minimising.kind = RunKind::minimisation;
-  RunOutputs outputs(input, minimising, nullptr);
+  RunOutputs outputs(input, input.state, minimising, nullptr);
   outputs.start();
-  for (const StepPlace place : {StepPlace{0, true, false}, {7}, {20}, {20, false, true}}) report(outputs, place);
+  for (const StepPlace place : {StepPlace{0, true, false}, {7}, {20}, {23, false, true}}) report(outputs, place);
 
   TrajectoryReader reader(folder / "a.trr");
   std::vector<std::int64_t> steps;
   while (const auto frame = reader.next()) steps.push_back(frame->step.value());
-  EXPECT_THAT(steps, ElementsAre(0, 20));
+  EXPECT_THAT(steps, ElementsAre(0, 20, 23));
 }
 
 TEST_F(Outputs, ACheckpointKeepsTheStateInTheFormatOfEveryRelease) {

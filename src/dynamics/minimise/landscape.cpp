@@ -76,7 +76,7 @@ void Landscape::prepare_plans() {
 }
 
 void Landscape::start() {
-  prepare_plans();
+  if (!turn_) prepare_plans();
   const AtomLabels labels(*system_);
   if (constrain_start_ && !constraints_.empty()) {
     Plan plan;

@@ -67,6 +67,14 @@ void HostForces::add_answer(Plan& plan, Step step, const Buffer<Float4>& forces)
          reads(sums_.buffer), step.virial ? sum_count : 0, energy_entry_, adds_to(domain_->ledger.sums()));
 }
 
+void HostForces::restart_at(std::int64_t step) {
+  domain_->device().finish();
+  answers_.clear();
+  first_answered_ = step;
+  halt_.reset();
+  ask_for_atoms(step);
+}
+
 void HostForces::forget_before(std::int64_t step) {
   for (; first_answered_ < step; ++first_answered_) answers_.pop_front();
 }

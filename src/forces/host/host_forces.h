@@ -33,6 +33,9 @@ class HostForces {
   /// forces, so the batch must be undone.
   std::optional<std::int64_t> take_halt() { return std::exchange(halt_, std::nullopt); }
 
+  /// The next step is this one, with atoms that no force has seen.
+  void restart_at(std::int64_t step);
+
   /// The steps before this one will not be repeated.
   void forget_before(std::int64_t step);
 

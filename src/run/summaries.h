@@ -24,6 +24,9 @@ std::string lost_gpu_warning(const DeviceProperties& device, const std::vector<s
 /// The notes as they are printed. Of a quiet run, only the warnings are.
 std::string note_lines(const std::vector<std::string>& notes, bool is_quiet = false);
 
+/// As in "2 d 03:25:10", without a line break.
+std::string duration_text(double seconds);
+
 /// Each line with the prefix.
 std::string as_lines(const std::vector<std::string>& lines, std::string_view prefix = "");
 

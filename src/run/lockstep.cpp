@@ -1,4 +1,4 @@
-#include "cli/lockstep.h"
+#include "run/lockstep.h"
 
 #include <algorithm>
 #include <vector>

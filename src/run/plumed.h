@@ -11,17 +11,33 @@
 
 namespace octomd {
 
-/// The user's own PLUMED, from the library that PLUMED_KERNEL names. As in GROMACS, its log is PLUMED.OUT, and its
-/// bias is no part of the potential energy.
+struct PlumedScript {
+  std::filesystem::path path;
+  std::filesystem::path log = "PLUMED.OUT";
+  /// Where PLUMED reads and writes, if that is not the working folder. The process's working folder may then change at
+  /// any time, so all other paths must be absolute.
+  std::filesystem::path folder;
+};
+
+/// The user's own PLUMED, from the library that PLUMED_KERNEL names. As in GROMACS, its bias is no part of the
+/// potential energy of dynamics.
 class Plumed final : public HostForce {
  public:
   /// Call it before a device is opened, whose driver may bring an older libstdc++ than PLUMED needs.
   static void prepare_loading();
 
-  /// Open the device first: an OpenCL driver may need a newer libstdc++ than the one that PLUMED would bring.
-  Plumed(const std::filesystem::path& script, const TprFile& input);
+  /// Throws if the script or PLUMED is missing, or if the script cannot work here. It touches no file.
+  static void check(const PlumedScript& script);
 
-  bool has_energy() const override { return false; }
+  Plumed(PlumedScript script, const TprFile& input, bool is_continued);
+  Plumed(const Plumed&) = delete;
+  Plumed& operator=(const Plumed&) = delete;
+  ~Plumed() override;
+
+  /// A minimiser has to know the bias's energy, and each structure that it tries is a step for PLUMED.
+  void set_minimising(bool is_minimising) { is_minimising_ = is_minimising; }
+
+  bool has_energy() const override { return is_minimising_; }
   int most_atoms() const override { return static_cast<int>(masses_.size()); }
   std::span<const AtomId> atoms_at(std::int64_t step) override;
   Result compute(std::int64_t step, const Box& box, std::span<const Vec3f> positions, std::span<Vec3f> forces) override;
@@ -44,7 +60,9 @@ class Plumed final : public HostForce {
   Matrix3 virial_{};
   int ends_run_ = 0, is_checkpoint_ = 0;
 
-  std::filesystem::path script_;
+  PlumedScript script_;
+  bool is_minimising_ = false;
+  std::int64_t steps_computed_ = 0;
   std::vector<AtomId> atoms_;
   std::unique_ptr<void, void (*)(void*)> instance_;
 };

@@ -11,7 +11,8 @@ namespace octomd {
 /// Runs from the moment that it is made, at which the run is at `first_step`.
 class Stopwatch {
  public:
-  explicit Stopwatch(std::int64_t first_step = 0) : first_step_(first_step) {}
+  Stopwatch() = default;
+  explicit Stopwatch(std::int64_t first_step) : first_step_(first_step) {}
 
   std::int64_t first_step() const { return first_step_; }
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_).count(); }
@@ -22,7 +23,7 @@ class Stopwatch {
   }
 
  private:
-  std::int64_t first_step_;
+  std::int64_t first_step_ = 0;
   std::chrono::steady_clock::time_point wall_ = std::chrono::steady_clock::now();
   std::clock_t core_ = std::clock();
 };

@@ -1,6 +1,5 @@
-#include "cli/restart.h"
+#include "run/restart.h"
 
-#include <memory>
 #include <utility>
 
 #include "base/error.h"
@@ -11,23 +10,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<Checkpoint> find_checkpoint(MdrunOptions& options, const TprFile& input) {
-  if (!options.restart) return std::nullopt;
-  const fs::path& path = *options.restart;
+std::optional<Checkpoint> find_checkpoint(const FileOptions& files, const TprFile& input, RunOptions& options) {
+  if (!files.restart) return std::nullopt;
+  const fs::path& path = *files.restart;
   // A file that cannot even be looked at is not known to be missing: reading it gives the cause.
   if (std::error_code cause; !fs::exists(path, cause) && !cause) {
-    if (options.append == true) {
+    if (files.append == true) {
       throw Error(ErrorKind::input, text("cannot append: the checkpoint {} does not exist", path.string()),
                   "name the checkpoint with -cpi, or drop -append to start from the beginning");
     }
     options.notes.push_back(text("-cpi: there is no {}, so the run starts from the beginning", path.string()));
     return std::nullopt;
   }
-  if (options.outputs.kind != RunKind::dynamics) {
+  if (files.outputs.kind != RunKind::dynamics) {
     throw Error(ErrorKind::usage, text("cannot continue from {}: only dynamics has checkpoints", path.string()),
                 "drop -cpi");
   }
-  return read_restart(path, options, input);
+  return read_restart(path, input, options);
 }
 
 /// Why the checkpoint's files are of a kind that cannot be continued, if they are.
@@ -41,12 +40,13 @@ std::optional<std::string> obstacle_to_appending(const Checkpoint& checkpoint) {
   return std::nullopt;
 }
 
-bool decide_to_append(MdrunOptions& options, const Checkpoint& checkpoint, const fs::path& path) {
-  if (options.append == false) return false;
+bool decide_to_append(const FileOptions& files, const Checkpoint& checkpoint, const fs::path& path,
+                      RunOptions& options) {
+  if (files.append == false) return false;
   const auto obstacle = obstacle_to_appending(checkpoint);
   if (!obstacle) return true;
   const std::string reason = text("cannot append to the files of {}: {}", path.string(), *obstacle);
-  if (options.append == true) throw Error(ErrorKind::input, reason, "pass -noappend to write new files");
+  if (files.append == true) throw Error(ErrorKind::input, reason, "pass -noappend to write new files");
   options.notes.push_back(reason);
   return false;
 }
@@ -69,28 +69,9 @@ void number_parts(OutputOptions& outputs) {
   }
 }
 
-void set_last_step(const MdrunOptions& options, TprFile& input) {
-  RunParams& params = input.params;
-  const std::int64_t step = input.state.step;
-  if (step < params.first_step) {
-    throw Error(
-        ErrorKind::input,
-        text("the checkpoint is at step {}, but {} starts at step {}", step, options.input.string(), params.first_step),
-        "pass the .tpr of that run with -s, or drop -cpi to start from the beginning");
-  }
-  if (options.steps) {
-    params.step_count = *options.steps < 0 ? -1 : step - params.first_step + *options.steps;
-  } else if (params.step_count >= 0 && step - params.first_step > params.step_count) {
-    throw Error(ErrorKind::input,
-                text("the checkpoint is at step {}, but {} ends at step {}", step, options.input.string(),
-                     params.first_step + params.step_count),
-                "extend the run with `gmx convert-tpr`, or pass -nsteps N for N more steps");
-  }
-}
-
 }  // namespace
 
-Checkpoint read_restart(const fs::path& path, const MdrunOptions& options, const TprFile& input) {
+Checkpoint read_restart(const fs::path& path, const TprFile& input, const RunOptions& options) {
   try {
     return read_checkpoint(path, input, options.input.string());
   } catch (const Error& error) {
@@ -101,19 +82,34 @@ Checkpoint read_restart(const fs::path& path, const MdrunOptions& options, const
   }
 }
 
-std::optional<Checkpoint> apply_restart(MdrunOptions& options, TprFile& input) {
-  std::optional<Checkpoint> checkpoint = find_checkpoint(options, input);
-  bool appends = false;
-  options.outputs.simulation_part = input.params.simulation_part;
-  if (checkpoint && options.restart) {
-    refuse_if_still_running(*checkpoint, *options.restart, options.outputs);
-    appends = decide_to_append(options, *checkpoint, *options.restart);
-    options.engine.origin = std::make_shared<const State>(std::exchange(input.state, std::move(checkpoint->state)));
-    options.outputs.simulation_part = checkpoint->simulation_part + 1;
+std::optional<Restart> find_restart(FileOptions& files, const TprFile& input, RunOptions& options) {
+  std::optional<Restart> restart;
+  files.outputs.simulation_part = input.params.simulation_part;
+  if (auto checkpoint = find_checkpoint(files, input, options); checkpoint && files.restart) {
+    if (checkpoint->state.step < input.params.first_step) {
+      throw Error(ErrorKind::input,
+                  text("the checkpoint is at step {}, but {} starts at step {}", checkpoint->state.step,
+                       options.input.string(), input.params.first_step),
+                  "pass the .tpr of that run with -s, or drop -cpi to start from the beginning");
+    }
+    refuse_if_still_running(*checkpoint, *files.restart, files.outputs);
+    const bool appends = decide_to_append(files, *checkpoint, *files.restart, options);
+    files.outputs.simulation_part = checkpoint->simulation_part + 1;
+    restart = {std::move(*checkpoint), appends};
   }
-  if (checkpoint ? !appends : options.append == false) number_parts(options.outputs);
-  set_last_step(options, input);
-  return appends ? std::move(checkpoint) : std::nullopt;
+  if (restart ? !restart->appends : files.append == false) number_parts(files.outputs);
+  return restart;
+}
+
+std::int64_t count_steps(const RunParams& params, std::int64_t step, const RunOptions& options) {
+  if (options.steps) return *options.steps < 0 ? -1 : step - params.first_step + *options.steps;
+  if (params.step_count >= 0 && step - params.first_step > params.step_count) {
+    throw Error(ErrorKind::input,
+                text("the checkpoint is at step {}, but {} ends at step {}", step, options.input.string(),
+                     params.first_step + params.step_count),
+                "extend the run with `gmx convert-tpr`, or pass -nsteps N for N more steps");
+  }
+  return params.step_count;
 }
 
 }  // namespace octomd

@@ -1,4 +1,4 @@
-#include "cli/summaries.h"
+#include "run/summaries.h"
 
 #include <algorithm>
 #include <functional>
@@ -55,6 +55,13 @@ std::string note_lines(const std::vector<std::string>& notes, bool is_quiet) {
     }
   }
   return lines;
+}
+
+std::string duration_text(double seconds) {
+  constexpr std::int64_t day = 86'400;
+  const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e15));
+  const std::string clock = text("{:02}:{:02}:{:02}", whole % day / 3600, whole % 3600 / 60, whole % 60);
+  return whole < day ? clock : text("{} d {}", whole / day, clock);
 }
 
 std::string as_lines(const std::vector<std::string>& lines, std::string_view prefix) {

@@ -1,6 +1,9 @@
-#include "cli/plumed.h"
+#include "run/plumed.h"
+
+#include <sched.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,8 +18,6 @@
 
 namespace octomd {
 namespace {
-
-constexpr const char* log_name = "PLUMED.OUT";
 
 struct FailureHandler {
   void* context;
@@ -50,16 +51,45 @@ const EntryPoints& kernel() {
   return entries;
 }
 
+/// PLUMED knows no folder but the working one. So each thread gets its own, or where that is not allowed, as in many
+/// containers, the threads take turns with that of the process.
+[[nodiscard]] std::unique_lock<std::mutex> enter_folder(const std::filesystem::path& folder, std::error_code& failure) {
+  static std::mutex turns;
+  thread_local bool is_inside = false;
+  if (folder.empty() || is_inside) return {};
+  const bool has_own = unshare(CLONE_FS) == 0;
+  auto turn = has_own ? std::unique_lock<std::mutex>() : std::unique_lock(turns);
+  std::filesystem::current_path(folder, failure);
+  is_inside = has_own && !failure;
+  return turn;
+}
+
 }  // namespace
+
+void Plumed::check(const PlumedScript& script) {
+  InputFile file(script.path);
+  kernel();
+  if (script.folder.empty()) return;
+  // Each would silently act as if its simulation were the only one.
+  while (const auto line = file.next_line()) {
+    for (const char* word : {"WALKERS_MPI", "@replicas:", "ENSEMBLE"}) {
+      if (line->substr(0, line->find('#')).find(word) == std::string_view::npos) continue;
+      throw Error(
+          ErrorKind::unsupported,
+          text("{} uses {}, but the simulations' copies of PLUMED cannot talk to each other", file.name(), word),
+          "give each folder a script of its own; walkers can share their hills through WALKERS_DIR");
+    }
+  }
+}
 
 void Plumed::prepare_loading() {
   if (const char* path = std::getenv("PLUMED_KERNEL")) prefer_newer_cpp_library(path);
 }
 
-Plumed::Plumed(const std::filesystem::path& script, const TprFile& input)
+Plumed::Plumed(PlumedScript script, const TprFile& input, bool is_continued)
     : positions_(input.system.atom_count()),
       forces_(input.system.atom_count()),
-      script_(InputFile(script).name()),
+      script_(std::move(script)),
       instance_(kernel().create(), kernel().finalize) {
   const RunParams& params = input.params;
   input.system.for_each_atom([&](const Atom& atom, AtomId) {
@@ -71,14 +101,23 @@ Plumed::Plumed(const std::filesystem::path& script, const TprFile& input)
   set("setNatoms", input.system.atom_count());
   set("setTimestep", params.time_step);
   if (const auto temperature = constant_temperature(params)) set("setKbT", units::boltzmann * *temperature);
-  set<int>("setRestart", input.state.is_restart ? 1 : 0);
+  set<int>("setRestart", is_continued ? 1 : 0);
   command("setMDEngine", "octomd");
-  command("setLogFile", log_name);
-  command("setPlumedDat", script_.c_str());
+  command("setLogFile", script_.log.c_str());
+  command("setPlumedDat", script_.path.c_str());
   command("init");
 }
 
+Plumed::~Plumed() {
+  std::error_code ignored;
+  const auto turn = enter_folder(script_.folder, ignored);
+  instance_.reset();
+}
+
 void Plumed::command(const char* key, const void* value) {
+  std::error_code cause;
+  const auto turn = enter_folder(script_.folder, cause);
+  if (cause) throw Error(ErrorKind::io, text("cannot enter {}: {}", script_.folder.string(), cause.message()));
   std::optional<std::string> failure;
   const auto keep = [](void* context, int /*code*/, const char* message, const void* /*details*/) noexcept {
     *static_cast<std::optional<std::string>*>(context) = message;
@@ -86,17 +125,17 @@ void Plumed::command(const char* key, const void* value) {
   kernel().command(instance_.get(), key, value, {&failure, keep});
   if (!failure) return;
   failure->erase(0, failure->find_first_not_of('\n'));
-  throw Error(ErrorKind::input, text("PLUMED failed on {}:\n{}", script_.string(), *failure),
-              text("its log is {}", log_name));
+  throw Error(ErrorKind::input, text("PLUMED failed on {}:\n{}", script_.path.string(), *failure),
+              text("its log is {}", (script_.folder / script_.log).string()));
 }
 
 std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
-  set<long>("setStepLong", step);
+  set<long>("setStepLong", is_minimising_ ? steps_computed_ : step);
   command("prepareDependencies");
   int needs_energy = 0;
   command("isEnergyNeeded", &needs_energy);
   if (needs_energy != 0) {
-    throw Error(ErrorKind::unsupported, text("{} uses ENERGY, which octomd does not support", script_.string()));
+    throw Error(ErrorKind::unsupported, text("{} uses ENERGY, which octomd does not support", script_.path.string()));
   }
   int count = 0;
   const int* list = nullptr;
@@ -122,9 +161,13 @@ HostForce::Result Plumed::compute(std::int64_t /*step*/, const Box& box, std::sp
   set("doCheckPoint", std::exchange(is_checkpoint_, 0));
   command("shareData");
   command("performCalc");
+  ++steps_computed_;
+  double bias = 0;
+  if (is_minimising_) command("getBias", &bias);
   for (std::size_t k = 0; k < atoms_.size(); ++k) forces[k] = narrow(std::exchange(forces_[atoms_[k]], {}));
   // PLUMED's virial is twice ours.
-  return {.virial = {virial_[0] / 2.0, virial_[1] / 2.0, virial_[2] / 2.0}, .ends_run = has_ended_run()};
+  return {
+      .energy = bias, .virial = {virial_[0] / 2.0, virial_[1] / 2.0, virial_[2] / 2.0}, .ends_run = has_ended_run()};
 }
 
 }  // namespace octomd

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "cli/stopwatch.h"
 #include "ensemble/ensemble.h"
+#include "run/stopwatch.h"
 
 namespace octomd {
 

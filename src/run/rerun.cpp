@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/job.h"
-#include "cli/progress.h"
 #include "dynamics/pressure.h"
 #include "engine/evaluator.h"
 #include "engine/tuning.h"
@@ -16,6 +14,7 @@
 #include "model/check.h"
 #include "model/perturbation.h"
 #include "report/energy_terms.h"
+#include "run/run.h"
 
 namespace octomd {
 namespace {
@@ -24,10 +23,10 @@ bool is_finite(Vec3f vector) { return std::isfinite(vector.x + vector.y + vector
 
 class Rerun {
  public:
-  Rerun(const Job& job, const std::filesystem::path& path)
+  Rerun(Job& job, const std::filesystem::path& path)
       : job_(job), system_(job.input.system), params_(job.input.params), name_(path.string()), reader_(path) {
-    if (std::error_code ignored; OutputSchedule(RunKind::rerun, params_, false).has_trr() &&
-                                 std::filesystem::equivalent(path, job.outputs.options().names.trr, ignored)) {
+    if (std::error_code ignored; job.outputs && OutputSchedule(RunKind::rerun, params_, false).has_trr() &&
+                                 std::filesystem::equivalent(path, job.outputs->options().names.trr, ignored)) {
       throw Error(ErrorKind::usage, text("the rerun would write to its own input, {}", name_),
                   "name another file with -o");
     }
@@ -41,30 +40,23 @@ class Rerun {
     if (!input) throw Error(ErrorKind::input, text("{} has no frame with positions", name_));
     check(*input);
     const State first{.step = params_.first_step, .box = input->box, .positions = input->positions};
-    const auto tiles = choose_tiles(job_.device, job_.options.engine.pair_kernel);
-    Evaluator evaluator(job_.device, system_, params_, first, tiles);
-    job_.start({text("Rerun of {}", name_), describe_pair_kernel(tiles)});
+    const auto tiles = choose_tiles(*job_.device, job_.options.engine.pair_kernel);
+    Evaluator evaluator(*job_.device, system_, params_, first, tiles, job_.host_forces(RunKind::rerun));
+    if (job_.outputs) job_.start_files({text("Rerun of {}", name_), describe_pair_kernel(tiles)});
 
     const Stopwatch clock;
-    Progress progress(job_.options.verbose, 0);
     std::optional<std::string> reason_to_stop;
     while (input && !reason_to_stop) {
-      Frame frame = evaluate(evaluator, std::move(*input));
-      // Only the next read tells whether this frame is the last. If that read fails, this frame is still reported.
-      try {
-        input = reader_.next();
-      } catch (const Error&) {
-        report(frame);
-        throw;
-      }
-      if (input) reason_to_stop = job_.reason_to_stop();
-      frame.place.is_last = !input || reason_to_stop;
+      const Frame frame = evaluate(evaluator, std::move(*input));
       report(frame);
-      if (progress.is_due(frame.place.step)) progress.show(frame.place.step, text("frame {}", frames_done_));
-      if (input) check(*input);
+      job_.supervisor.note_progress(
+          frame.place.step, [&] { return text("frame {}", frames_done_); }, false);
+      input = job_.plumed && job_.plumed->has_ended_run() ? std::nullopt : reader_.next();
+      if (!input) break;
+      check(*input);
+      reason_to_stop = job_.reason_to_stop();
     }
-    progress.end_line();
-    job_.outputs.log_averages();
+    if (job_.outputs) job_.outputs->log_averages();
     if (reason_to_stop) job_.announce(text("{}, so the rerun stops\n", *reason_to_stop));
     job_.announce(text("Frames evaluated: {}, in {:.3f} s\n", frames_done_, clock.seconds()));
     return !reason_to_stop;
@@ -130,12 +122,12 @@ class Rerun {
   }
 
   void report(const Frame& frame) const {
-    for (Reporter* reporter : job_.outputs.reporters()) {
+    for (Reporter* reporter : job_.reporters()) {
       if (reporter->needs(frame.place).any()) reporter->report(frame);
     }
   }
 
-  const Job& job_;
+  Job& job_;
   const System& system_;
   const RunParams& params_;
   std::string name_;
@@ -146,6 +138,6 @@ class Rerun {
 
 }  // namespace
 
-bool run_rerun(const Job& job) { return Rerun(job, job.options.rerun.value_or("")).run(); }
+bool run_rerun(Job& job, const std::filesystem::path& trajectory) { return Rerun(job, trajectory).run(); }
 
 }  // namespace octomd
