@@ -110,6 +110,8 @@ class Domain {
   Buffer<AtomId> local_atoms;  ///< Part by part. The owned ones are in rising order.
   Buffer<int> slot_of_atom;    ///< -1 for an atom that is not here.
   Buffer<int> atom_of_slot;    ///< -1 for a filler.
+  /// By AtomId, what makes long molecules whole: see domain/images.inc. Empty if no molecule is long.
+  Buffer<Int2> images;
   Buffer<DeviceBox> box;
   Buffer<std::int64_t> batch_start;  ///< The number of the batch's first step.
   Buffer<Status> status;

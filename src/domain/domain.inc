@@ -13,6 +13,13 @@ INLINE float3 box_translation(DeviceBox box, float a, float b, float c) {
   return make_float3(a * box.xx + b * box.yx + c * box.zx, b * box.yy + c * box.zy, c * box.zz);
 }
 
+// The multiples of the box's vectors that make up `r`.
+INLINE float3 box_fractions(DeviceBox box, float3 r) {
+  const float c = r.z / box.zz;
+  const float b = (r.y - c * box.zy) / box.yy;
+  return make_float3((r.x - c * box.zx - b * box.yx) / box.xx, b, c);
+}
+
 // The image of `d` in the brick around the origin: the shortest one, for any that is within a cut-off.
 INLINE float3 nearest_image(DeviceBox box, float3 d) {
   d -= make_float3(box.zx, box.zy, box.zz) * rint(d.z * box.inverse_zz);

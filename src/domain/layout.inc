@@ -42,16 +42,15 @@ typedef struct {
   float cosine;
 } Turn;
 
-// What a batch tells the host besides its trouble. A float in an int is there for an atomic maximum of its bits.
+// What a batch tells the host besides its trouble.
 typedef struct {
-  Turn turn;         // The first.
-  int kinetic;       // After the last step: the kinetic energy, in units that the kernel is given,
-  int speed;         // the greatest speed, as a float,
-  int list_entries;  // and the size of the outer pair list, in such units too.
+  Turn turn;           // The first.
+  float kinetic;       // At the last step: the mean kinetic energy of an atom,
+  float list_entries;  // and the mean length of a cluster's outer list.
 } BatchNotes;
 
 // The greatest distance that an atom has moved since a pair list was made, and the greatest sum of that and the radius
-// of its core. Both are floats.
+// of its core. Both are the bits of floats, for atomic maxima.
 typedef struct {
   int distance, reach;
 } Displacement;

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
+#include <vector>
 
 #include "engine/snapshot.h"
 #include "model/replay.h"
 #include "model/state.h"
-#include "pairs/list_settings.h"
 
 namespace octomd {
 
@@ -16,24 +14,13 @@ namespace octomd {
 struct Anchor {
   Snapshot snapshot;
   std::int64_t step = 0;
+  std::vector<double> choices;  ///< As in Replay.
+
+  /// Takes a record's values, and puts them into the domain. If they do not fit it, the two may then hold anything.
+  bool load(const Replay& replay, const Domain& domain);
 };
 
-/// Turns anchors into the records of checkpoints, and back.
-class ReplayCodec {
- public:
-  /// `first_list` is what the run chooses at its start.
-  ReplayCodec(const System& system, const RunParams& params, const ListSettings& first_list);
-
-  std::shared_ptr<const Replay> encode(const Snapshot& snapshot, std::int64_t step, bool is_first_step,
-                                       const ListSettings& list) const;
-
-  /// Puts the state's record into the anchor and the domain, and returns the list that goes with it.
-  /// Returns nothing if there is no record or it is another run's; the two may then hold anything.
-  std::optional<ListSettings> decode(const State& state, Anchor& anchor, const Domain& domain) const;
-
- private:
-  std::int64_t fingerprint_;
-  ListSettings first_list_;
-};
+/// For Replay::fingerprint.
+std::int64_t replay_fingerprint(const System& system, const RunParams& params);
 
 }  // namespace octomd

@@ -27,17 +27,14 @@ Error describe_trouble(const System& system, const Status& status) {
     case trouble_too_far_apart:
       what = text("{} is too far from an atom that it is bonded to", atom);
       hint =
-          "a FENE bond has a greatest length, an arm of an angle or dihedral may span half of the box's narrowest "
-          "width, "
-          "and perturbed atoms that exclude each other must stay within a reaction field's cut-off; other " +
+          "a FENE bond has a greatest length, and an arm of an angle or dihedral may span half of the box's narrowest "
+          "width; other " +
           hint;
       break;
     case trouble_exclusion_too_far:
-      what = text("{} and {} exclude each other, but are further apart than the cut-off", atom,
+      what = text("{} and {} exclude each other and are perturbed, but are further apart than the cut-off", atom,
                   labels.describe(status.partner));
-      hint =
-          "PME needs excluded atoms within the cut-off: lengthen it, or look for a stretched bond or a distant pair in "
-          "[ exclusions ]";
+      hint = "a reaction field has no value for such charges: use PME, a longer cut-off, or couple-intramol = yes";
       break;
     case trouble_pull_distance:
       what = text("the pull group of {} is almost half a box away from its partner", atom);

@@ -10,7 +10,6 @@
 namespace octomd {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
@@ -60,20 +59,6 @@ TEST_P(EveryDevice, ABoxThatShrinksBelowTwiceTheCutOffStopsTheRun) {
               ThrowsMessage<BlowUp>(HasSubstr("at step 100: the box became too small")));
 }
 
-TEST_P(EveryDevice, ExcludedChargesThatLeaveTheCutOffStopARunWithAMesh) {
-  TprFile input = dimer();
-  for (Atom& atom : input.system.molecule_types[0].atoms) atom.a.charge = atom.b.charge = 0.1;
-  input.state.velocities[1].x = 10;
-  TprFile without_mesh = input;
-  EXPECT_NO_THROW(testing::run(device(), without_mesh, 50));
-
-  input.params.nonbonded.coulomb = CoulombKind::ewald;
-  input.params.pme.grid = {24, 24, 24};
-  EXPECT_THAT(
-      [&] { testing::run(device(), input, 50); },
-      ThrowsMessage<BlowUp>(AllOf(HasSubstr("at step 30: atom 1 (X of FLU 1) and atom 2"), HasSubstr("exclude"))));
-}
-
 TEST_P(EveryDevice, AnArmTooLongForASkewedBoxStopsTheRun) {
   TprFile input = testing::make_molecule({.cells = {3, 1, 1}});
   fix_list(input, 1);
@@ -104,7 +89,7 @@ TEST_P(EveryDevice, AConstraintThatTurnsPastTheWarningAngleIsNamedOnce) {
   TprFile input = dimer();
   add_interaction(input, InteractionKind::constraint, {0.5});
   input.params.constraints.constrain_start = false;
-  input.state.velocities[1].y = static_cast<float>(0.5 * std::tan(0.35) / input.params.time_step);
+  input.state.velocities[1].y = static_cast<float>(0.5 * std::sin(0.35) / input.params.time_step);
   const auto start = [&](double angle) {
     input.params.constraints.lincs_warn_angle = angle;
     auto simulation = std::make_unique<Simulation>(device(), input.system, input.params, input.state, EngineOptions{},

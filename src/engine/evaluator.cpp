@@ -36,9 +36,12 @@ std::vector<double> Evaluator::evaluate() {
     const int trouble = status.trouble;
     if (trouble == trouble_box_too_small) throw Error(ErrorKind::input, "the box is shorter than twice the cut-off");
     if (trouble == trouble_none || trouble == trouble_not_finite) return device.read(record_);
-    if (trouble != trouble_list_full) throw describe_trouble(*system_, status);
-    force_field_->pair_list().grow();
+    if (trouble != trouble_list_full && trouble != trouble_exclusion_stretched)
+      throw describe_trouble(*system_, status);
     executable_.reset();
+    if (trouble == trouble_exclusion_stretched)
+      force_field_->widen(force_field_->long_molecules().type_of(status.atom));
+    force_field_->pair_list().grow();
   }
 }
 

@@ -15,9 +15,8 @@ Status combine(const std::vector<Status>& of_ranks) {
   all.notes = {};
   for (const Status& status : of_ranks) {
     if (all.notes.turn.is_set == 0) all.notes.turn = status.notes.turn;
-    all.notes.kinetic += status.notes.kinetic;
-    all.notes.list_entries += status.notes.list_entries;
-    all.notes.speed = std::max(all.notes.speed, status.notes.speed);
+    all.notes.kinetic += status.notes.kinetic / static_cast<float>(of_ranks.size());
+    all.notes.list_entries += status.notes.list_entries / static_cast<float>(of_ranks.size());
     for (Displacement Status::*list : {&Status::outer, &Status::inner}) {
       all.*list = {std::max((all.*list).distance, (status.*list).distance),
                    std::max((all.*list).reach, (status.*list).reach)};

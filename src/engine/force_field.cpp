@@ -1,7 +1,10 @@
 #include "engine/force_field.h"
 
+#include "forces/bonded/arm_watch.h"
 #include "forces/bonded/bonded.h"
 #include "forces/dispersion_correction/dispersion_correction.h"
+#include "forces/distant_pairs/distant_exclusions.h"
+#include "forces/distant_pairs/molecule_images.h"
 #include "forces/external/external.h"
 #include "forces/free_energy/free_energy.h"
 #include "forces/host/host_forces.h"
@@ -18,6 +21,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
                        const Tuning& tuning, bool multiple_time_steps, const State* origin)
     : domain_(&domain),
       kinds_(system),
+      long_molecules_(system, params, tuning.mesh.settings.splitting, origin != nullptr ? *origin : state),
       pair_list_(domain, system, kinds_, (origin != nullptr ? *origin : state).box,
                  effective_density(origin != nullptr ? *origin : state, pair_cutoff(params.nonbonded)),
                  pair_cutoff(params.nonbonded), tuning.list) {
@@ -38,6 +42,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
     add_term(make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
              Stage::mesh, slow.mesh);
   }
+  add_term(make_molecule_images(domain, system, long_molecules_), Stage::with_halo);
   add_term(make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
   add_term(make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
   const Splitting& splitting = tuning.mesh.settings.splitting;
@@ -54,6 +59,9 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   } else {
     add_pairs({}, Stage::first);
   }
+  add_term(make_distant_exclusions(domain, system, params, splitting, long_molecules_), Stage::with_halo,
+           slow.nonbonded);
+  add_term(make_arm_watch(domain, system), Stage::with_halo);
   add_term(make_free_energy(domain, system, params, splitting), Stage::with_halo);
   add_term(make_pull(domain, system, params, state), Stage::on_first_rank, slow.pull);
   add_term(make_dispersion_correction(domain, system, params), Stage::on_first_rank);
@@ -76,6 +84,11 @@ std::span<const ForceSums> ForceField::sums_at(Step step) const {
 void ForceField::add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow) {
   if (!term || (stage == Stage::on_first_rank && !domain_->peers.is_first())) return;
   terms_.push_back({std::move(term), halo_ ? stage : Stage::first, is_slow && sums_.size() > 1});
+}
+
+void ForceField::widen(int molecule_type) {
+  long_molecules_.widen(molecule_type);
+  for (const Term& term : terms_) term.term->follow_long_molecules();
 }
 
 void ForceField::take_share(Share& share) {

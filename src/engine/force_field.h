@@ -8,6 +8,7 @@
 #include "decomposition/halo.h"
 #include "domain/force_sums.h"
 #include "engine/tuning.h"
+#include "forces/distant_pairs/long_molecules.h"
 #include "forces/force_term.h"
 #include "pairs/pair_list.h"
 
@@ -53,6 +54,11 @@ class ForceField {
   void save(State& state) const;
   void follow_atoms(const State& state) const;
 
+  /// The cure for trouble_exclusion_stretched, as in LongMolecules. Earlier plans are then void.
+  void widen(int molecule_type);
+  const LongMolecules& long_molecules() const { return long_molecules_; }
+
+  const AtomKinds& kinds() const { return kinds_; }
   PairList& pair_list() { return pair_list_; }
   const PairList& pair_list() const { return pair_list_; }
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }
@@ -82,6 +88,7 @@ class ForceField {
 
   Domain* domain_;
   AtomKinds kinds_;
+  LongMolecules long_molecules_;
   PairList pair_list_;
   Buffer<Float4> slow_forces_;
   std::vector<ForceSums> sums_;  ///< For the domain's forces, and then for any slow ones.

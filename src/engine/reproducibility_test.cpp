@@ -11,7 +11,9 @@
 #include "domain/force_sums.h"
 #include "engine/simulation.h"
 #include "formats/tpr.h"
+#include "testing/chains.h"
 #include "testing/every_device.h"
+#include "testing/restless_fluids.h"
 #include "testing/runs.h"
 
 namespace octomd {
@@ -138,6 +140,21 @@ TEST_P(Reproducible, StopsChangeNoBit) {
   const TprFile input = read_tpr("examples/demo.tpr");
   const EngineOptions options{.tune_pme = false, .list_interval = 10};
   EXPECT_TRUE(frames_of(device(), input, options, {30}) == frames_of(device(), input, options, {0, 13, 20, 30}));
+}
+
+TEST_P(Reproducible, ListsThatFollowTheAtomsChangeNoBit) {
+  TprFile breaking = testing::make_chain(1, 0.4, 4);
+  breaking.system.interaction_params = {{{0.4, 50, 20}, {0.4, 50, 20}}};
+  breaking.system.molecule_types[0].interactions[0].kind = InteractionKind::morse;
+  breaking.state.velocities[1].x = 5;
+  std::vector inputs{breaking};
+  for (unsigned seed = device().is_cpu() ? 1 : 5; seed < 6; ++seed)
+    inputs.push_back(testing::restless_fluid(seed, 216));
+  for (const TprFile& input : inputs) {
+    const EngineOptions options{.tune_pme = false};
+    EXPECT_TRUE(frames_of(device(), input, options, {700}) ==
+                frames_of(device(), input, options, {31, 100, 157, 200, 333, 401, 700}));
+  }
 }
 
 TEST_P(Reproducible, ListsThatFillUpChangeNoBit) {

@@ -23,6 +23,9 @@ void Schedule::append(Batch& batch, StepPlace place, const ListSettings& list) {
   kind.search = searches_at(place.step, list);
   if (kind.search) last_search_ = place.step;
   kind.prune = list.part_to_prune(place.step - last_search_);
+  kind.watch =
+      !kind.search && (watches_closely(place.step) || is_due(place.step - last_search_, list.watch_interval()) ||
+                       is_due(place.step + 1, list.search_interval));
   kind.energy = kind.virial =
       place.is_first || place.is_last || fields.energies || is_due(place.step, params_->output.energy_calculation);
   kind.slow_forces = is_due(place.step, params_->multiple_time_stepping.factor);

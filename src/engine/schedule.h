@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -45,6 +46,10 @@ class Schedule {
   void restart_at(std::int64_t step) { last_search_ = step; }
   bool restarts_at(std::int64_t step) const { return step == last_search_; }
 
+  /// Makes each step before `end` check the atoms' displacements.
+  void watch_closely_until(std::int64_t end) { closely_watched_until_ = end; }
+  bool watches_closely(std::int64_t step) const { return step < closely_watched_until_; }
+
   /// The step that counts as the run's first, if any does.
   std::optional<std::int64_t> first_step() const { return first_step_; }
   void set_first_step(std::optional<std::int64_t> step) { first_step_ = step; }
@@ -64,6 +69,7 @@ class Schedule {
   bool starts_batches_at_searches_;
   std::optional<std::int64_t> first_step_;
   std::int64_t last_search_;
+  std::int64_t closely_watched_until_ = std::numeric_limits<std::int64_t>::min();
 };
 
 }  // namespace octomd

@@ -6,8 +6,10 @@
 #include "device/open_device.h"
 #include "engine/orders.h"
 #include "ranks/threads.h"
+#include "testing/chains.h"
 #include "testing/every_device.h"
 #include "testing/fluids.h"
+#include "testing/restless_fluids.h"
 #include "testing/runs.h"
 
 namespace octomd {
@@ -61,6 +63,22 @@ TEST_P(EveryDevice, RanksFindTheForcesOfOneAsAtomsMigrate) {
   const auto frames = run_shared(GetParam(), {2, 1, 1}, input, 29, Recorder(7), {false, 10});
   ASSERT_EQ(frames.size(), 6U);
   for (const Frame& frame : frames) expect_true_forces(start, frame);
+}
+
+TEST(Ranks, FollowLongMoleculesAndFastAtoms) {
+  TprFile chain = testing::make_chain(20, 4.4, 5);
+  chain.params.pair_list.energy_tolerance = 1e-7;
+  for (Vec3f& velocity : chain.state.velocities) velocity = {3, 1, 0};
+  for (TprFile input : {chain, testing::restless_fluid(5, 1000)}) {
+    const TprFile start = input;
+    const std::vector<Frame> frames = run_shared("cpu", {2, 1, 1}, input, 400, Recorder(100));
+    for (const Frame& frame : frames) {
+      TprFile there = start;
+      there.state.positions = frame.positions;
+      EXPECT_LT(testing::relative_error(frame.forces, testing::evaluate(cpu(), there).forces), 1e-2)
+          << frame.place.step;
+    }
+  }
 }
 
 class EveryInput : public ::testing::TestWithParam<std::tuple<const char*, DomainCounts>> {};

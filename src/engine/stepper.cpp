@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "model/check.h"
+#include "pairs/core_radii.h"
 
 namespace octomd {
 
@@ -15,7 +17,7 @@ Stepper::Stepper(Device& device, const System& system, const RunParams& params, 
       domain_(device, system, params, decomposition.ranks),
       forces_(domain_, system, params, state, tuning, true, &origin),
       host_(host_forces.empty() ? nullptr : std::make_unique<HostForces>(domain_, host_forces, state.step)),
-      watch_(domain_, system, params),
+      watch_(domain_, forces_.pair_list(), core_radii(system, forces_.kinds(), pair_cutoff(params.nonbonded))),
       integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
       output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
               device.allocate<DeviceBox>(Schedule::longest_batch)} {
@@ -37,12 +39,13 @@ Stepper::~Stepper() {
   }
 }
 
-Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) const {
+Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) {
   Plan plan;
   int offset = 0;
   int row = 0;
   for (const StepKind& kind : kinds) {
-    const Step step{kind, offset++};
+    const Step step{kind, offset, offset + 1 == std::ssize(kinds)};
+    ++offset;
     if (step.search) integrator_->add_tasks_before_search(plan);
     forces_.add_tasks(plan, step, host_.get());
     watch_.add_tasks(plan, step);
@@ -129,6 +132,14 @@ void Stepper::go_back(const Snapshot& snapshot, std::int64_t step) {
   for (; !flying_.empty(); flying_.pop_front()) idle_.push_back(std::move(flying_.front()));
   domain_.set_step(step);
   forces_.clear();
+}
+
+void Stepper::drop_batches(std::int64_t step) {
+  if (flying_.empty()) {
+    forget_plans();
+  } else {
+    go_back(flying_.front()->backup(), step);
+  }
 }
 
 void Stepper::make_room(int trouble) {

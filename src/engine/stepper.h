@@ -11,9 +11,9 @@
 #include "engine/flight.h"
 #include "engine/force_field.h"
 #include "engine/kernel_time.h"
-#include "engine/pair_watch.h"
 #include "engine/sharing.h"
 #include "forces/host/host_forces.h"
+#include "pairs/list_watch.h"
 
 namespace octomd {
 
@@ -51,9 +51,14 @@ class Stepper {
 
   /// Drops the batches in flight, and goes back to a snapshot from before `step`. A search must follow.
   void go_back(const Snapshot& snapshot, std::int64_t step);
+  /// The same, to the start of the oldest batch in flight if there is one.
+  void drop_batches(std::int64_t step);
+  /// Changes through these must follow one of those.
+  void set_list(const ListSettings& list) { forces_.pair_list().set_settings(list); }
+  ForceField& forces() { return forces_; }
+  const ForceField& forces() const { return forces_; }
   /// Grows whatever the undone batch has found too small.
   void make_room(int trouble);
-  void set_list(const ListSettings& list) { forces_.pair_list().set_settings(list); }
 
   // These are for when no batch is in flight.
 
@@ -66,7 +71,7 @@ class Stepper {
   std::vector<KernelTime> profile(const Batch& batch);
 
  private:
-  Plan plan_batch(const std::vector<StepKind>& kinds) const;
+  Plan plan_batch(const std::vector<StepKind>& kinds);
   void forget_plans();
   void deal_atoms();
 
@@ -74,7 +79,7 @@ class Stepper {
   Domain domain_;
   ForceField forces_;
   std::unique_ptr<HostForces> host_;
-  PairWatch watch_;
+  ListWatch watch_;
   std::unique_ptr<Integrator> integrator_;
   std::unique_ptr<Sharing> sharing_;
   BatchOutput output_;

@@ -25,6 +25,9 @@ class ForceTerm {
   /// needs. Earlier plans are then void.
   virtual void take_share(Share& /*share*/) {}
 
+  /// Takes up a change of LongMolecules, and of Domain::images. Earlier plans are then void.
+  virtual void follow_long_molecules() {}
+
   /// Appends what it has for the energy file besides its EnergyTerms.
   virtual void observe(Record /*record*/, std::vector<Observable>& /*observables*/) const {}
 

@@ -36,8 +36,8 @@ std::string encode_replay_record(const Replay& replay) {
   out.int64(replay.fingerprint);
   out.int64(replay.step);
   out.int32(replay.is_first_step ? 1 : 0);
-  out.int32(static_cast<std::int32_t>(replay.shorter_list.size()));
-  for (const double value : replay.shorter_list) out.float64(value);
+  out.int32(static_cast<std::int32_t>(replay.choices.size()));
+  for (const double value : replay.choices) out.float64(value);
   out.int32(static_cast<std::int32_t>(replay.buffers.size()));
   for (const std::string& buffer : replay.buffers) out.string(buffer);
   std::string bytes = out.take();
@@ -55,8 +55,8 @@ std::shared_ptr<const Replay> read_replay_record(XdrReader& in) {
   record.enter("the replay record");
   if (record.int32() != magic || record.int32() != record_version) return nullptr;
   Replay replay{.fingerprint = record.int64(), .step = record.int64(), .is_first_step = record.int32() != 0};
-  replay.shorter_list.resize(record.count(sizeof(double)));
-  for (double& value : replay.shorter_list) value = record.float64();
+  replay.choices.resize(record.count(sizeof(double)));
+  for (double& value : replay.choices) value = record.float64();
   replay.buffers.resize(record.count(sizeof(std::int32_t)));
   for (std::string& buffer : replay.buffers) buffer = record.string();
   return std::make_shared<const Replay>(std::move(replay));

@@ -1,5 +1,7 @@
 #include "model/molecule_links.h"
 
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace octomd {
@@ -8,9 +10,7 @@ namespace {
 /// Bonds are surely shorter than half a box; other interactions only join what bonds leave apart.
 int trust_rank(InteractionKind kind) {
   using enum InteractionKind;
-  for (const InteractionKind bonding : {bond, g96_bond, morse, cubic_bond, fene_bond, connection, constraint, settle}) {
-    if (kind == bonding) return 0;
-  }
+  if (is_chemical_bond(kind)) return 0;
   return kind >= site_1 && kind <= site_n ? 1 : 2;
 }
 constexpr int trust_ranks = 3;
@@ -40,6 +40,12 @@ std::vector<std::vector<int>> spanning_forest(const MoleculeType& type) {
 }
 
 }  // namespace
+
+bool is_chemical_bond(InteractionKind kind) {
+  using enum InteractionKind;
+  constexpr std::array bonds{bond, g96_bond, morse, cubic_bond, fene_bond, connection, constraint, settle};
+  return std::ranges::find(bonds, kind) != bonds.end();
+}
 
 std::vector<MoleculeLink> links_in_order(const MoleculeType& type) {
   const std::vector<std::vector<int>> neighbours = spanning_forest(type);

@@ -12,7 +12,7 @@ struct Replay {
   std::int64_t fingerprint = 0;  ///< Of the program, and of the atoms' properties that are in the buffers.
   std::int64_t step = 0;
   bool is_first_step = false;        ///< The run started there, so the step computed energies.
-  std::vector<double> shorter_list;  ///< The settings of the pair list, if a shrinking box has changed them.
+  std::vector<double> choices;       ///< What the engine had learnt about the atoms' motion, and chose its lists by.
   std::vector<std::string> buffers;  ///< The bytes of Domain::kept().
 };
 

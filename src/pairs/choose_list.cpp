@@ -1,6 +1,7 @@
 #include "pairs/choose_list.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -21,6 +22,9 @@ struct Costs {
 };
 constexpr Costs gpu_costs{0.3, 1.3, 3500, 22000, 180};
 constexpr Costs cpu_costs{0.3, 1.0, 200, 2000, 30};
+
+/// These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
+constexpr std::array round_intervals{1, 2, 5, 10, 20, 25, 50, 100, 200};
 
 /// The j-atoms that one i-atom accounts for, if a list reaches `cluster_edges` cluster edges past its radius.
 double entries_per_atom(const ListProblem& problem, double radius, double cluster_edges) {
@@ -62,17 +66,24 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   constexpr ClusterShape clusters{cluster_size, cluster_size};
   // A tile holds every pair that a row of as many i-atoms would.
   const ClusterShape inner_shape{problem.tiles ? problem.tiles->cluster_size : cluster_size, 1, problem.lj_excess};
-  // These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
-  std::vector<int> intervals{1, 2, 5, 10, 20, 25, 50, 100, 200};
-  if (search_interval && outer_buffers.radius(*search_interval - 1, clusters) <= problem.longest_radius)
-    intervals = {*search_interval};
+  std::vector<int> intervals(round_intervals.begin(), round_intervals.end());
+  if (search_interval) {
+    const double estimate = outer_buffers.radius(*search_interval - 1, clusters);
+    const double needed = std::max(estimate, problem.seen.outer.radius_for(*search_interval - 1));
+    if (needed <= std::min(problem.longest_radius, 1.5 * estimate)) intervals = {*search_interval};
+  }
   std::map<int, double> inner_radii;
   for (const int lifetime : {2, 4, 5, 6, 8, 10, 12, 15, 20, 25})
     inner_radii[lifetime] = inner_buffers.radius(lifetime - 1, inner_shape);
 
   ListSettings best{outer_buffers.radius(0), inner_buffers.radius(0)};
   double best_cost = std::numeric_limits<double>::infinity();
-  const auto consider = [&](const ListSettings& settings) {
+  const auto consider = [&](ListSettings settings) {
+    const int life = settings.search_interval - 1;
+    const int watched = settings.prune_interval > 0 ? std::min(settings.watch_interval(), life) : life;
+    settings.inner_radius = std::max(settings.inner_radius, problem.seen.inner.radius_for(watched));
+    settings.outer_radius =
+        std::max({settings.outer_radius, settings.inner_radius, problem.seen.outer.radius_for(life)});
     const bool fits = settings.outer_radius <= problem.longest_radius;
     const double cost = cost_per_step(problem, settings);
     if (fits && cost < best_cost) {
@@ -83,15 +94,23 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   for (const int interval : intervals) {
     const double outer = outer_buffers.radius(interval - 1, clusters);
     const double unpruned = inner_buffers.radius(interval - 1, inner_shape);
-    consider({std::max(outer, unpruned), unpruned, interval});
+    consider({outer, unpruned, interval});
     for (const auto& [lifetime, inner] : inner_radii) {
       const int parts = parts_for(problem, lifetime);
-      if (lifetime < interval) consider({std::max(outer, inner), inner, interval, lifetime / parts, parts});
+      if (lifetime < interval) consider({outer, inner, interval, lifetime / parts, parts});
     }
   }
   best.tiles = problem.tiles;
   best.lj_excess = problem.lj_excess;
   return best;
+}
+
+ListSettings fixed_list(double radius, int search_interval, const ListProblem& problem) {
+  const Excursion seen = problem.seen.outer.with(problem.seen.inner);
+  while (seen.radius_for(search_interval - 1) > radius) {
+    search_interval = *(std::ranges::lower_bound(round_intervals, search_interval) - 1);
+  }
+  return {radius, radius, search_interval, 0, 1, problem.tiles};
 }
 
 }  // namespace octomd

@@ -13,9 +13,7 @@
 #include <vector>
 
 #include "base/units.h"
-#include "model/check.h"
 #include "pairs/cut_potentials.h"
-#include "pairs/effective_density.h"
 #include "pairs/mobility.h"
 
 namespace octomd {
@@ -112,31 +110,6 @@ std::vector<std::vector<Vec3>> pair_strengths(const System& system, const std::v
   return all;
 }
 
-double highest_temperature(const System& system, const RunParams& params, const State& state) {
-  const bool is_coupled =
-      params.thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params.method);
-  double target = 0, degrees_of_freedom = 0;
-  for (const TemperatureGroup& group : params.thermostat.groups) {
-    degrees_of_freedom += group.degrees_of_freedom;
-    if (!is_coupled || group.tau < 0) continue;
-    const std::vector<double>& schedule = group.annealing.temperatures;
-    target = std::max(target, schedule.empty() ? group.temperature : std::ranges::max(schedule));
-  }
-  double twice_kinetic = 0;
-  if (!state.velocities.empty()) {
-    system.for_each_atom([&](const Atom& atom, AtomId id) {
-      twice_kinetic += atom.a.mass * dot(widen(state.velocities[id]), widen(state.velocities[id]));
-    });
-  }
-  if (degrees_of_freedom == 0) degrees_of_freedom = 3.0 * system.atom_count();
-  const double present = twice_kinetic / (units::boltzmann * degrees_of_freedom);
-  // A mere fluctuation must not change the radius, or a continued run would differ from an unbroken one.
-  const double temperature = present > 1.25 * target ? present : target;
-  // A system at rest says nothing of how fast its forces will make it.
-  constexpr double room_temperature = 300;
-  return temperature < 1 ? room_temperature : temperature;
-}
-
 /// The time over which sd's friction forgets a velocity; 0 if some atoms feel none.
 double friction_time(const RunParams& params) {
   const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
@@ -173,6 +146,40 @@ Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Fu
 }
 
 }  // namespace
+
+double highest_reference_temperature(const RunParams& params) {
+  const bool is_coupled =
+      params.thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params.method);
+  double highest = 0;
+  for (const TemperatureGroup& group : params.thermostat.groups) {
+    if (!is_coupled || group.tau < 0) continue;
+    const std::vector<double>& schedule = group.annealing.temperatures;
+    highest = std::max(highest, schedule.empty() ? group.temperature : std::ranges::max(schedule));
+  }
+  return highest;
+}
+
+double kinetic_temperature(const System& system, const RunParams& params, double kinetic_energy) {
+  double degrees_of_freedom = 0;
+  for (const TemperatureGroup& group : params.thermostat.groups) degrees_of_freedom += group.degrees_of_freedom;
+  if (degrees_of_freedom == 0) degrees_of_freedom = 3.0 * system.atom_count();
+  return 2 * kinetic_energy / (units::boltzmann * degrees_of_freedom);
+}
+
+double expected_temperature(const System& system, const RunParams& params, const State& state) {
+  double kinetic = 0;
+  if (!state.velocities.empty()) {
+    system.for_each_atom([&](const Atom& atom, AtomId id) {
+      kinetic += atom.a.mass * dot(widen(state.velocities[id]), widen(state.velocities[id])) / 2;
+    });
+  }
+  const double present = kinetic_temperature(system, params, kinetic);
+  const double target = highest_reference_temperature(params);
+  const double temperature = present > temperature_fluctuation * target ? present : target;
+  // A system at rest says nothing of how fast its forces will make it.
+  constexpr double room_temperature = 300;
+  return temperature < 1 ? room_temperature : temperature;
+}
 
 struct BufferEstimator::Model {
   /// One for each pair of classes, in the order of `strengths`.
@@ -228,15 +235,15 @@ struct BufferEstimator::Model {
   double density = 0, thermal_energy = 0, time_step = 0, friction = 0;
 };
 
-BufferEstimator::BufferEstimator(const System& system, const RunParams& params, const State& state,
-                                 const Splitting& splitting)
+BufferEstimator::BufferEstimator(const System& system, const RunParams& params, const Splitting& splitting,
+                                 double temperature, double density)
     : model_(std::make_unique<Model>(Model{
           .potentials = {params, splitting},
           .tolerances = params.pair_list,
           .classes = classify_atoms(system),
           .strengths = pair_strengths(system, classify_atoms(system)),
-          .density = effective_density(state, pair_cutoff(params.nonbonded)),
-          .thermal_energy = units::boltzmann * highest_temperature(system, params, state),
+          .density = density,
+          .thermal_energy = units::boltzmann * temperature,
           .time_step = params.time_step,
           .friction = friction_time(params),
       })) {}

@@ -17,12 +17,24 @@ struct ClusterShape {
   double lj_excess = 0;  ///< As in ListSettings. Half of the i-atoms then stand for those with LJ.
 };
 
+/// A temperature that is higher by less than this factor counts as the same.
+inline constexpr double temperature_fluctuation = 1.25;
+
+/// The highest that a thermostat aims at, or 0 without one.
+double highest_reference_temperature(const RunParams& params);
+/// The temperature of the whole system, if it has this kinetic energy.
+double kinetic_temperature(const System& system, const RunParams& params, double kinetic_energy);
+/// The temperature that a run from this state is likely to have.
+double expected_temperature(const System& system, const RunParams& params, const State& state);
+
 /// Finds the pair-list radius that keeps the energy drift and the pressure error from missed pairs within
 /// PairListParams' tolerances. It is for dynamics with a positive energy tolerance, and keeps no reference.
 class BufferEstimator {
  public:
   /// The splitting is used only with CoulombKind::ewald, where its cut-off stands for the Coulomb cut-off.
-  BufferEstimator(const System& system, const RunParams& params, const State& state, const Splitting& splitting);
+  /// The density is in atoms per nm^3, where there are any.
+  BufferEstimator(const System& system, const RunParams& params, const Splitting& splitting, double temperature,
+                  double density);
   ~BufferEstimator();
 
   /// The larger cut-off plus a buffer that is a multiple of 0.001 nm. `lifetime_steps` counts the steps of motion

@@ -8,6 +8,7 @@
 
 #include "base/units.h"
 #include "formats/tpr.h"
+#include "model/check.h"
 #include "pairs/effective_density.h"
 #include "pairs/mobility.h"
 
@@ -18,7 +19,10 @@ constexpr double thermal_energy = 300 * units::boltzmann;
 
 double radius_of(const TprFile& input, int lifetime, ClusterShape shape = {}) {
   const Splitting splitting = gaussian_splitting(input.params.nonbonded.coulomb_cutoff, input.params.pme.tolerance);
-  return BufferEstimator(input.system, input.params, input.state, splitting).radius(lifetime, shape);
+  return BufferEstimator(input.system, input.params, splitting,
+                         expected_temperature(input.system, input.params, input.state),
+                         effective_density(input.state, pair_cutoff(input.params.nonbonded)))
+      .radius(lifetime, shape);
 }
 
 class Draws {

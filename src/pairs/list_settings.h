@@ -29,6 +29,12 @@ struct ListSettings {
   /// By so much the LJ cut-off exceeds Coulomb's. For pairs without LJ, rows reach that much less than `inner_radius`.
   double lj_excess = 0;
 
+  /// The steps between two looks at the atoms' displacements. The inner list must hold for so long, which is twice its
+  /// life: its parts are of different ages, and an atom may speed up.
+  int watch_interval() const {
+    return prune_interval > 0 ? 2 * prune_interval * prune_parts : (search_interval + 3) / 4;
+  }
+
   /// The part, counted from 1, that is pruned `age` steps after a search; 0 for none.
   std::uint8_t part_to_prune(std::int64_t age) const {
     if (prune_interval == 0 || age == 0 || age % prune_interval != 0) return 0;

@@ -42,6 +42,8 @@ class PairList {
   void set_settings(const ListSettings& settings) { settings_ = settings; }
   const ClusterGrid& grid() const { return grid_; }
   const ListSizes& room() const { return room_; }
+  /// The length of each cluster's outer list.
+  const Buffer<int>& outer_counts() const { return outer_counts_; }
 
   Buffer<std::uint32_t> rows;
   Buffer<std::uint8_t> masks;  ///< For a row's first entries, the i-atoms that exclude each.

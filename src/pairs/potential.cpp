@@ -115,6 +115,13 @@ double coulomb_cutoff(const NonbondedParams& params, const Splitting& splitting)
   return params.coulomb == CoulombKind::ewald ? splitting.cutoff : params.coulomb_cutoff;
 }
 
+double exclusion_cutoff(const NonbondedParams& params, const Splitting& splitting) {
+  const double coulomb = coulomb_cutoff(params, splitting);
+  // A shortened Coulomb cut-off does not hold for excluded pairs.
+  const double reach = params.coulomb == CoulombKind::ewald ? std::max(coulomb, params.lj_cutoff) : coulomb;
+  return params.lj_pme ? std::min(reach, params.lj_cutoff) : reach;
+}
+
 double coulomb_constant(const NonbondedParams& params) {
   return params.epsilon_r == 0 ? 0 : units::coulomb / params.epsilon_r;
 }

@@ -16,6 +16,9 @@ void set_potential_options(KernelOptions& options, const exact::PairPotential& p
 /// Where the pair kernel's share of Coulomb's interaction ends.
 double coulomb_cutoff(const NonbondedParams& params, const Splitting& splitting);
 
+/// Up to where the pair kernel has all of an excluded pair's term.
+double exclusion_cutoff(const NonbondedParams& params, const Splitting& splitting);
+
 /// 1 / (4 pi epsilon_0 epsilon_r).
 double coulomb_constant(const NonbondedParams& params);
 

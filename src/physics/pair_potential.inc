@@ -84,6 +84,12 @@ INLINE PairTerm end_coulomb(PairTerm within, real r2, real cutoff2, real include
   return pair_term(CHOOSE(r2 < cutoff2, within.energy, back), CHOOSE(r2 < cutoff2, within.force, back * (back * back)));
 }
 
+// Where excluded pairs may cross the cut-off, the pair kernel takes only this share of them, and another term the rest.
+// It falls from 1 at 85% of the cut-off to 0 at 95%, so that neither rounding nor an old list can lose a pair.
+INLINE real exclusion_share(real r2, real cutoff2) {
+  return fmin(fmax(REAL(5) - r2 * REAL(50.0 / 9.0) * fast_reciprocal(cutoff2), REAL(0)), REAL(1));
+}
+
 INLINE real switch_force(ForceSwitch f, real s) { return f.a + f.b * s; }
 INLINE real switch_energy(ForceSwitch f, real s) { return f.a * REAL(1.0 / 3.0) + f.b * REAL(0.25) * s; }
 
@@ -92,8 +98,8 @@ INLINE PairTerm cut_lennard_jones(const PairPotential* p, real r2, real inv_r, r
   const real inv_r2 = inv_r * inv_r;
   const real inv_r6 = inv_r2 * inv_r2 * inv_r2;
   const real c12 = twelve_c12 * REAL(1.0 / 12.0);
-  real energy = c12 * inv_r6 * inv_r6 + c12 * p->repulsion_shift -
-                six_c6 * REAL(1.0 / 6.0) * (inv_r6 + p->dispersion_shift);
+  real energy =
+      c12 * inv_r6 * inv_r6 + c12 * p->repulsion_shift - six_c6 * REAL(1.0 / 6.0) * (inv_r6 + p->dispersion_shift);
   const real r_force = (twelve_c12 * inv_r6 - six_c6) * inv_r6;
   if (p->lj_switch == lj_plain) return pair_term(energy, r_force * inv_r2);
 

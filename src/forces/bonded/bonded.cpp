@@ -51,6 +51,10 @@ class Bonded final : public ForceTerm {
 
   void take_share(Share& share) override { upload_items(&share); }
 
+  void follow_long_molecules() override {
+    if (domain_->peers.is_alone()) upload_items(nullptr);
+  }
+
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     if (run_kernel_) {
       plan.launch(*run_kernel_, static_cast<int>(runs_.size()),
@@ -64,13 +68,17 @@ class Bonded final : public ForceTerm {
     Kernel& kernel = device.kernel({
         .file = "forces/bonded/bonded.kernel",
         .name = "bonded_forces",
-        .options = KernelOptions(options_).set("OPT_ENERGY", step.energy).set("OPT_VIRIAL", step.virial || step.energy),
+        .options = KernelOptions(options_)
+                       .set("OPT_ENERGY", step.energy)
+                       .set("OPT_VIRIAL", step.virial || step.energy)
+                       .set("OPT_IMAGES", domain_->images.size() > 0),
         .group_size = device.properties().subgroup_kernel_size(bonded::tile_items),
     });
     plan.launch(kernel, static_cast<int>(items_.size() / bonded::tile_items), reads(items_), reads(atoms_),
                 reads(parameters_), reads(accounts_), reads(cmap_points_), reads(restraint_pairs_),
-                reads(energy_groups_), reads(domain_->positions), reads(domain_->slot_of_atom), reads(domain_->box),
-                adds_to(forces), adds_to(domain_->ledger.sums()), adds_to(domain_->status), step.offset);
+                reads(energy_groups_), reads(domain_->positions), reads(domain_->slot_of_atom), reads(domain_->images),
+                reads(domain_->box), adds_to(forces), adds_to(domain_->ledger.sums()), adds_to(domain_->status),
+                step.offset);
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
@@ -83,8 +91,9 @@ class Bonded final : public ForceTerm {
  private:
   void upload_items(Share* share) {
     Device& device = domain_->device();
-    const auto [tiles, runs] =
-        bonded::pack_items(tables_, domain_->atom_count(), run_kernel_ ? bonded::vector_forms : 0, share);
+    // Vectors know only the shortest image.
+    const int in_runs = bonded::vector_forms & ~(domain_->images.size() > 0 ? 1 << bonded::form_pair : 0);
+    const auto [tiles, runs] = bonded::pack_items(tables_, domain_->atom_count(), run_kernel_ ? in_runs : 0, share);
     items_ = upload_if_any(device, tiles.items);
     atoms_ = upload_if_any(device, tiles.atoms);
     runs_ = upload_if_any(device, runs.runs);

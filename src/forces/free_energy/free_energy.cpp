@@ -130,11 +130,12 @@ class FreeEnergy final : public ForceTerm {
     }
 
     const int item_count = static_cast<int>(items_.size());
-    plan.launch_items(
-        kernel("forces/free_energy/listed.kernel", "perturbed_listed", options.set("OPT_FORMS", listed_.forms)),
-        std::int64_t{item_count} * state_count, reads(items_), item_count, now, reads(foreign_),
-        reads(domain.batch_start), reads(domain.positions), reads(domain.slot_of_atom), reads(domain.box),
-        adds_to(forces), adds_to(domain.ledger.sums()), adds_to(domain.status));
+    plan.launch_items(kernel("forces/free_energy/listed.kernel", "perturbed_listed",
+                             options.set("OPT_FORMS", listed_.forms).set("OPT_IMAGES", domain.images.size() > 0)),
+                      std::int64_t{item_count} * state_count, reads(items_), item_count, now, reads(foreign_),
+                      reads(domain.batch_start), reads(domain.positions), reads(domain.slot_of_atom),
+                      reads(domain.images), reads(domain.box), adds_to(forces), adds_to(domain.ledger.sums()),
+                      adds_to(domain.status));
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {

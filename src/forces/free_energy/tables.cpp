@@ -110,9 +110,15 @@ class ListedBuilder {
   }
 
   void add_exclusion(AtomId i, AtomId j) {
-    const Parameters factor{0, 0, static_cast<float>(bonded::coulomb_factor(*params_) * (i == j ? 0.5 : 1))};
-    add_pair({.atoms = {i, j, -1, -1, -1}}, form_excluded_pair, factor, factor, tables_.groups_nonbonded)
-        .coulomb_entry = ledger_->entry(EnergyTerm::coulomb);
+    const auto factor = static_cast<float>(bonded::coulomb_factor(*params_) * (i == j ? 0.5 : 1));
+    const auto in_state = [&](AtomState Atom::*state) {
+      const LennardJones& lj = system_->lj((atoms_[i]->*state).lj_type, (atoms_[j]->*state).lj_type);
+      return Parameters{static_cast<float>(lj.c6), static_cast<float>(lj.c12), factor};
+    };
+    PerturbedItem& item = add_pair({.atoms = {i, j, i, -1, -1}}, form_excluded_pair, in_state(&Atom::a),
+                                   in_state(&Atom::b), tables_.groups_nonbonded);
+    item.energy_entry = ledger_->entry(EnergyTerm::lj);
+    item.coulomb_entry = ledger_->entry(EnergyTerm::coulomb);
   }
 
   const System* system_;

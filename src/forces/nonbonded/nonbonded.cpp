@@ -32,12 +32,18 @@ class Nonbonded final : public ForceTerm {
     const double cutoff = pair_cutoff(nonbonded);
     const exact::PairPotential potential = make_pair_potential(params, splitting);
     set_potential_options(options_, potential);
-    for (int kind = 0; kind < 3 && domain.device().is_cpu(); ++kind) {
-      cpu_kernels_.push_back(make_cpu_row_kernel(
-          {potential, coulomb_constant(nonbonded), cutoff, coulomb_cutoff(nonbonded, splitting), nonbonded.lj_cutoff,
-           type_count_, group_count(), kind == 2, kind > 0, work.piece, work.pieces}));
-      variants_[kind] = cpu_kernels_.back().get();
-    }
+    cpu_settings_ = {potential,
+                     coulomb_constant(nonbonded),
+                     cutoff,
+                     coulomb_cutoff(nonbonded, splitting),
+                     nonbonded.lj_cutoff,
+                     type_count_,
+                     group_count(),
+                     false,
+                     false,
+                     work.piece,
+                     work.pieces};
+    exclusion_cutoff_ = exclusion_cutoff(nonbonded, splitting);
     options_.set("OPT_COULOMB", coulomb_constant(nonbonded))
         .set("OPT_CUTOFF2", cutoff * cutoff)
         .set("OPT_COULOMB_CUTOFF2", std::pow(coulomb_cutoff(nonbonded, splitting), 2))
@@ -47,6 +53,20 @@ class Nonbonded final : public ForceTerm {
         .set("OPT_LJ_TYPES", type_count_)
         .set("SIZE_STAGED_LJ_TYPES", staged_types());
     upload_tables(system, nonbonded, kinds);
+    follow_long_molecules();
+  }
+
+  void follow_long_molecules() override {
+    RowSettings settings = cpu_settings_;
+    settings.fade_cutoff = domain_->images.size() > 0 ? exclusion_cutoff_ : 0;
+    options_.set("OPT_FADE_CUTOFF2", settings.fade_cutoff * settings.fade_cutoff);
+    variants_ = {};
+    cpu_kernels_.clear();
+    for (int kind = 0; kind < 3 && domain_->device().is_cpu(); ++kind) {
+      settings.energy = kind == 2;
+      settings.virial = kind > 0;
+      variants_[kind] = cpu_kernels_.emplace_back(make_cpu_row_kernel(settings)).get();
+    }
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
@@ -141,6 +161,8 @@ class Nonbonded final : public ForceTerm {
   PairWork work_;
   std::vector<std::string> group_names_;
   int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
+  double exclusion_cutoff_;
+  RowSettings cpu_settings_;
   KernelOptions options_;
   Buffer<Float2> lj_table_;
   Buffer<float> mesh_c6_;

@@ -4,7 +4,7 @@
 #include "forces/nonbonded/potential_options.inc"
 #include "pairs/entries.inc"
 
-FLOAT_OPTIONS(OPT_COULOMB, OPT_CUTOFF2, OPT_COULOMB_CUTOFF2, OPT_LJ_CUTOFF2)
+FLOAT_OPTIONS(OPT_COULOMB, OPT_CUTOFF2, OPT_COULOMB_CUTOFF2, OPT_LJ_CUTOFF2, OPT_FADE_CUTOFF2)
 
 typedef struct {
   float4 position;
@@ -92,6 +92,9 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
     }
   }
 
+  const float share = OPT_FADE_CUTOFF2 > 0.0f && !included ? exclusion_share(r2, OPT_FADE_CUTOFF2) : 1.0f;
+  force *= share;
+
   add_pair_force(r2, cutoff2, d, force, i_force, j_force);
   if (OPT_ENERGY && r2 < cutoff2) {
     const int group_pair = kind_energy_group(i_kind) * OPT_ENERGY_GROUPS + kind_energy_group(j.kind);
@@ -99,8 +102,8 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
       flush_group_energies(ITEM, tables, sums);
       sums->group_pair = group_pair;
     }
-    sums->coulomb += j.weight * coulomb_energy(charges, coulomb, inv_r);
-    sums->lj += j.weight * lj_energy;
+    sums->coulomb += share * j.weight * coulomb_energy(charges, coulomb, inv_r);
+    sums->lj += share * j.weight * lj_energy;
   }
   return r2;
 }

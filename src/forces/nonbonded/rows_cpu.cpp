@@ -343,6 +343,10 @@ class RowWalker {
 
     const PackMask in_range = r2 < cutoff2_;
     force = zero_unless(in_range, force);
+    const bool fades = masked && settings_.fade_cutoff > 0;
+    const Pack share =
+        fades ? fmax(included, exclusion_share(r2, REAL(settings_.fade_cutoff * settings_.fade_cutoff))) : REAL(1);
+    if (fades) force = force * share;
     i.force_x += dx * force;
     i.force_y += dy * force;
     i.force_z += dz * force;
@@ -351,7 +355,7 @@ class RowWalker {
     round.force.z = round.force.z - dz.a * force.a - dz.b * force.b;
 
     if (!flavour.energy) return;
-    const Pack weight = masked ? choose({round.is_own, round.is_own}, REAL(0.5), REAL(1)) : REAL(1);
+    const Pack weight = masked ? choose({round.is_own, round.is_own}, REAL(0.5), REAL(1)) * share : REAL(1);
     const Pack of_charges = weight * zero_unless(in_range, coulomb_energy(charges, coulomb, inv_r));
     coulomb_energy_ += of_charges;
     lj_energy_ += weight * lj_energy;

@@ -19,6 +19,7 @@ struct RowSettings {
   /// A launch has a group for each cluster of its range, but walks only this piece of each thread's stretch of them.
   /// So a thread stays among the same atoms from piece to piece.
   int piece, pieces;
+  double fade_cutoff = 0;  ///< For exclusion_share, or 0 if excluded pairs count in full.
 };
 
 /// The CPU's pair_rows. It takes the arguments of the one in rows.kernel.

@@ -1,0 +1,165 @@
+#include "engine/list_tuner.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "engine/tuning.h"
+#include "model/check.h"
+#include "pairs/effective_density.h"
+#include "pairs/potential.h"
+
+namespace octomd {
+namespace {
+
+Excursion excursion_of(Displacement displacement, int steps) {
+  const double distance = std::bit_cast<float>(displacement.distance);
+  // An atom at rest has outrun a list by rounding alone, and must still lengthen it.
+  return {std::bit_cast<float>(displacement.reach) - distance, std::max(distance / std::max(steps, 1), 1e-9)};
+}
+
+Excursions excursions_of(const Status& status, const ListSettings& list) {
+  const int age = status.list_age;
+  return {excursion_of(status.outer, age),
+          excursion_of(status.inner, list.prune_interval > 0 ? std::min(age, list.watch_interval()) : age)};
+}
+
+}  // namespace
+
+ListTuner::ListTuner(const Device& device, int ranks, const System& system, const RunParams& params,
+                     Splitting splitting, std::optional<int> search_interval, std::optional<TileShape> tiles,
+                     const State& state)
+    : system_(&system),
+      params_(&params),
+      splitting_(std::move(splitting)),
+      search_interval_(search_interval),
+      problem_{.atom_count = system.atom_count(),
+               .compute_units = own_compute_units(device),
+               .ranks = ranks,
+               .tiles = tiles,
+               .on_cpu = device.is_cpu(),
+               .lj_excess = pair_cutoff(params.nonbonded) - coulomb_cutoff(params.nonbonded, splitting_)},
+      memory_{.temperature = expected_temperature(system, params, state)} {
+  const PairListParams& asked = params.pair_list;
+  if (asked.energy_tolerance <= 0 && search_interval && *search_interval > asked.interval) {
+    throw Error(
+        ErrorKind::usage,
+        text("the list cannot last {} steps: the input fixes rlist for nstlist = {}", *search_interval, asked.interval),
+        "set verlet-buffer-tolerance in the .mdp file, or drop -nstlist");
+  }
+  measure_box(state.box);
+  measure_density(state);
+}
+
+void ListTuner::measure_box(const Box& box) {
+  // A barostat needs room to shrink the box.
+  const double margin = params_->barostat.kind == BarostatKind::none ? 0.999 : 0.9;
+  memory_.longest_radius = margin * longest_list_radius(box, params_->periodic_z);
+}
+
+void ListTuner::measure_density(const State& state) {
+  memory_.density = effective_density(state, pair_cutoff(params_->nonbonded));
+}
+
+ListSettings ListTuner::choose() const {
+  ListProblem problem = problem_;
+  problem.density = memory_.density;
+  problem.longest_radius = memory_.longest_radius;
+  problem.seen = memory_.seen;
+  const PairListParams& asked = params_->pair_list;
+  if (asked.energy_tolerance <= 0) return fixed_list(asked.radius, search_interval_.value_or(asked.interval), problem);
+
+  // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
+  // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
+  constexpr double inner_share = 0.015;
+  RunParams inner = *params_;
+  inner.pair_list.energy_tolerance *= inner_share;
+  // Missed LJ pairs all attract, so where they set the buffer, as in Martini, no errors cancel and the estimate is
+  // close for clusters too. The pressure measures just those pairs, and these shares keep the drift below GROMACS's.
+  constexpr double inner_pressure_share = 0.005, outer_pressure_share = 0.05;
+  inner.pair_list.pressure_tolerance *= inner_pressure_share;
+  RunParams outer = *params_;
+  outer.pair_list.pressure_tolerance *= outer_pressure_share;
+  return cheapest_list(BufferEstimator(*system_, outer, splitting_, memory_.temperature, memory_.density),
+                       BufferEstimator(*system_, inner, splitting_, memory_.temperature, memory_.density), problem,
+                       search_interval_);
+}
+
+double ListTuner::temperature_of(const Status& status) const {
+  const double temperature = kinetic_temperature(*system_, *params_, 1.0 * status.notes.kinetic * problem_.atom_count);
+  return std::isfinite(temperature) ? temperature : 0;
+}
+
+void ListTuner::start_over() {
+  memory_.list_entries = memory_.calm_reviews = memory_.recent_temperature = 0;
+  memory_.recent = {};
+}
+
+void ListTuner::note_outrun(const Status& status, const ListSettings& list) {
+  memory_.seen = memory_.seen.with(excursions_of(status, list));
+  start_over();
+}
+
+bool ListTuner::note_overheating(const Status& status) {
+  const double temperature = temperature_of(status);
+  if (params_->pair_list.energy_tolerance <= 0 || temperature <= 2 * memory_.temperature) return false;
+  memory_.temperature = temperature;
+  start_over();
+  return true;
+}
+
+ListTuner::Verdict ListTuner::review(const Status& status, const ListSettings& list) {
+  Memory& memory = memory_;
+  const bool is_estimated = params_->pair_list.energy_tolerance > 0;
+  const double temperature = temperature_of(status);
+  const double entries = status.notes.list_entries;
+  if (memory.list_entries == 0) memory.list_entries = entries;
+  const bool is_hotter = temperature > temperature_fluctuation * memory.temperature;
+  const bool has_new_density = entries > 2 * memory.list_entries + 1 || memory.list_entries > 2 * entries + 1;
+  if (is_estimated && (is_hotter || has_new_density)) {
+    memory.temperature = std::max(memory.temperature, 1.1 * temperature);
+    start_over();
+    return has_new_density ? Verdict::measure_density : Verdict::choose_again;
+  }
+
+  memory.recent_temperature = std::max({memory.recent_temperature, temperature, 1.0});
+  if (list.search_interval > 1) memory.recent = memory.recent.with(excursions_of(status, list));
+  if (++memory.calm_reviews < memory.patience) return Verdict::keep;
+
+  const double expected = std::max(memory.recent_temperature, highest_reference_temperature(*params_));
+  const bool is_cooler = is_estimated && temperature_fluctuation * expected < memory.temperature;
+  const bool was_outrun = memory.seen.outer.per_step > 0;
+  if (is_cooler) memory.temperature = expected;
+  if (was_outrun) memory.seen = memory.recent;
+  start_over();
+  if (!is_cooler && !was_outrun) return Verdict::keep;
+  // Each choice stalls the device, and one that is too hopeful costs a batch.
+  constexpr double most_patience = 1280;
+  memory.patience = std::min(2 * memory.patience, most_patience);
+  return Verdict::choose_again;
+}
+
+std::vector<double> ListTuner::save() const {
+  const auto values = std::bit_cast<std::array<double, sizeof(Memory) / sizeof(double)>>(memory_);
+  return {values.begin(), values.end()};
+}
+
+bool ListTuner::load(std::span<const double>& values) {
+  std::array<double, sizeof(Memory) / sizeof(double)> own{};
+  if (values.size() < own.size()) return false;
+  std::copy_n(values.begin(), own.size(), own.begin());
+  values = values.subspan(own.size());
+  const auto memory = std::bit_cast<Memory>(own);
+  if (!std::ranges::all_of(own, [](double value) { return std::isfinite(value); }) || memory.temperature <= 0 ||
+      memory.density <= 0) {
+    return false;
+  }
+  memory_ = memory;
+  return true;
+}
+
+}  // namespace octomd

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "domain/domain.h"
+#include "pairs/choose_list.h"
+
+namespace octomd {
+
+/// Chooses the pair lists for the temperature, the density and the fastest atoms, and follows these through a run.
+/// The system and the settings must outlive it.
+class ListTuner {
+ public:
+  /// The first choice is for the state.
+  ListTuner(const Device& device, int ranks, const System& system, const RunParams& params, Splitting splitting,
+            std::optional<int> search_interval, std::optional<TileShape> tiles, const State& state);
+
+  /// The input's list if its radius is fixed, and otherwise the cheapest that keeps its tolerances.
+  ListSettings choose() const;
+
+  void measure_box(const Box& box);
+  void measure_density(const State& state);
+
+  /// For a batch that has ended in trouble_list_outrun.
+  void note_outrun(const Status& status, const ListSettings& list);
+  /// Whether a sound batch has ended so much hotter than its list allows that it should be repeated.
+  bool note_overheating(const Status& status);
+
+  enum class Verdict : std::uint8_t { keep, choose_again, measure_density };
+  /// For a sound batch that ends just before a search. The calls should be evenly spaced.
+  Verdict review(const Status& status, const ListSettings& list);
+
+  /// All that it has learnt. Loading takes its values from the front, and fails if they are not a tuner's.
+  std::vector<double> save() const;
+  bool load(std::span<const double>& values);
+
+ private:
+  struct Memory {
+    double temperature = 0, density = 0, longest_radius = 0;
+    Excursions seen;
+    double list_entries = 0;  ///< At the first review of the present choice.
+    /// The reviews since that choice, the extremes that they saw, and how many it takes to relax the list.
+    double calm_reviews = 0, recent_temperature = 0;
+    Excursions recent;
+    double patience = 20;
+  };
+
+  double temperature_of(const Status& status) const;
+  void start_over();
+
+  const System* system_;
+  const RunParams* params_;
+  Splitting splitting_;
+  std::optional<int> search_interval_;
+  ListProblem problem_;
+  Memory memory_;
+};
+
+}  // namespace octomd
