@@ -17,6 +17,8 @@ target_link_options(octomd_library PRIVATE LINKER:--version-script=${CMAKE_CURRE
 add_library(examples OBJECT EXCLUDE_FROM_ALL examples/dimer.cpp examples/heat.cpp examples/tether.cpp)
 target_link_libraries(examples PRIVATE octomd::octomd)
 
+include(cmake/openmm.cmake)
+
 if(SKBUILD)
   install(TARGETS octomd_library LIBRARY DESTINATION octomd)
   install(TARGETS octomd RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
