@@ -186,6 +186,7 @@ struct RunParams {
   PullParams pull;
   std::optional<FreeEnergyParams> free_energy;
   OutputIntervals output;
+  std::vector<double> formula_globals;  ///< The parameters that all terms of System::formulas share.
 
   double time_at(std::int64_t step) const { return start_time + static_cast<double>(step) * time_step; }
 };

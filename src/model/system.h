@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/vec3.h"
+#include "model/formula.h"
 #include "model/interactions.h"
 
 namespace octomd {
@@ -83,6 +84,7 @@ struct System {
   std::vector<LennardJones> lj_table;  ///< lj_type_count squared.
   double fudge_qq = 1;
   std::array<Groups, group_kind_count> group_sets;
+  std::vector<Formula> formulas;
 
   const Groups& groups(GroupKind kind) const { return group_sets[static_cast<int>(kind)]; }
   const LennardJones& lj(int type_i, int type_j) const { return lj_table[type_i * lj_type_count + type_j]; }
