@@ -1,6 +1,7 @@
 """Several simulations in one command, and exchanges between them, in one process and under mpirun."""
 
 import itertools
+import os
 import re
 import shutil
 import signal
@@ -34,8 +35,11 @@ TOPOLOGY = """[ defaults ]
 #ifndef EPSILON
 #define EPSILON 1.0
 #endif
+#ifndef MASS
+#define MASS 40
+#endif
 [ atomtypes ]
-Ar 40 0 A 0.34 EPSILON
+Ar MASS 0 A 0.34 EPSILON
 [ moleculetype ]
 Guest 1
 [ atoms ]
@@ -52,9 +56,9 @@ Argon 215
 #ifdef SPRING
 [ intermolecular_interactions ]
 [ bonds ]
-2 3 6 0.4 SPRING
+{springs}
 #endif
-"""
+""".format(springs="\n".join(f"{k} {k + 1} 6 0.4 SPRING" for k in range(1, 40, 2)))
 LIQUID: Settings = THERMOSTAT | {
     "dt": 0.01,
     "coulombtype": "cut-off",
@@ -145,13 +149,8 @@ def test_a_blow_up_names_its_folder_once_and_ends_the_others(launcher: list[str]
         ({}, {"ref_t": 90}, "in b: cannot exchange replicas: the temperature is 90, after 100"),
         ({}, {"ref_t": 110, "nsteps": 50}, "the last step, which is 50 here and 40 there"),
         ({}, {"ref_t": 110} | SQUEEZED, "differs from the first in pcoupl"),
-        ({}, {"ref_t": 110, "define": "-DEPSILON=0.5"}, "the Lennard-Jones parameters"),
-        ({"define": "-DSPRING=10"}, {"ref_t": 110, "define": "-DSPRING=20"}, "bonded interactions"),
-        ({}, {"ref_t": 110, "rvdw": 0.9, "rcoulomb": 0.9}, "rcoulomb, which is 0.9 here and 0.8 there"),
-        ({}, {"ref_t": 110, "vdw_modifier": "force-switch"}, "vdw-modifier"),
-        ({}, {"ref_t": 110, "dispcorr": "ener"}, "DispCorr"),
-        ({}, {"ref_t": 110, "electric_field_x": "1 0 0 0"}, "the electric field"),
-        (DECOUPLED | {"init_lambda_state": 0}, {"init_lambda_state": 1, "sc_alpha": 0.3}, "the soft core"),
+        ({}, {"ref_t": 110, "define": "-DMASS=41"}, "the atoms' masses"),
+        ({}, {"ref_t": 110, "freezegrps": "GST", "freezedim": "Y Y Y"}, "the frozen atoms"),
         ({"tcoupl": "berendsen"}, {"ref_t": 110}, "Berendsen"),
         ({"tcoupl": "no"}, {"ref_t": 110}, "no thermostat"),
     ],
@@ -207,6 +206,69 @@ def test_lambda_exchange_uses_gromacs_energies_even_beyond_the_neighbours(second
     change = (energies[1] - energies[0]) / (BOLTZMANN * np.array([100, second_temperature]))
     [term] = logged("a/md.log", r"dE_term = *(\S+)")
     assert float(term) == pytest.approx(change[0] - change[1], rel=2e-3, abs=2e-4)
+
+
+def energies_in(folder: str, trajectory: str) -> Array:
+    gmx_mdrun(f"-s {folder}/md -deffnm cross -rerun {trajectory}")
+    return energy("cross.edr", "Potential").values
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        ({}, {"define": "-DEPSILON=0.9"}, "the Lennard-Jones parameters"),
+        ({"define": "-DSPRING=1000"}, {"define": "-DSPRING=2000"}, "bonded interactions"),
+        ({}, {"rvdw": 0.9, "rcoulomb": 0.9, "ref_t": 104}, "rcoulomb"),
+        (SQUEEZED, SQUEEZED | {"vdw_modifier": "force-switch", "rvdw_switch": 0.6, "dispcorr": "ener"}, "DispCorr"),
+        (DECOUPLED | {"init_lambda_state": 1}, DECOUPLED | {"init_lambda_state": 3, "sc_alpha": 0.3}, "the soft core"),
+    ],
+)
+def test_potentials_that_differ_exchange_by_the_cross_energies_of_gromacs(
+    first: Settings, second: Settings, words: str
+) -> None:
+    argon({"ref_t": 100, "nsteps": 11, "nstxout": 11, "nstvout": 0}, first, second)
+    mdrun("-backend cpu -deffnm md -multidir a b -replex 10 -hrex")
+    mdrun("-backend cpu -s md -deffnm apart -multidir a b")
+    assert words in Path("a/md.log").read_text().split("Hamiltonian replica exchange")[1]
+    gains = [energies_in(f, "b/apart.trr")[1] - energies_in(f, "a/apart.trr")[1] for f in "ab"]
+    wanted = (gains[0] / 100 - gains[1] / float(str(second.get("ref_t", 100)))) / BOLTZMANN
+    [term] = logged("a/md.log", r"dE_term = *(\S+)")
+    assert float(term) == pytest.approx(wanted, rel=2e-3, abs=2e-3)
+
+
+@pytest.mark.parametrize("words", ["", "-nex 9"])
+def test_hamiltonian_exchange_leaves_each_spring_its_own_distribution(words: str) -> None:
+    springs = [400, 600, 900]
+    gas = SPARSE | {"ref_t": 100, "integrator": "sd", "tcoupl": "no", "nsteps": 5000, "nstenergy": 10}
+    argon(gas, *({"define": f"-DSPRING={k} -DEPSILON=0"} for k in springs))
+    mdrun(f"{EXCHANGE} {words}")
+    assert len(logged("a/md.log", r"^Repl ex .*x|^Accepted Exchanges: +[12]")) > 100
+    lengths = np.linspace(0, 1, 2000)
+    for folder, k in zip("abc", springs, strict=True):
+        spring = k * (lengths - 0.4) ** 2 / 2
+        exact = 20 * np.average(spring, weights=lengths**2 * np.exp(-spring / (BOLTZMANN * 100)))
+        means = block_means(energy(f"{folder}/md.edr", "Potential").values)
+        assert abs(means.mean() - exact) < 3.5 * means.std() / np.sqrt(len(means) - 1) < 0.15 * exact
+
+
+@pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
+def test_biases_of_plumed_exchange_and_no_trial_leaves_a_trace() -> None:
+    argon({"ref_t": 100, "nsteps": 25}, {}, {})
+    centres = {"a": 0.36, "b": 0.38}
+    for folder, centre in centres.items():
+        Path(folder, "plumed.dat").write_text(
+            f"d: DISTANCE ATOMS=1,2\nRESTRAINT ARG=d AT={centre} KAPPA=2000 STRIDE=2\n"
+            "METAD ARG=d SIGMA=1 HEIGHT=1e-9 PACE=5\nPRINT ARG=d FILE=d\n"
+        )
+    mdrun("-backend cpu -s md -deffnm apart -multidir a b -plumed plumed")
+    a, b = (np.loadtxt(f"{folder}/d")[11, 1] for folder in "ab")
+    mdrun("-backend cpu -deffnm md -multidir a b -plumed plumed -replex 10")
+    wanted = 1000 * ((b - 0.36) ** 2 - (a - 0.36) ** 2 + (a - 0.38) ** 2 - (b - 0.38) ** 2) / (BOLTZMANN * 100)
+    [term] = logged("a/md.log", r"dE_term = *(\S+)")
+    assert float(term) == pytest.approx(wanted, rel=2e-3, abs=1e-3)
+    assert (len(np.loadtxt("a/d")), len(np.loadtxt("a/HILLS"))) == (26, 5)
+    Path("b/plumed.dat").write_text("COORDINATION GROUPA=1-9 R_0=0.3 NLIST NL_CUTOFF=1 NL_STRIDE=5\n")
+    assert "uses NL_STRIDE" in mdrun("-backend cpu -deffnm md -multidir a b -plumed plumed -replex 10", status=1)
 
 
 def block_means(series: Array) -> Array:

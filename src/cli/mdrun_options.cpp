@@ -84,6 +84,7 @@ void add_accepted_flags(std::vector<Flag>& flags) {
                                                    {"ddcheck", toggle},
                                                    {"ddbondcomm", toggle},
                                                    {"gcom", integer}});
+  accept("replicas whose potentials differ always exchange by their cross energies", {{"hrex", toggle}});
   accept("there is no copyright notice to print", {{"copyright", toggle}});
   accept("a rerun always places the virtual sites anew", {{"rerunvsite", toggle}});
 }

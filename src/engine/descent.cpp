@@ -17,8 +17,7 @@ Descent::Descent(Device& device, const System& system, const RunParams& params, 
 
 void Descent::load(const State& state) {
   box_ = state.box;
-  evaluator_.domain().set_box(state.box);
-  evaluator_.domain().set_positions(state.positions);
+  evaluator_.load(state, params_->first_step);
 }
 
 Frame Descent::evaluate(const State& state) {

@@ -17,6 +17,13 @@ Evaluator::Evaluator(Device& device, const System& system, const RunParams& para
 
 Evaluator::~Evaluator() = default;
 
+void Evaluator::load(const State& state, std::int64_t step) {
+  domain_.set_box(state.box);
+  domain_.set_step(step);
+  domain_.set_positions(state.positions);
+  if (!state.pull_centres.empty()) force_field_->follow_atoms(state);
+}
+
 std::vector<double> Evaluator::evaluate() {
   Device& device = domain_.device();
   device.write(domain_.status, {Status{}});

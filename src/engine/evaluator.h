@@ -28,6 +28,9 @@ class Evaluator {
   /// Callers may move the atoms, and may claim ledger entries before the first evaluation.
   Domain& domain() { return domain_; }
 
+  /// Takes the box and the positions, to be evaluated as those of `step`.
+  void load(const State& state, std::int64_t step);
+
   /// Places the virtual sites, searches (which reassigns the slots), and leaves the forces in Domain::forces.
   /// Returns the closed ledger. Overlapping atoms may make energies and forces huge or not finite, which is no error.
   /// It throws if a term has no value, as for a broken FENE bond.

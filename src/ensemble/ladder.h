@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "ensemble/ensemble.h"
@@ -21,10 +22,13 @@ struct Ladder {
   std::vector<Rung> rungs;
   bool in_temperature = false, in_lambda = false;
   bool counts_volume = false;  ///< Whether pV has a part in an exchange.
+  /// What else differs in the potentials, if anything does. Each replica must then evaluate the others' atoms.
+  std::vector<std::string> differences;
 };
 
-/// All replicas call it together. One that cannot exchange with the others every `interval` steps throws.
+/// All replicas call it together. One that cannot exchange with the others every `interval` steps throws. A
+/// bias is a force that the host computes.
 Ladder make_ladder(Ensemble& ensemble, const System& system, const RunParams& params, const State& state,
-                   std::int64_t interval);
+                   std::int64_t interval, bool has_bias);
 
 }  // namespace octomd

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 #include <ranges>
+#include <span>
 
 #include "base/text.h"
 
@@ -81,16 +82,33 @@ void add_coupling(SettingList& list, const RunParams& params) {
   list.add("the anisotropy of ref-p or of compressibility", stress, barostat.kind != BarostatKind::none);
 }
 
+bool fixes_geometry(const Interaction& interaction) { return interaction.kind >= InteractionKind::constraint; }
+
+/// What one replica's positions and velocities must obey to be a state of another.
+void add_motion(SettingList& list, const System& system, const RunParams& params) {
+  Fingerprint masses, geometry, followed;
+  system.for_each_atom([&](const Atom& atom, AtomId) { masses.add(atom.a.mass, atom.b.mass); });
+  system.for_each_interaction([&](const Interaction& interaction) {
+    const InteractionParams& values = system.interaction_params[interaction.params];
+    if (fixes_geometry(interaction)) geometry.add(interaction.kind, interaction.atoms, values.a, values.b);
+  });
+  for (const PullGroup& group : params.pull.groups) followed.add(group.atoms, group.weights);
+  list.add("the atoms' masses", masses);
+  list.add("the constraints or virtual sites", geometry);
+  list.add("pbc", Fingerprint(params.periodic_z, params.open_corner.has_value()));
+  list.add("the accelerations", Fingerprint(params.accelerations, system.groups(GroupKind::acceleration).of_atom));
+  list.add("the frozen atoms", Fingerprint(params.frozen_axes, system.groups(GroupKind::freeze).of_atom));
+  list.add("the pull groups, whose centres go from step to step", followed, params.pull.follows_previous_centre);
+}
+
 void add_atoms(SettingList& list, const System& system) {
-  Fingerprint masses, charges, lj, exclusions;
+  Fingerprint charges, lj, exclusions;
   system.for_each_atom([&](const Atom& atom, AtomId) {
-    masses.add(atom.a.mass, atom.b.mass);
     charges.add(atom.a.charge, atom.b.charge);
     lj.add(atom.a.lj_type, atom.b.lj_type);
   });
   for (const LennardJones& pair : system.lj_table) lj.add(pair.c6, pair.c12);
   system.for_each_molecule([&](const MoleculeType& type, AtomId) { exclusions.add(type.exclusions); });
-  list.add("the atoms' masses", masses);
   list.add("the atoms' charges", charges);
   list.add("the Lennard-Jones parameters", lj);
   list.add("the exclusions", exclusions);
@@ -113,7 +131,7 @@ void add_interactions(SettingList& list, const System& system, const RestraintPa
     references.add(block.restraint_positions_a, block.restraint_positions_b);
     has_references = has_references || !block.restraint_positions_a.empty();
   }
-  list.add("the bonded interactions, restraints, constraints or virtual sites", interactions);
+  list.add("the bonded interactions or restraints", interactions);
   list.add("the CMAP tables", maps);
   list.add_number("fudgeQQ", system.fudge_qq, has_pairs);
   list.add("the references of the position restraints", references, has_references);
@@ -143,9 +161,8 @@ void add_nonbonded(SettingList& list, const NonbondedParams& pairs, const PmePar
   list.add("ewald-geometry or epsilon-surface", Fingerprint(pme.slab_correction, pme.epsilon_surface), has_ewald);
 }
 
-void add_applied_forces(SettingList& list, const System& system, const RunParams& params) {
+void add_applied_forces(SettingList& list, const RunParams& params) {
   const Walls& walls = params.walls;
-  list.add("pbc", Fingerprint(params.periodic_z));
   list.add("the walls",
            Fingerprint(walls.count, walls.kind, walls.lj_type, walls.density, walls.linear_below, walls.ewald_z_factor),
            walls.count > 0);
@@ -159,8 +176,6 @@ void add_applied_forces(SettingList& list, const System& system, const RunParams
     changes_in_time = changes_in_time || field.omega != 0 || field.sigma != 0;
   }
   list.add("the electric field", fields);
-  list.add("the accelerations", Fingerprint(params.accelerations, system.groups(GroupKind::acceleration).of_atom));
-  list.add("the frozen atoms", Fingerprint(params.frozen_axes, system.groups(GroupKind::freeze).of_atom));
 
   Fingerprint pull(params.pull.cylinder_radius, params.pull.follows_previous_centre);
   for (const PullGroup& group : params.pull.groups) pull.add(group.atoms, group.weights, group.reference_atom);
@@ -196,11 +211,14 @@ std::vector<SharedSetting> shared_settings(const System& system, const RunParams
   list.add_number("the first step", state.step);
   list.add_number("the last step", params.step_count < 0 ? -1 : params.first_step + params.step_count);
   add_coupling(list, params);
+  add_motion(list, system, params);
+  const std::size_t first_of_potential = list.all.size();
   add_free_energy(list, params.free_energy);
-  add_applied_forces(list, system, params);
+  add_applied_forces(list, params);
   add_nonbonded(list, params.nonbonded, params.pme);
   add_atoms(list, system);
   add_interactions(list, system, params.restraints);
+  for (SharedSetting& setting : std::span(list.all).subspan(first_of_potential)) setting.is_of_potential = true;
   return list.all;
 }
 

@@ -54,8 +54,13 @@ std::string Trials::heading() const {
   const std::vector<Rung>& rungs = ladder_.rungs;
   const bool in_both = ladder_.in_temperature && ladder_.in_lambda;
   const char* kind = ladder_.in_temperature ? "temperature" : "lambda";
-  std::string lines = text("Initializing Replica Exchange\nRepl  There are {} replicas:\n\nReplica exchange in {}{}\n",
-                           count(), kind, in_both ? " and lambda state" : "");
+  std::string lines = text("Initializing Replica Exchange\nRepl  There are {} replicas:\n\n", count());
+  if (!ladder_.differences.empty())
+    lines += "Hamiltonian replica exchange, from cross energies. It takes account of:\n";
+  for (const std::string& name : ladder_.differences) lines += text("  {}\n", name);
+  if (ladder_.in_temperature || ladder_.in_lambda) {
+    lines += text("Replica exchange in {}{}\n", kind, in_both ? " and lambda state" : "");
+  }
   if (ladder_.in_temperature)
     lines += row("", 0, count(), [&](int k) { return text(" {:5.1f}", rungs[k].temperature); });
   if (ladder_.in_lambda) {
@@ -84,12 +89,17 @@ Trials::Cost Trials::cost(const Offers& offers, const std::vector<int>& sources,
   return sum;
 }
 
+std::optional<int> Trials::partner(std::int64_t step) const {
+  const int other = own_ % 2 == parity_at(step) ? own_ - 1 : own_ + 1;
+  return other >= 0 && other < count() ? std::optional(other) : std::nullopt;
+}
+
 Trials::Outcome Trials::attempt(std::int64_t step, double time, const Offers& offers) {
   // The numbers follow from the step, so a continued run needs no state of the generator.
   std::seed_seq seeds{options_.seed, options_.seed >> 32, step, step >> 32};
   std::mt19937_64 random(seeds);
   Outcome outcome{identity(count()), text("Replica exchange at step {} time {:.5f}\n", step, time)};
-  const int parity = static_cast<int>(step / options_.interval % 2);
+  const int parity = parity_at(step);
   if (tries_neighbours()) {
     try_neighbours(parity, offers, random, outcome);
   } else {

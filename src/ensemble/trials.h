@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ struct ExchangeOptions {
 
 /// What the trials need to know of each replica's atoms.
 struct Offers {
-  /// [c][r]: the energy of replica c's atoms at replica r's lambda state. Only pairs that are tried need be right.
+  /// [c][r]: the energy of replica c's atoms in replica r's potential. Only pairs that are tried need be right.
   std::vector<std::vector<double>> energies;
   std::vector<double> volumes;
 };
@@ -40,6 +41,9 @@ class Trials {
   const Ladder& ladder() const { return ladder_; }
   bool tries_neighbours() const { return options_.swaps <= 1; }
 
+  /// The neighbour that this replica is tried with at a step, if any.
+  std::optional<int> partner(std::int64_t step) const;
+
   std::string heading() const;
   Outcome attempt(std::int64_t step, double time, const Offers& offers);
   std::string statistics() const;
@@ -52,6 +56,7 @@ class Trials {
   };
 
   int count() const { return static_cast<int>(ladder_.rungs.size()); }
+  int parity_at(std::int64_t step) const { return static_cast<int>(step / options_.interval % 2); }
   Cost cost(const Offers& offers, const std::vector<int>& sources, int a, int b) const;
   void try_neighbours(int parity, const Offers& offers, std::mt19937_64& random, Outcome& outcome);
   void try_random_pairs(const Offers& offers, std::mt19937_64& random, Outcome& outcome);

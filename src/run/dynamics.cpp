@@ -110,12 +110,14 @@ class DynamicsRun final : public Run {
   void meet_replicas() {
     Ensemble& ensemble = job_.member->ensemble;
     if (Replica::meet_again(ensemble, replica_.get(), step(), job_.exchange)) return;
-    if (job_.plumed_script || !job_.forces.empty()) {
-      throw Error(ErrorKind::unsupported, "replicas cannot have PLUMED or another force that the host computes");
-    }
+    if (job_.plumed_script) Plumed::check_for_exchange(*job_.plumed_script);
     release_engine();
-    replica_ = std::make_unique<Replica>(ensemble, job_.input.system, params_, state(), job_.exchange);
-    replica_->adapt(ensemble, job_.options.engine, *job_.device, job_.input.system, state());
+    BiasEnergy bias;
+    if (job_.plumed_script || !job_.forces.empty()) {
+      bias = [this](std::int64_t at, const State& atoms) { return job_.bias_energy(at, atoms); };
+    }
+    replica_ = std::make_unique<Replica>(ensemble, *job_.device, job_.input.system, params_, state(), job_.exchange,
+                                         job_.options.engine, std::move(bias));
     engine_.set_replica(replica_.get());
     job_.log(replica_->trials().heading());
   }

@@ -26,6 +26,17 @@ std::vector<HostForce*> Job::host_forces(RunKind kind) {
   return all;
 }
 
+double Job::bias_energy(std::int64_t step, const State& state) const {
+  double energy = plumed ? plumed->try_atoms(step, state.box, state.positions) : 0;
+  for (const auto& force : forces) {
+    std::vector<Vec3f> positions;
+    for (const AtomId atom : force->atoms_at(step)) positions.push_back(state.positions[atom]);
+    std::vector<Vec3f> unused(positions.size());
+    energy += force->compute(step, state.box, positions, unused).energy;
+  }
+  return energy;
+}
+
 void Job::start_files(const std::vector<std::string>& choices) {
   if (member != nullptr) member->ensemble.barrier();
   supervisor.tell(as_lines(outputs->start()));

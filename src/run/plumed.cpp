@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
@@ -64,22 +65,36 @@ const EntryPoints& kernel() {
   return turn;
 }
 
+void refuse_words(const PlumedScript& script, std::initializer_list<std::string_view> words, std::string_view reason,
+                  const char* hint) {
+  InputFile file(script.path);
+  while (const auto line = file.next_line()) {
+    for (const std::string_view word : words) {
+      if (line->substr(0, line->find('#')).find(word) == std::string_view::npos) continue;
+      throw Error(ErrorKind::unsupported, text("{} uses {}, but {}", file.name(), word, reason), hint);
+    }
+  }
+}
+
+/// Each would silently act as if its simulation were the only one.
+void refuse_talk_between_simulations(const PlumedScript& script) {
+  refuse_words(script, {"WALKERS_MPI", "@replicas:", "ENSEMBLE"},
+               "the simulations' copies of PLUMED cannot talk to each other",
+               "give each folder a script of its own; walkers can share their hills through WALKERS_DIR");
+}
+
 }  // namespace
 
 void Plumed::check(const PlumedScript& script) {
-  InputFile file(script.path);
+  const InputFile readable(script.path);
   kernel();
-  if (script.folder.empty()) return;
-  // Each would silently act as if its simulation were the only one.
-  while (const auto line = file.next_line()) {
-    for (const char* word : {"WALKERS_MPI", "@replicas:", "ENSEMBLE"}) {
-      if (line->substr(0, line->find('#')).find(word) == std::string_view::npos) continue;
-      throw Error(
-          ErrorKind::unsupported,
-          text("{} uses {}, but the simulations' copies of PLUMED cannot talk to each other", file.name(), word),
-          "give each folder a script of its own; walkers can share their hills through WALKERS_DIR");
-    }
-  }
+  if (!script.folder.empty()) refuse_talk_between_simulations(script);
+}
+
+void Plumed::check_for_exchange(const PlumedScript& script) {
+  refuse_talk_between_simulations(script);
+  refuse_words(script, {"NL_STRIDE", "NEIGH_STRIDE"}, "an exchange would outdate that list of neighbours",
+               "do without the list");
 }
 
 void Plumed::prepare_loading() {
@@ -129,9 +144,14 @@ void Plumed::command(const char* key, const void* value) {
               text("its log is {}", (script_.folder / script_.log).string()));
 }
 
-std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
-  set<long>("setStepLong", is_minimising_ ? steps_computed_ : step);
+void Plumed::prepare(std::int64_t step) {
+  set<long>("setStepLong", step);
   command("prepareDependencies");
+}
+
+std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
+  next_step_ = is_minimising_ ? steps_computed_ : step;
+  prepare(next_step_);
   int needs_energy = 0;
   command("isEnergyNeeded", &needs_energy);
   if (needs_energy != 0) {
@@ -146,9 +166,7 @@ std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
   return atoms_;
 }
 
-HostForce::Result Plumed::compute(std::int64_t /*step*/, const Box& box, std::span<const Vec3f> positions,
-                                  std::span<Vec3f> forces) {
-  for (std::size_t k = 0; k < atoms_.size(); ++k) positions_[atoms_[k]] = widen(positions[k]);
+void Plumed::share_atoms(const Box& box) {
   box_ = box;
   virial_ = {};
   command("setPositions", positions_.data());
@@ -158,8 +176,26 @@ HostForce::Result Plumed::compute(std::int64_t /*step*/, const Box& box, std::sp
   command("setForces", forces_.data());
   command("setVirial", virial_.data());
   command("setStopFlag", &ends_run_);
-  set("doCheckPoint", std::exchange(is_checkpoint_, 0));
   command("shareData");
+}
+
+double Plumed::try_atoms(std::int64_t step, const Box& box, std::span<const Vec3f> positions) {
+  std::ranges::transform(positions, positions_.begin(), [](Vec3f position) { return widen(position); });
+  prepare(step);
+  share_atoms(box);
+  command("performCalcNoUpdate");
+  double bias = 0;
+  command("getBias", &bias);
+  std::ranges::fill(forces_, Vec3{});
+  prepare(next_step_);
+  return bias;
+}
+
+HostForce::Result Plumed::compute(std::int64_t /*step*/, const Box& box, std::span<const Vec3f> positions,
+                                  std::span<Vec3f> forces) {
+  for (std::size_t k = 0; k < atoms_.size(); ++k) positions_[atoms_[k]] = widen(positions[k]);
+  share_atoms(box);
+  set("doCheckPoint", std::exchange(is_checkpoint_, 0));
   command("performCalc");
   ++steps_computed_;
   double bias = 0;

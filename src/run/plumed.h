@@ -28,6 +28,8 @@ class Plumed final : public HostForce {
 
   /// Throws if the script or PLUMED is missing, or if the script cannot work here. It touches no file.
   static void check(const PlumedScript& script);
+  /// The same for a simulation that exchanges its atoms with others.
+  static void check_for_exchange(const PlumedScript& script);
 
   Plumed(PlumedScript script, const TprFile& input, bool is_continued);
   Plumed(const Plumed&) = delete;
@@ -42,11 +44,16 @@ class Plumed final : public HostForce {
   std::span<const AtomId> atoms_at(std::int64_t step) override;
   Result compute(std::int64_t step, const Box& box, std::span<const Vec3f> positions, std::span<Vec3f> forces) override;
 
+  /// The bias on all atoms as if they were those of a step. No hill is added, and nothing is printed.
+  double try_atoms(std::int64_t step, const Box& box, std::span<const Vec3f> positions);
+
   /// Has it flush its files and save its state in the next step.
   void note_checkpoint() { is_checkpoint_ = 1; }
   bool has_ended_run() const { return ends_run_ != 0; }
 
  private:
+  void prepare(std::int64_t step);
+  void share_atoms(const Box& box);
   void command(const char* key, const void* value = nullptr);
   template <typename T>
   void set(const char* key, T value) {
@@ -62,7 +69,7 @@ class Plumed final : public HostForce {
 
   PlumedScript script_;
   bool is_minimising_ = false;
-  std::int64_t steps_computed_ = 0;
+  std::int64_t steps_computed_ = 0, next_step_ = 0;
   std::vector<AtomId> atoms_;
   std::unique_ptr<void, void (*)(void*)> instance_;
 };

@@ -97,10 +97,8 @@ class Rerun {
     Frame frame{.place = {.step = step, .is_first = frames_done_ == 0},
                 .time = input.time.value_or(static_cast<double>(step)),
                 .box = input.box};
-    Domain& domain = evaluator.domain();
-    domain.set_box(input.box);
-    domain.set_step(step);
-    domain.set_positions(input.positions);
+    State state{.box = input.box, .positions = std::move(input.positions)};
+    evaluator.load(state, step);
     const std::vector<double> ledger = evaluator.evaluate();
 
     frame.energies = evaluator.potential_energies(Record(ledger));
@@ -109,8 +107,8 @@ class Rerun {
     for (Observable& term : evaluator.extra_energies(Record(ledger))) frame.energies.push_back(std::move(term));
     std::erase_if(frame.energies, [](const Observable& term) { return term.unit == "bar"; });  // There is no pressure.
     evaluator.sample(Record(ledger), frame);
-    frame.positions = std::move(input.positions);
-    frame.forces = domain.read_forces();
+    frame.positions = std::move(state.positions);
+    frame.forces = evaluator.domain().read_forces();
     if (const auto atom = first_non_finite(frame.forces)) {
       refuse(text("gives no finite force on {}", *atom), "it probably overlaps another atom");
     }
