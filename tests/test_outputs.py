@@ -6,8 +6,8 @@ from pathlib import Path
 import MDAnalysis
 import numpy as np
 import pytest
-from systems import DETERMINISTIC_NPT, LAMBDA_STATES, Settings, water
-from tools import Frame, energy, energy_names, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
+from systems import DETERMINISTIC_NPT, LAMBDA_STATES, Settings, grompp, water
+from tools import ROOT, Frame, energy, energy_names, frames, gmx, gmx_mdrun, largest_gap, mdrun, size_of, steps
 
 
 def layout(name: str) -> list[tuple[int, bool, bool, bool]]:
@@ -148,3 +148,23 @@ def test_the_speed_in_the_log_covers_the_steps_after_the_reset() -> None:
     simulated_ns = 21 * 0.002e-3
     assert float(found[1]) == pytest.approx(simulated_ns / float(found[2]) * 86400, rel=2e-3, abs=1e-3)
     assert re.search(r"step 40, [\d.]+ ns/day, 00:00:00 left", shown)
+
+
+def test_a_pdb_structure_has_the_chains_and_elements_that_editconf_gives() -> None:
+    gmx(f"pdb2gmx -f {ROOT}/examples/peptide.pdb -ff amber99sb-ildn -water tip4p -o one.gro")
+    gmx("genconf -f one.gro -nbox 1 1 2 -dist 0 0 0.5 -o two.gro")
+    Path("topol.top").write_text(Path("topol.top").read_text() + "Protein_chain_A 1\n")
+    gmx("editconf -f two.gro -box 4 -o two.gro")
+    gmx("solvate -cp two.gro -cs tip4p.gro -maxsol 9 -p topol.top -o wet.gro")
+    grompp("ions", "-c wet.gro", {})
+    gmx("genion -s ions.tpr -p topol.top -np 1 -nn 1 -rmin 0.1 -o salt.gro", answer="SOL\n")
+    grompp("md", "-c salt.gro", {"nsteps": 0})
+    mdrun("-s md -c ours.pdb")
+    gmx("editconf -f md.tpr -o theirs.pdb")
+    ours, theirs = (
+        [(line[:27], line[76:78].upper()) for line in Path(name).read_text().splitlines() if line.startswith("ATOM")]
+        for name in ("ours.pdb", "theirs.pdb")
+    )
+    assert ours == theirs
+    assert {start[21] for start, _ in ours} == {"A", "B", " "}
+    assert {element.strip() for _, element in ours} == {"H", "C", "N", "O", "NA", "CL", ""}

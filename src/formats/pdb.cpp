@@ -18,6 +18,22 @@ double degrees_between(Vec3 a, Vec3 b) { return std::atan2(length(cross(a, b)), 
 /// A coordinate that is too wide for its eight columns gives up decimals.
 std::string coordinate(float nm) { return text("{:8.3f}", angstrom_per_nm * nm).substr(0, 8); }
 
+/// Blank if the atom is no element.
+std::string_view element_symbol(int atomic_number) {
+  constexpr std::string_view symbols =
+      " HHELIBE B C N O FNENAMGALSI P SCLAR KCASCTI VCRMNFECONICUZNGAGEASSEBRKRRBSR YZRNBMOTCRURHPDAGCDINSNSBTE IXE"
+      "CSBALACEPRNDPMSMEUGDTBDYHOERTMYBLUHFTA WREOSIRPTAUHGTLPBBIPOATRNFRRAACTHPA UNPPUAMCMBKCFESFMMDNOLR";
+  static_assert(symbols.size() == std::size_t{2} * 103);
+  return atomic_number >= 1 && atomic_number <= 103 ? symbols.substr(std::size_t{2} * (atomic_number - 1), 2) : "  ";
+}
+
+/// A .tpr has no chains. As in `gmx editconf`, each molecule of 15 atoms or more is one, and those past the last label
+/// get none.
+char chain_label(const MoleculeType& type, std::size_t& chain_count) {
+  constexpr std::string_view labels = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+  return type.atoms.size() >= 15 && chain_count < labels.size() ? labels[chain_count++] : ' ';
+}
+
 Box read_unit_cell(const InputFile& file, std::string_view line) {
   const auto side = [&](std::size_t start) {
     return fields::read_column(file, line, start, 9, "a length of the cell") / angstrom_per_nm;
@@ -44,14 +60,20 @@ std::string encode_pdb(const System& system, const FrameView& frame) {
                          degrees_between(b, c), degrees_between(a, c), degrees_between(a, b));
   out += "MODEL        1\n";
   const AtomLabels labels(system);
-  for (AtomId atom = 0; atom < std::ssize(frame.positions); ++atom) {
-    const auto [name, residue_name, residue_number] = labels[atom];
-    const Vec3f position = frame.positions[atom];
-    // A name starts in the second of its four columns, and a residue's ends in the third, unless it needs all four.
-    out += text("ATOM  {:5} {:<4.4} {:>4.4} {:4}    {}{}{}  1.00  0.00\n", (atom + 1) % 100'000,
-                text("{}{}", name.size() < 4 ? " " : "", name), text("{} ", residue_name), residue_number % 10'000,
-                coordinate(position.x), coordinate(position.y), coordinate(position.z));
-  }
+  std::size_t chain_count = 0;
+  system.for_each_molecule([&](const MoleculeType& type, AtomId atom) {
+    const char chain = chain_label(type, chain_count);
+    for (const Atom& entry : type.atoms) {
+      const auto [name, residue_name, residue_number] = labels[atom];
+      const Vec3f position = frame.positions[atom++];
+      const std::string_view element = element_symbol(entry.atomic_number);
+      // A name starts in the second of its four columns, and a residue's ends in the third, unless it needs all four.
+      out += text("ATOM  {:5} {:<4.4} {:>4.4}{}{:4}    {}{}{}  1.00  0.00          {}\n", atom % 100'000,
+                  text("{}{}", name.size() < 4 && element.front() == ' ' ? " " : "", name), text("{} ", residue_name),
+                  chain, residue_number % 10'000, coordinate(position.x), coordinate(position.y),
+                  coordinate(position.z), element);
+    }
+  });
   return out + "TER\nENDMDL\n";
 }
 

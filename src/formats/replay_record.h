@@ -6,7 +6,7 @@
 #include "formats/xdr_reader.h"
 #include "model/replay.h"
 
-// What follows the end marker of a reproducible run's checkpoint. docs/reproducibility.md has the layout.
+// What follows the end marker of a reproducible run's checkpoint. docs/exact-sums.md has the layout.
 namespace octomd {
 
 std::string encode_replay_record(const Replay& replay);

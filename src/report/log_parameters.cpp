@@ -127,7 +127,7 @@ class ParameterList {
     const PairListParams& list = params_.pair_list;
     add("cutoff-scheme", "Verlet");
     add("nstlist", list.interval);
-    add("pbc", params_.periodic_z ? "xyz" : "xy");
+    add("pbc", params_.open_corner ? "no" : params_.periodic_z ? "xyz" : "xy");
     add("periodic-molecules", params_.periodic_molecules);
     add("verlet-buffer-tolerance", list.energy_tolerance);
     add("verlet-buffer-pressure-tolerance", list.pressure_tolerance);
@@ -161,7 +161,8 @@ class ParameterList {
   void coupling() {
     const ThermostatParams& thermostat = params_.thermostat;
     const BarostatParams& barostat = params_.barostat;
-    if (barostat.ensemble_temperature) add("ensemble-temperature", *barostat.ensemble_temperature);
+    if (const double kelvin = barostat.ensemble_temperature.value_or(0); kelvin > 0)
+      add("ensemble-temperature", kelvin);
     add("tcoupl", name_of(thermostat.kind));
     add("nsttcouple", thermostat.interval > 0 ? thermostat.interval : -1);
     add("nh-chain-length", thermostat.kind == ThermostatKind::nose_hoover ? thermostat.chain_length : 0);

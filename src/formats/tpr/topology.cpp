@@ -112,7 +112,7 @@ class TopologyReader {
     atom.is_virtual_site = particle == "site";
     if (particle == "shell" || particle == "bond") in_.refuse(text("{} particles in [ atomtypes ]", particle));
     atom.residue = in_.index(residue_count, "a residue");
-    in_.int32();  // The atomic number.
+    atom.atomic_number = in_.int32();
   }
 
   std::vector<Interaction> read_interactions(std::size_t atom_count) {
