@@ -261,12 +261,12 @@ def test_biases_of_plumed_exchange_and_no_trial_leaves_a_trace() -> None:
             "METAD ARG=d SIGMA=1 HEIGHT=1e-9 PACE=5\nPRINT ARG=d FILE=d\n"
         )
     mdrun("-backend cpu -s md -deffnm apart -multidir a b -plumed plumed")
-    a, b = (np.loadtxt(f"{folder}/d")[11, 1] for folder in "ab")
+    a, b = (np.loadtxt(name)[11, 1] for name in ("a/d.0", "b/d.1"))
     mdrun("-backend cpu -deffnm md -multidir a b -plumed plumed -replex 10")
     wanted = 1000 * ((b - 0.36) ** 2 - (a - 0.36) ** 2 + (a - 0.38) ** 2 - (b - 0.38) ** 2) / (BOLTZMANN * 100)
     [term] = logged("a/md.log", r"dE_term = *(\S+)")
     assert float(term) == pytest.approx(wanted, rel=2e-3, abs=1e-3)
-    assert (len(np.loadtxt("a/d")), len(np.loadtxt("a/HILLS"))) == (26, 5)
+    assert (len(np.loadtxt("a/d.0")), len(np.loadtxt("a/HILLS.0"))) == (26, 5)
     Path("b/plumed.dat").write_text("COORDINATION GROUPA=1-9 R_0=0.3 NLIST NL_CUTOFF=1 NL_STRIDE=5\n")
     assert "uses NL_STRIDE" in mdrun("-backend cpu -deffnm md -multidir a b -plumed plumed -replex 10", status=1)
 

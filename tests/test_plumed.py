@@ -107,10 +107,31 @@ def test_each_folder_has_its_own_script_and_files() -> None:
         Path(folder, "plumed.dat").write_text(SPRING.format(at=at).format(name="md"))
         mdrun(with_script(folder, SPRING.format(at=at)))
     mdrun("-s ../md -multidir a b -plumed")
-    for folder in "ab":
-        assert table(f"{folder}/md.colvar") == pytest.approx(table(f"{folder}.colvar"), rel=1e-4)
+    for number, folder in enumerate("ab"):
+        assert table(f"{folder}/md.colvar.{number}") == pytest.approx(table(f"{folder}.colvar"), rel=1e-4)
         assert Path(folder, "PLUMED.OUT").exists()
     mdrun("-s ../md -multidir a b -cpi -append -nsteps 5")
+
+
+def test_folders_share_a_script_with_values_for_each_replica_and_their_walkers_share_hills() -> None:
+    water(settings={"nsteps": 200})
+    Path("spring.inc").write_text(
+        "r: RESTRAINT ...\nARG=d,e AT=@replicas:{\n{0.1,0.2}\n{0.3,0.4} } KAPPA=2,{@replicas:4,6}\n..."
+    )
+    Path("plumed.dat").write_text(
+        "d: DISTANCE ATOMS=1,4  # @replicas:\ne: DISTANCE ATOMS=1,7\nINCLUDE FILE=../spring.inc\n"
+        "m: METAD ARG=d SIGMA=9 HEIGHT=1 PACE=10 WALKERS_N=2 WALKERS_ID=@replicas:0,1 "
+        "WALKERS_DIR=.. WALKERS_RSTRIDE=5\n"
+        "PRINT ARG=d,e,r.bias,m.bias FILE=../COLVAR\n"
+    )
+    for folder in "ab":
+        Path(folder).mkdir()
+    mdrun("-s ../md -multidir a b -plumed ../plumed.dat")
+    for name, (d0, e0, k) in {"COLVAR.0": (0.1, 0.2, 4), "COLVAR.1": (0.3, 0.4, 6)}.items():
+        _, d, e, spring, _ = table(name).T
+        assert spring == pytest.approx((d - d0) ** 2 + k / 2 * (e - e0) ** 2, abs=2e-5)
+    assert len(table("HILLS.0")) == len(table("HILLS.1")) == 20
+    assert max(table(f"COLVAR.{number}")[-1, 4] for number in "01") > 25  # Its own hills give 19.
 
 
 def test_a_stop_request_makes_its_step_the_last() -> None:
@@ -145,5 +166,5 @@ def test_what_cannot_work_is_refused_and_leaves_no_file() -> None:
     assert "PLUMED_KERNEL" in mdrun(words, status=1, env={"PLUMED_KERNEL": ""})
     assert "not PLUMED's kernel" in mdrun(words, status=1, env={"PLUMED_KERNEL": "libm.so.6"})
     assert "cannot read plumed.dat" in mdrun("-s md -plumed", status=1)
-    assert "uses WALKERS_MPI" in mdrun("-s md -plumed walkers -multidir .", status=1)
+    assert "uses WALKERS_MPI" in mdrun("-s md -plumed walkers -multidir . .", status=1)
     assert all_files() == before

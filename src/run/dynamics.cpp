@@ -110,7 +110,7 @@ class DynamicsRun final : public Run {
   void meet_replicas() {
     Ensemble& ensemble = job_.member->ensemble;
     if (Replica::meet_again(ensemble, replica_.get(), step(), job_.exchange)) return;
-    if (job_.plumed_script) Plumed::check_for_exchange(*job_.plumed_script);
+    if (job_.plumed_script) check_for_ensemble(*job_.plumed_script, true);
     release_engine();
     BiasEnergy bias;
     if (job_.plumed_script || !job_.forces.empty()) {

@@ -65,36 +65,15 @@ const EntryPoints& kernel() {
   return turn;
 }
 
-void refuse_words(const PlumedScript& script, std::initializer_list<std::string_view> words, std::string_view reason,
-                  const char* hint) {
-  InputFile file(script.path);
-  while (const auto line = file.next_line()) {
-    for (const std::string_view word : words) {
-      if (line->substr(0, line->find('#')).find(word) == std::string_view::npos) continue;
-      throw Error(ErrorKind::unsupported, text("{} uses {}, but {}", file.name(), word, reason), hint);
-    }
-  }
-}
-
-/// Each would silently act as if its simulation were the only one.
-void refuse_talk_between_simulations(const PlumedScript& script) {
-  refuse_words(script, {"WALKERS_MPI", "@replicas:", "ENSEMBLE"},
-               "the simulations' copies of PLUMED cannot talk to each other",
-               "give each folder a script of its own; walkers can share their hills through WALKERS_DIR");
-}
-
 }  // namespace
 
 void Plumed::check(const PlumedScript& script) {
-  const InputFile readable(script.path);
+  if (script.replica) {
+    check_for_ensemble(script, false);
+  } else {
+    const InputFile readable(script.path);
+  }
   kernel();
-  if (!script.folder.empty()) refuse_talk_between_simulations(script);
-}
-
-void Plumed::check_for_exchange(const PlumedScript& script) {
-  refuse_talk_between_simulations(script);
-  refuse_words(script, {"NL_STRIDE", "NEIGH_STRIDE"}, "an exchange would outdate that list of neighbours",
-               "do without the list");
 }
 
 void Plumed::prepare_loading() {
@@ -119,8 +98,12 @@ Plumed::Plumed(PlumedScript script, const TprFile& input, bool is_continued)
   set<int>("setRestart", is_continued ? 1 : 0);
   command("setMDEngine", "octomd");
   command("setLogFile", script_.log.c_str());
-  command("setPlumedDat", script_.path.c_str());
+  if (!script_.replica) command("setPlumedDat", script_.path.c_str());
   command("init");
+  // As under MPI, each file that it writes gets the replica's number.
+  if (script_.replica) {
+    command("readInputLines", text("_SET_SUFFIX .{}\n{}", *script_.replica, read_plumed_script(script_)).c_str());
+  }
 }
 
 Plumed::~Plumed() {

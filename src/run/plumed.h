@@ -1,23 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "formats/tpr.h"
 #include "model/host_force.h"
+#include "run/plumed_script.h"
 
 namespace octomd {
-
-struct PlumedScript {
-  std::filesystem::path path;
-  std::filesystem::path log = "PLUMED.OUT";
-  /// Where PLUMED reads and writes, if that is not the working folder. The process's working folder may then change at
-  /// any time, so all other paths must be absolute.
-  std::filesystem::path folder;
-};
 
 /// The user's own PLUMED, from the library that PLUMED_KERNEL names. As in GROMACS, its bias is no part of the
 /// potential energy of dynamics.
@@ -28,8 +20,6 @@ class Plumed final : public HostForce {
 
   /// Throws if the script or PLUMED is missing, or if the script cannot work here. It touches no file.
   static void check(const PlumedScript& script);
-  /// The same for a simulation that exchanges its atoms with others.
-  static void check_for_exchange(const PlumedScript& script);
 
   Plumed(PlumedScript script, const TprFile& input, bool is_continued);
   Plumed(const Plumed&) = delete;

@@ -1,0 +1,110 @@
+#include "run/plumed_script.h"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+#include <sstream>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/input_file.h"
+
+namespace octomd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view replica_list = "@replicas:";
+
+std::vector<std::string> words_in(const std::string& lines) {
+  std::istringstream stream(lines);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// Takes the values of a list from the start of `rest`. Outer braces let it hold blanks, and inner ones group a value.
+std::vector<std::string> take_values(std::string_view& rest) {
+  std::vector<std::string> values(1);
+  for (int depth = 0; !rest.empty(); rest.remove_prefix(1)) {
+    const char letter = rest.front();
+    const bool is_blank = letter == ' ' || letter == '\t' || letter == '\n';
+    if (depth == 0 && (is_blank || letter == '}')) break;
+    if ((letter == '{' && ++depth == 1) || (letter == '}' && --depth == 0)) continue;
+    if (depth <= 1 && (is_blank || letter == ',')) {
+      values.emplace_back();
+    } else {
+      values.back() += letter;
+    }
+  }
+  std::erase(values, "");
+  return values;
+}
+
+std::string with_own_values(std::string_view rest, int replica, const std::string& name) {
+  std::string result;
+  for (std::size_t start = rest.find(replica_list); start != std::string_view::npos; start = rest.find(replica_list)) {
+    result += rest.substr(0, start);
+    rest.remove_prefix(start + replica_list.size());
+    const std::vector<std::string> values = take_values(rest);
+    if (replica >= std::ssize(values)) {
+      throw Error(ErrorKind::input, text("a list of @replicas: in {} has {} values, but this is folder {}", name,
+                                         values.size(), replica + 1));
+    }
+    result += values[replica];
+  }
+  return result.append(rest);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is bounded.
+std::string read_with_includes(const PlumedScript& script, fs::path path, int depth) {
+  constexpr int deepest = 16;
+  if (depth > deepest) throw Error(ErrorKind::input, text("{} includes itself", path.string()));
+  if (script.replica) {
+    const fs::path own = fs::path(path).replace_extension(text(".{}{}", *script.replica, path.extension().string()));
+    if (std::error_code ignored; fs::exists(own, ignored)) path = own;
+  }
+  InputFile file(path);
+  std::string lines;
+  while (const auto line = file.next_line()) {
+    const std::string code(line->substr(0, line->find('#')));
+    if (words_in(code) == std::vector<std::string>{"ENDPLUMED"}) break;
+    lines += code + '\n';
+  }
+  std::istringstream own(script.replica ? with_own_values(lines, *script.replica, file.name()) : lines);
+  std::string whole;
+  for (std::string line; std::getline(own, line);) {
+    constexpr std::string_view key = "FILE=";
+    const std::vector<std::string> words = words_in(line);
+    const bool includes = words.size() == 2 && words[0] == "INCLUDE" && words[1].starts_with(key);
+    whole +=
+        includes ? read_with_includes(script, script.folder / words[1].substr(key.size()), depth + 1) : line + '\n';
+  }
+  return whole;
+}
+
+}  // namespace
+
+std::string read_plumed_script(const PlumedScript& script) { return read_with_includes(script, script.path, 0); }
+
+void check_for_ensemble(const PlumedScript& script, bool exchanges) {
+  std::set<std::string> keywords;
+  for (const std::string& word : words_in(read_plumed_script(script))) {
+    keywords.emplace(word.find(replica_list) != std::string::npos ? replica_list : word.substr(0, word.find('=')));
+  }
+  const auto refuse = [&](std::initializer_list<const char*> words, const char* reason, const char* hint) {
+    for (const char* word : words) {
+      if (!keywords.contains(word)) continue;
+      throw Error(ErrorKind::unsupported, text("{} uses {}, but {}", script.path.string(), word, reason), hint);
+    }
+  };
+  const char* alone = "the simulations' copies of PLUMED cannot talk to each other";
+  refuse({"WALKERS_MPI", "MULTIPLE_WALKERS"}, alone,
+         "walkers of METAD and PBMETAD can share hills through WALKERS_DIR");
+  refuse({"ENSEMBLE", "MAXENT", "CALIBER", "RESCALE", "RANDOM_EXCHANGES"}, alone, "run it with gmx mdrun");
+  if (!keywords.contains("NOENSEMBLE")) refuse({"METAINFERENCE", "DOSCORE", "EMMI"}, alone, "run it with gmx mdrun");
+  refuse({replica_list.data()}, "only -multidir numbers the replicas", "give each simulation a script of its own");
+  if (exchanges) refuse({"NL_STRIDE", "NEIGH_STRIDE"}, "an exchange would outdate that list", "do without the list");
+}
+
+}  // namespace octomd
