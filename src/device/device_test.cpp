@@ -241,11 +241,9 @@ void expect_joins_to_wait(Device& gpu) {
 TEST_P(EveryDevice, AJoinWaitsForEveryBranch) { expect_joins_to_wait(device()); }
 
 TEST_P(EveryDevice, AJoinWaitsForASideQueue) {
-  device();  // It makes the test's kernels known.
   setenv("OCTOMD_OVERLAP", "1", 1);
-  const auto overlapping = open_device({.backend = GetParam(), .threads = {.pinning = Pinning::off}});
+  expect_joins_to_wait(device());
   unsetenv("OCTOMD_OVERLAP");
-  expect_joins_to_wait(*overlapping);
 }
 
 TEST_P(EveryDevice, ANewBufferIsNotTakenForAnOldOne) {
@@ -330,7 +328,7 @@ TEST(LaneSchedule, OrdersEveryConflictAndAllThatIsAroundThePlan) {
   EXPECT_EQ(queues[0].size(), plan.tasks().size() + 1);
 }
 
-TEST(LaneSchedule, AStepThatForksAndJoinsWaitsTwice) {
+TEST(LaneSchedule, AStepThatForksAndJoinsWaitsTwiceAndGainsOnlyIfItIsLong) {
   const Buffer<int> positions(std::make_shared<Memory>(4), 1), forces(std::make_shared<Memory>(4), 1);
   Kernel kernel({});
   Plan plan;
@@ -341,7 +339,10 @@ TEST(LaneSchedule, AStepThatForksAndJoinsWaitsTwice) {
     }
     plan.launch(kernel, 1, writes(positions), writes(forces));
   }
-  EXPECT_EQ(LaneSchedule(plan.tasks(), true).signal_count, 2 * 10);
+  const LaneSchedule schedule(plan.tasks(), true);
+  EXPECT_EQ(schedule.signal_count, 2 * 10);
+  EXPECT_FALSE(gains_from_overlap(schedule, 10 * 50e-6));
+  EXPECT_TRUE(gains_from_overlap(schedule, 10 * 500e-6));
 }
 
 std::string scratch_folder() { return ::testing::TempDir() + "octomd_device_test_" + std::to_string(getpid()); }

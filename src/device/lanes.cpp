@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <utility>
 
 #include "device/dependencies.h"
 #include "device/environment.h"
@@ -39,9 +41,33 @@ LaneSchedule::LaneSchedule(std::span<const Task> tasks, bool has_side_queue) {
   if (!commands.front().signals) commands.erase(commands.begin());
 }
 
-// On a CPU each kernel fills the cores anyway.
-bool overlaps_tasks(const DeviceProperties& device) {
-  return environment_integer("OCTOMD_OVERLAP", 0, 1).value_or(device.is_gpu) == 1;
+// The costs are those of NVIDIA's OpenCL, the one driver on which they have been timed.
+bool gains_from_overlap(const LaneSchedule& overlapped, double seconds) {
+  constexpr double seconds_to_launch = 8e-6, seconds_to_signal = 25e-6;
+  const auto commands = static_cast<double>(overlapped.commands.size());
+  return seconds > seconds_to_launch * commands + seconds_to_signal * overlapped.signal_count;
+}
+
+LanedExecutable::LanedExecutable(Device& device, Plan plan)
+    : device_(&device), plan_(std::move(plan)), in_order_(plan_.tasks(), false), overlapped_(plan_.tasks(), true) {
+  if (const auto chosen = environment_integer("OCTOMD_OVERLAP", 0, 1)) {
+    overlaps_ = chosen == 1;
+  } else if (!device.properties().is_gpu || overlapped_.signal_count == 0) {
+    overlaps_ = false;  // On a CPU each kernel fills the cores anyway.
+  }
+}
+
+void LanedExecutable::run() {
+  if (overlaps_.has_value() || !std::exchange(has_run_, true)) {
+    enqueue(overlaps_.value_or(false) ? overlapped_ : in_order_);
+    return;
+  }
+  device_->finish();
+  const auto start = std::chrono::steady_clock::now();
+  enqueue(in_order_);
+  device_->finish();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  overlaps_ = gains_from_overlap(overlapped_, taken.count());
 }
 
 }  // namespace octomd

@@ -7,7 +7,7 @@
 #include "device/device.h"
 
 // How the back ends without graphs overlap tasks: on two queues, each of which runs in order. Every wait between them
-// costs the host about as much as a launch, so there are no more than two.
+// costs the host more than a launch, so there are no more than two.
 namespace octomd {
 
 /// Waits for a signal of the other queue, runs a task and gives a signal, in that order. Each of the three may be
@@ -28,7 +28,29 @@ struct LaneSchedule {
   int signal_count = 0;
 };
 
-/// Whether a device should have a side queue. OCTOMD_OVERLAP overrules it.
-bool overlaps_tasks(const DeviceProperties& device);
+/// Whether tasks that take so long on one queue keep the device busy while the host queues them on two.
+bool gains_from_overlap(const LaneSchedule& overlapped, double seconds);
+
+/// Times its second run, the first being slowed by the driver, and from then on overlaps tasks if that gains.
+/// OCTOMD_OVERLAP decides it in advance.
+class LanedExecutable : public Executable {
+ public:
+  /// The plan must be resolved.
+  LanedExecutable(Device& device, Plan plan);
+
+  void run() final;
+
+ protected:
+  int most_signals() const { return overlapped_.signal_count; }
+
+ private:
+  virtual void enqueue(const LaneSchedule& schedule) = 0;
+
+  Device* device_;
+  Plan plan_;
+  LaneSchedule in_order_, overlapped_;
+  std::optional<bool> overlaps_;
+  bool has_run_ = false;
+};
 
 }  // namespace octomd

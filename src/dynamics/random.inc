@@ -19,7 +19,7 @@ INLINE float3 normal_vector(RandomBits bits) {
 INLINE double chi_squared(double count, int64 seed, int64 step_number, int index, int stream) {
   if (!(count > 0.0)) return 0.0;
   const double shape = 0.5 * count;
-  const double mode = (shape < 1.0 ? shape + 1.0 : shape) - 1.0 / 3.0;
+  const double mode = shape + (shape < 1.0 ? 1.0 : 0.0) - 1.0 / 3.0;
   // At most one try in twenty fails.
   for (int draw = 1; draw < 64; ++draw) {
     const RandomBits bits = random_bits(seed, step_number, index, stream, draw);

@@ -1,9 +1,6 @@
 // The kernel dialect on OpenCL C 1.2. docs/kernels.md describes it.
 #pragma once
 
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-
 typedef long int64;
 typedef ulong uint64;
 
@@ -19,7 +16,7 @@ typedef ulong uint64;
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
-#define RESTRICT restrict
+#define RESTRICT __restrict
 #define TABLE __constant
 #define NO_UNROLL _Pragma("unroll 1")
 // Wider sub-groups on a CPU are for tests, whose time is all in the compiler.
@@ -72,6 +69,14 @@ INLINE int3 make_int3(int x, int y, int z) { return (int3)(x, y, z); }
 INLINE int4 make_int4(int x, int y, int z, int w) { return (int4)(x, y, z, w); }
 INLINE uint2 make_uint2(uint x, uint y) { return (uint2)(x, y); }
 INLINE uint4 make_uint4(uint x, uint y, uint z, uint w) { return (uint4)(x, y, z, w); }
+
+#if SOFT_DOUBLES
+#include "device/dialect/soft_double.inc"
+#else
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define double_as_bits(value) as_ulong(value)
+#define bits_as_double(bits) as_double(bits)
+#endif
 
 #include "device/dialect/opencl_atomics.inc"
 #include "device/dialect/opencl_subgroups.inc"

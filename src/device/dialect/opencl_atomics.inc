@@ -12,17 +12,15 @@
 #define atomic_or_local_int(pointer, value) atomic_or(pointer, value)
 #define atomic_compare_exchange_int(pointer, expected, value) atomic_cmpxchg(pointer, expected, value)
 
-INLINE void atomic_add_int64(__global uint64* pointer, uint64 value) { atom_add(pointer, value); }
-
 // Adds by compare-exchange. It compares bits, so it ends on a NaN too. Its first guess is a plain read, which does no
 // harm but which a race detector reports.
-#define ADD_BY_EXCHANGE(space, Number, Bits, exchange, pointer, value)           \
-  volatile space Bits* bits = (volatile space Bits*)(pointer);                   \
-  Bits seen = WITHOUT_PEEKING ? 0 : *bits;                                       \
-  Bits expected;                                                                 \
-  do {                                                                           \
-    expected = seen;                                                             \
-    seen = exchange(bits, expected, as_##Bits(as_##Number(expected) + (value))); \
+#define ADD_BY_EXCHANGE(space, Bits, exchange, to_bits, to_number, pointer, value) \
+  volatile space Bits* word = (volatile space Bits*)(pointer);                     \
+  Bits seen = WITHOUT_PEEKING ? 0 : *word;                                         \
+  Bits expected;                                                                   \
+  do {                                                                             \
+    expected = seen;                                                               \
+    seen = exchange(word, expected, to_bits(to_number(expected) + (value)));       \
   } while (seen != expected)
 
 #ifndef WITHOUT_PEEKING
@@ -46,7 +44,7 @@ INLINE void atomic_add_float(__global float* pointer, float value) {
 #elif KHRONOS_ATOMICS && defined(__opencl_c_ext_fp32_global_atomic_add)
   atomic_fetch_add_explicit((volatile __global atomic_float*)pointer, value, memory_order_relaxed, memory_scope_device);
 #else
-  ADD_BY_EXCHANGE(__global, float, int, atomic_cmpxchg, pointer, value);
+  ADD_BY_EXCHANGE(__global, int, atomic_cmpxchg, as_int, as_float, pointer, value);
 #endif
 }
 
@@ -58,9 +56,24 @@ INLINE void atomic_add_local_float(__local float* pointer, float value) {
   atomic_fetch_add_explicit((volatile __local atomic_float*)pointer, value, memory_order_relaxed,
                             memory_scope_work_group);
 #else
-  ADD_BY_EXCHANGE(__local, float, int, atomic_cmpxchg, pointer, value);
+  ADD_BY_EXCHANGE(__local, int, atomic_cmpxchg, as_int, as_float, pointer, value);
 #endif
 }
+
+#if NARROW_ATOMICS
+#define atomic_exchange_int(pointer, value) atomic_xchg(pointer, value)
+#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
+// In the C++ of Intel's CPU runtime, these constants are integers.
+#define device_fence() \
+  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, (memory_order)memory_order_acq_rel, (memory_scope)memory_scope_device)
+#else
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+#include "device/dialect/narrow_atomics.inc"
+#else
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+INLINE void atomic_add_int64(__global uint64* pointer, uint64 value) { atom_add(pointer, value); }
 
 INLINE void atomic_add_double(__global double* pointer, double value) {
 #if PTX_ATOMICS
@@ -68,9 +81,10 @@ INLINE void atomic_add_double(__global double* pointer, double value) {
 #elif INSTINCT_ATOMICS
   __builtin_amdgcn_global_atomic_fadd_f64(pointer, value);
 #else
-  ADD_BY_EXCHANGE(__global, double, long, atom_cmpxchg, pointer, value);
+  ADD_BY_EXCHANGE(__global, ulong, atom_cmpxchg, double_as_bits, bits_as_double, pointer, value);
 #endif
 }
+#endif
 
 #if PTX_ATOMICS && NVIDIA_ARCHITECTURE >= 90
 

@@ -2,6 +2,7 @@
 #pragma once
 
 // <sycl/sycl.hpp> would treble the time of each build.
+#include <sycl/atomic_fence.hpp>
 #include <sycl/atomic_ref.hpp>
 #include <sycl/builtins.hpp>
 #include <sycl/ext/oneapi/free_function_queries.hpp>
@@ -88,11 +89,11 @@ using sycl::cosh, sycl::sinh, sycl::tanh, sycl::exp, sycl::exp2, sycl::expm1, sy
 using sycl::isfinite, sycl::isnan;
 
 // SYCL's own want both arguments of one type.
-#define MIXED_FUNCTION(name)                         \
-  template <typename A, typename B>                  \
-  INLINE auto name(A a, B b) {                       \
-    using Common = decltype(a + b);                  \
-    return (Common)sycl::name((Common)a, (Common)b); \
+#define MIXED_FUNCTION(name)                                                                                 \
+  template <typename A, typename B, typename = std::enable_if_t<std::is_scalar_v<A> && std::is_scalar_v<B>>> \
+  INLINE auto name(A a, B b) {                                                                               \
+    using Common = decltype(a + b);                                                                          \
+    return (Common)sycl::name((Common)a, (Common)b);                                                         \
   }
 MIXED_FUNCTION(min)
 MIXED_FUNCTION(max)
@@ -108,6 +109,13 @@ INLINE int round_to_int(float value) { return (int)fmin(fmax(rint(value), -0x1p3
 // The native functions of a CPU runtime may have only 12 good bits.
 INLINE float fast_rsqrt(float value) { return ON_GPU ? sycl::native::rsqrt(value) : 1.0f / sqrt(value); }
 INLINE float fast_reciprocal(float value) { return ON_GPU ? sycl::native::recip(value) : 1.0f / value; }
+
+#if SOFT_DOUBLES
+#include "device/dialect/soft_double.inc"
+#else
+#define double_as_bits(value) sycl::bit_cast<uint64>(value)
+#define bits_as_double(bits) sycl::bit_cast<double>(bits)
+#endif
 
 template <typename T>
 INLINE auto in_global(T* pointer) {
@@ -135,10 +143,27 @@ INLINE T atomic_compare_exchange_int(T* pointer, std::decay_t<T> expected, std::
   return expected;
 }
 
-INLINE void atomic_add_int64(uint64* pointer, uint64 value) { in_global(pointer) += value; }
 INLINE void atomic_add_float(float* pointer, float value) { in_global(pointer) += value; }
 INLINE void atomic_add_local_float(float* pointer, float value) { in_local(pointer) += value; }
-INLINE void atomic_add_double(double* pointer, double value) { in_global(pointer) += value; }
+
+#if NARROW_ATOMICS
+#define atomic_exchange_int(pointer, value) in_global(pointer).exchange(value)
+#define device_fence() sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::device)
+#include "device/dialect/narrow_atomics.inc"
+#else
+INLINE void atomic_add_int64(uint64* pointer, uint64 value) { in_global(pointer) += value; }
+
+INLINE void atomic_add_double(double* pointer, double value) {
+#if SOFT_DOUBLES
+  const auto word = in_global(&pointer->bits);
+  uint64 seen = word.load();
+  while (!word.compare_exchange_strong(seen, double_as_bits(bits_as_double(seen) + value))) {
+  }
+#else
+  in_global(pointer) += value;
+#endif
+}
+#endif
 
 // Adds to x, y and z.
 INLINE void atomic_add_float3(float4* pointer, float3 value) {

@@ -91,19 +91,19 @@ class HipProgram final : public Program {
 };
 
 /// HIP does not document that its graphs take kernels from modules, so tasks overlap on two streams.
-class HipExecutable final : public Executable {
+class HipExecutable final : public LanedExecutable {
  public:
-  /// The side stream may be null.
-  HipExecutable(const gpu::Queue& queue, gpu::Stream* side, Plan plan)
-      : queue_(&queue), side_(side), plan_(std::move(plan)), schedule_(plan_.tasks(), side != nullptr) {
-    while (std::ssize(signals_) < schedule_.signal_count) signals_.push_back(runtime().new_event(gpu::event_untimed));
+  HipExecutable(Device& device, Plan plan, const gpu::Queue& queue, gpu::Stream* side)
+      : LanedExecutable(device, std::move(plan)), queue_(&queue), side_(side) {
+    while (std::ssize(signals_) < most_signals()) signals_.push_back(runtime().new_event(gpu::event_untimed));
   }
   ~HipExecutable() override { queue_->enter(); }
 
+ private:
   // A stream waits for an event as it was recorded at the time, so the next run may record it again.
-  void run() override {
+  void enqueue(const LaneSchedule& schedule) override {
     queue_->enter();
-    for (const LaneCommand& command : schedule_.commands) {
+    for (const LaneCommand& command : schedule.commands) {
       gpu::Stream* stream = command.is_aside ? side_ : queue_->stream();
       if (command.awaits)
         check(runtime().stream_await(stream, signals_[*command.awaits].get(), 0), "order its streams");
@@ -112,11 +112,8 @@ class HipExecutable final : public Executable {
     }
   }
 
- private:
   const gpu::Queue* queue_;
   gpu::Stream* side_;
-  Plan plan_;
-  LaneSchedule schedule_;
   std::vector<Owned<gpu::StreamEvent>> signals_;
 };
 
@@ -133,14 +130,14 @@ class HipDevice final : public gpu::GpuDevice {
   HipDevice(int device, const DeviceProperties& described, Compiler compiler)
       : GpuDevice(described, runtime(), std::make_unique<HipContext>(device)),
         compiler_(std::move(compiler)),
-        side_(overlaps_tasks(described) ? new_urgent_stream() : nullptr) {}
+        side_(new_urgent_stream()) {}
   ~HipDevice() override { queue().drain(); }
 
  private:
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     queue().enter();
     resolve(plan);
-    return std::make_unique<HipExecutable>(queue(), side_.get(), std::move(plan));
+    return std::make_unique<HipExecutable>(*this, std::move(plan), queue(), side_.get());
   }
 
   std::unique_ptr<Program> build(const KernelSpec& spec) const override {

@@ -15,15 +15,15 @@ std::size_t at_least_one(std::size_t bytes) { return std::max<std::size_t>(bytes
 
 OpenclEntry& entry_for(const Task& task) { return static_cast<OpenclEntry&>(JitDevice::entry_of(task)); }
 
-class OpenclExecutable final : public Executable {
+class OpenclExecutable final : public LanedExecutable {
  public:
-  /// The side queue may be null.
-  OpenclExecutable(cl_command_queue main, cl_command_queue side, Plan plan)
-      : main_(main), side_(side), plan_(std::move(plan)), schedule_(plan_.tasks(), side != nullptr) {}
+  OpenclExecutable(Device& device, Plan plan, cl_command_queue main, cl_command_queue side)
+      : LanedExecutable(device, std::move(plan)), main_(main), side_(side) {}
 
-  void run() override {
-    std::vector<Owned<cl_event>> signals(schedule_.signal_count);
-    for (const LaneCommand& command : schedule_.commands) {
+ private:
+  void enqueue(const LaneSchedule& schedule) override {
+    std::vector<Owned<cl_event>> signals(schedule.signal_count);
+    for (const LaneCommand& command : schedule.commands) {
       cl_command_queue queue = command.is_aside ? side_ : main_;
       cl_event awaited = command.awaits ? signals[*command.awaits].get() : nullptr;
       cl_event event = nullptr;
@@ -43,10 +43,7 @@ class OpenclExecutable final : public Executable {
     check(cl().Flush(main_), "start its queue");
   }
 
- private:
   cl_command_queue main_, side_;
-  Plan plan_;
-  LaneSchedule schedule_;
 };
 
 class OpenclEvent final : public Event {
@@ -95,7 +92,7 @@ class OpenclDevice final : public JitDevice {
       : target_(std::move(target)),
         context_(create("open the device", cl().CreateContext, nullptr, 1, &target_.id, nullptr, nullptr)),
         queue_(create_queue(0)),
-        side_queue_(overlaps_tasks(target_.properties) ? create_queue(0) : nullptr) {}
+        side_queue_(create_queue(0)) {}
   ~OpenclDevice() override {
     cl().Finish(queue_.get());
     unload_programs();
@@ -105,7 +102,7 @@ class OpenclDevice final : public JitDevice {
 
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     resolve(plan);
-    return std::make_unique<OpenclExecutable>(queue_.get(), side_queue_.get(), std::move(plan));
+    return std::make_unique<OpenclExecutable>(*this, std::move(plan), queue_.get(), side_queue_.get());
   }
 
   std::vector<double> profile(const Plan& plan) override {

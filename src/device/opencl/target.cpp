@@ -3,6 +3,8 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -10,7 +12,9 @@
 #include "device/environment.h"
 #include "device/jit/binary_cache.h"
 #include "device/jit/shapes.h"
+#include "device/jit/wide_numbers.h"
 #include "device/listing.h"
+#include "device/pci.h"
 
 namespace octomd::opencl {
 namespace {
@@ -28,6 +32,13 @@ bool has_extension(cl_device_id device, const std::string& name) {
 
 bool is_amd_gpu(cl_device_id device) { return has_extension(device, "cl_amd_device_attribute_query"); }
 
+bool has_intels_driver(cl_device_id device) {
+  return info_text(device, CL_DEVICE_VENDOR).starts_with("Intel") &&
+         !info_text(device, CL_DEVICE_OPENCL_C_VERSION).ends_with("PoCL");
+}
+
+bool is_cpu(cl_device_id device) { return (info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0; }
+
 /// Such as 90; 0 unless it is an NVIDIA GPU that has all the PTX instructions that the dialect uses.
 int nvidia_architecture(cl_device_id device) {
   if (!has_extension(device, "cl_nv_device_attribute_query")) return 0;
@@ -43,32 +54,36 @@ std::vector<std::size_t> native_widths(cl_device_id device) {
     const auto wavefront = info<cl_uint>(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
     if (wavefront == 32 || wavefront == 64) return {wavefront};
   }
-  const bool is_intel = info_text(device, CL_DEVICE_VENDOR).starts_with("Intel") &&
-                        !info_text(device, CL_DEVICE_OPENCL_C_VERSION).ends_with("PoCL");
-  if (!is_intel || !has_extension(device, "cl_intel_required_subgroup_size") ||
+  if (!has_intels_driver(device) || !has_extension(device, "cl_intel_required_subgroup_size") ||
       !has_extension(device, "cl_intel_subgroups")) {
     return {};
   }
   return query_list<std::size_t>(cl().GetDeviceInfo, device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
 }
 
-std::string build_flags(const Target& target) {
+std::string build_flags(const Target& target, WideNumbers wide) {
   const bool is_gpu = target.properties.is_gpu;
   // Native float atomics are declared from OpenCL C 2.0 on. A CPU has none, whatever its runtime says.
   const bool float_atomics = is_gpu && has_extension(target.id, "cl_ext_float_atomics") &&
                              info_text(target.id, CL_DEVICE_VERSION).starts_with("OpenCL 3");
+  // Soft doubles need operators.
+  const char* language = !wide.has_doubles ? "C++" : float_atomics ? "3.0" : "1.2";
   return text(
       "-cl-std=CL{} -cl-denorms-are-zero -cl-kernel-arg-info -DNATIVE_SUBGROUPS={:d} -DON_GPU={:d} "
-      "-DNVIDIA_ARCHITECTURE={} {}",
-      float_atomics ? "3.0" : "1.2", target.has_native_subgroups, is_gpu, target.nvidia_architecture,
+      "-DNVIDIA_ARCHITECTURE={}{} {}",
+      language, target.has_native_subgroups, is_gpu, target.nvidia_architecture, wide.flags(),
       environment("OCTOMD_OPENCL_FLAGS").value_or(""));
 }
 
-std::string problem_of(cl_device_id device) {
+std::string problem_of(cl_device_id device, WideNumbers wide) {
   if (info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) return "its driver reports it as unavailable";
   if (info<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "its driver has no compiler";
-  if (!has_extension(device, "cl_khr_fp64")) return "it lacks double precision (cl_khr_fp64)";
-  if (!has_extension(device, "cl_khr_int64_base_atomics")) return "it lacks 64-bit atomics (cl_khr_int64_base_atomics)";
+  // Intel's CPU runtime takes C++ without saying so.
+  const bool takes_cxx =
+      has_extension(device, "cl_ext_cxx_for_opencl") || (is_cpu(device) && has_intels_driver(device));
+  if (!wide.has_doubles && !takes_cxx) {
+    return "it lacks both double precision (cl_khr_fp64) and C++ (cl_ext_cxx_for_opencl), in which octomd emulates it";
+  }
   return {};
 }
 
@@ -85,12 +100,14 @@ std::string card_of(cl_device_id device) {
 }
 
 Target describe(cl_platform_id platform, cl_device_id device) {
-  Target target{.id = device, .nvidia_architecture = nvidia_architecture(device), .problem = problem_of(device)};
+  const WideNumbers wide =
+      WideNumbers{has_extension(device, "cl_khr_fp64"), has_extension(device, "cl_khr_int64_base_atomics")}.masked();
+  Target target{.id = device, .nvidia_architecture = nvidia_architecture(device), .problem = problem_of(device, wide)};
   DeviceProperties& properties = target.properties;
   properties.backend = "opencl";
   properties.name =
       text("{}, {}", info_text(device, CL_DEVICE_NAME), query_text(cl().GetPlatformInfo, platform, CL_PLATFORM_NAME));
-  properties.is_gpu = (info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0;
+  properties.is_gpu = !is_cpu(device);
   properties.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
   properties.memory_bytes = info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   const DeviceLimits limits{native_widths(device), info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
@@ -98,12 +115,18 @@ Target describe(cl_platform_id platform, cl_device_id device) {
   choose_shapes(properties, limits);
   target.is_integrated = info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
   target.has_native_subgroups = limits.is_native(properties.subgroup_width);
-  target.build_flags = build_flags(target);
+  target.build_flags = build_flags(target, wide);
   target.card = card_of(device);
   // CPUs of one name may differ in their instructions, which the vector width gives away.
   properties.toolchain = text("{} {} {} {}", info_text(device, CL_DEVICE_VERSION), info_text(device, CL_DRIVER_VERSION),
                               info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), target.build_flags);
   return target;
+}
+
+/// Intel's GPU driver takes no C++, but emulates doubles itself if it finds these when it starts.
+void ask_intel_for_doubles() {
+  if (!has_gpu_of(GpuMaker::intel)) return;
+  for (const char* variable : {"OverrideDefaultFP64Settings", "IGC_EnableDPEmulation"}) setenv(variable, "1", 0);
 }
 
 /// Calls a clGet*IDs function.
@@ -133,6 +156,8 @@ std::optional<int> subgroup_width_of(cl_kernel kernel, int group_size, const Tar
 }
 
 std::vector<Target> find_targets() {
+  static std::once_flag has_asked;
+  std::call_once(has_asked, ask_intel_for_doubles);
   std::vector<Target> targets;
   for (cl_platform_id platform : ids<cl_platform_id>(cl().GetPlatformIDs)) {
     for (cl_device_id device : ids<cl_device_id>(cl().GetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {

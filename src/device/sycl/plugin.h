@@ -7,7 +7,7 @@
 namespace octomd::sycl_plugin {
 
 /// Raise it with every change to this file.
-constexpr int interface_version = 2;
+constexpr int interface_version = 3;
 
 /// Null, or what went wrong. It lasts until the thread's next call.
 using Failure = const char*;
@@ -21,7 +21,7 @@ struct DeviceFacts {
   const char* toolchain;
   const char* place;    ///< Tells it from the other devices of its machine, if the driver can.
   const char* problem;  ///< Why it cannot be used; empty if it can.
-  bool is_gpu, is_integrated;
+  bool is_gpu, is_integrated, has_doubles, has_wide_atomics;
   int compute_units;
   const std::size_t* subgroup_widths;
   std::size_t width_count;
@@ -63,7 +63,8 @@ struct Functions {
   /// Makes what is queued from now on wait for the marker of another queue.
   Failure (*follow)(Object* queue, Object* marker);
 
-  Failure (*compile)(Object* queue, const char* source, Compiled* compiled);
+  /// Spaces part the flags.
+  Failure (*compile)(Object* queue, const char* source, const char* flags, Compiled* compiled);
   Failure (*load)(Object* queue, const char* binary, std::size_t bytes, Object** program);
   Failure (*find_kernel)(Object* queue, Object* program, const char* name, KernelFacts* facts, Object** kernel);
   /// With `seconds`, it waits and times the kernel. The queue must then be idle.

@@ -40,9 +40,9 @@ class SyclProgram final : public Program {
 };
 
 std::string compile(sycl_plugin::Object* queue, const DeviceProperties& device, const KernelSpec& spec,
-                    const std::string& source) {
+                    const std::string& source, const std::string& flags) {
   sycl_plugin::Compiled compiled{};
-  const sycl_plugin::Failure failure = plugin().compile(queue, source.c_str(), &compiled);
+  const sycl_plugin::Failure failure = plugin().compile(queue, source.c_str(), flags.c_str(), &compiled);
   keep_kernel_files(spec, "sycl", {{".cpp", source}, {".log", failure != nullptr ? failure : compiled.log}});
   if (failure != nullptr) {
     throw Error(ErrorKind::device, text("{} does not compile for {}:\n{}", spec.file, device.name, failure));
@@ -66,13 +66,13 @@ std::string source_of(const KernelSpec& spec, const DeviceProperties& device) {
 }  // namespace
 
 std::unique_ptr<Program> build_program(sycl_plugin::Object* queue, const DeviceProperties& device,
-                                       const KernelSpec& spec) {
+                                       const KernelSpec& spec, const std::string& flags) {
   const std::string source = source_of(spec, device);
   const std::string recipe = text("{}\n{}\n{}", device.name, device.toolchain, source);
   const BinaryCache cache;
   std::optional<std::string> binary = keeps_kernels() ? std::nullopt : cache.load(recipe);
   if (!binary) {
-    binary = compile(queue, device, spec, source);
+    binary = compile(queue, device, spec, source, flags);
     cache.store(recipe, *binary);
   }
   return std::make_unique<SyclProgram>(

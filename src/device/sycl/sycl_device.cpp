@@ -1,6 +1,7 @@
 #include "device/sycl/sycl_device.h"
 
 #include "device/jit/shapes.h"
+#include "device/jit/wide_numbers.h"
 #include "device/lanes.h"
 #include "device/listing.h"
 #include "device/sycl/memory.h"
@@ -19,26 +20,30 @@ DeviceLimits limits_of(const sycl_plugin::DeviceFacts& facts) {
   return {{facts.subgroup_widths, facts.subgroup_widths + facts.width_count}, facts.max_group_size, facts.local_bytes};
 }
 
+std::string flags_for(const sycl_plugin::DeviceFacts& facts) {
+  return WideNumbers{facts.has_doubles, facts.has_wide_atomics}.masked().flags();
+}
+
 DeviceProperties properties_of(const sycl_plugin::DeviceFacts& facts) {
   DeviceProperties properties{.backend = "sycl",
                               .name = facts.name,
                               .is_gpu = facts.is_gpu,
                               .compute_units = facts.compute_units,
                               .memory_bytes = facts.memory_bytes,
-                              .toolchain = facts.toolchain};
+                              .toolchain = facts.toolchain + flags_for(facts)};
   choose_shapes(properties, limits_of(facts));
   return properties;
 }
 
-class SyclExecutable final : public Executable {
+class SyclExecutable final : public LanedExecutable {
  public:
-  /// The side queue may be null.
-  SyclExecutable(sycl_plugin::Object* main, sycl_plugin::Object* side, Plan plan)
-      : main_(main), side_(side), plan_(std::move(plan)), schedule_(plan_.tasks(), side != nullptr) {}
+  SyclExecutable(Device& device, Plan plan, sycl_plugin::Object* main, sycl_plugin::Object* side)
+      : LanedExecutable(device, std::move(plan)), main_(main), side_(side) {}
 
-  void run() override {
-    std::vector<Owned> signals(schedule_.signal_count);
-    for (const LaneCommand& command : schedule_.commands) {
+ private:
+  void enqueue(const LaneSchedule& schedule) override {
+    std::vector<Owned> signals(schedule.signal_count);
+    for (const LaneCommand& command : schedule.commands) {
       sycl_plugin::Object* queue = command.is_aside ? side_ : main_;
       if (command.awaits) check(plugin().follow(queue, signals[*command.awaits].get()), "order its queues");
       if (command.task != nullptr) launch(queue, *command.task);
@@ -46,10 +51,7 @@ class SyclExecutable final : public Executable {
     }
   }
 
- private:
   sycl_plugin::Object *main_, *side_;
-  Plan plan_;
-  LaneSchedule schedule_;
 };
 
 class SyclEvent final : public Event {
@@ -65,16 +67,17 @@ class SyclEvent final : public Event {
 class SyclDevice final : public JitDevice {
  public:
   explicit SyclDevice(int index)
-      : properties_(properties_of(facts_of(index))), queue_(create("open the device", plugin().open, index)) {
-    if (overlaps_tasks(properties_)) side_queue_ = create("create a queue", plugin().open_beside, queue_.get());
-  }
+      : properties_(properties_of(facts_of(index))),
+        flags_(flags_for(facts_of(index))),
+        queue_(create("open the device", plugin().open, index)),
+        side_queue_(create("create a queue", plugin().open_beside, queue_.get())) {}
   ~SyclDevice() override { unload_programs(); }
 
   const DeviceProperties& properties() const override { return properties_; }
 
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     resolve(plan);
-    return std::make_unique<SyclExecutable>(queue_.get(), side_queue_.get(), std::move(plan));
+    return std::make_unique<SyclExecutable>(*this, std::move(plan), queue_.get(), side_queue_.get());
   }
 
   std::vector<double> profile(const Plan& plan) override {
@@ -124,7 +127,7 @@ class SyclDevice final : public JitDevice {
 
  private:
   std::unique_ptr<Program> build(const KernelSpec& spec) const override {
-    return build_program(queue_.get(), properties_, spec);
+    return build_program(queue_.get(), properties_, spec, flags_);
   }
 
   static void* checked_address(const Memory& memory, std::size_t bytes) {
@@ -137,6 +140,7 @@ class SyclDevice final : public JitDevice {
   }
 
   DeviceProperties properties_;
+  std::string flags_;
   Owned queue_, side_queue_;
   MemoryMeter meter_;
 };

@@ -1,8 +1,10 @@
 // The only file that DPC++ compiles ahead of time. It holds no kernels: DPC++'s run-time compiler builds those.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <span>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <sycl/backend/opencl.hpp>
@@ -52,8 +54,6 @@ const std::vector<KnownDevice>& devices() {
 }
 
 const char* problem_of(sycl::device device) {
-  if (!device.has(sycl::aspect::fp64)) return "it lacks double precision";
-  if (!device.has(sycl::aspect::atomic64)) return "it lacks 64-bit atomics";
   if (!device.has(sycl::aspect::usm_device_allocations) || !device.has(sycl::aspect::usm_host_allocations)) {
     return "it lacks unified shared memory";
   }
@@ -188,6 +188,8 @@ void describe(int index, DeviceFacts* facts) {
             .problem = problem_of(device),
             .is_gpu = device.is_gpu(),
             .is_integrated = device.get_info<info::host_unified_memory>(),
+            .has_doubles = device.has(sycl::aspect::fp64),
+            .has_wide_atomics = device.has(sycl::aspect::atomic64),
             .compute_units = static_cast<int>(device.get_info<info::max_compute_units>()),
             .subgroup_widths = widths.data(),
             .width_count = widths.size(),
@@ -225,10 +227,12 @@ void follow(Object* queue, Object* marker) {
   queue_of(queue).ext_oneapi_submit_barrier({static_cast<Marker*>(marker)->event});
 }
 
-void compile(Object* object, const char* text, Compiled* compiled) {
+void compile(Object* object, const char* text, const char* more_flags, Compiled* compiled) {
   // Arguments are set by their place, so none may be optimised away; and a file must become one binary.
-  const std::vector<std::string> flags = {"-fno-sycl-dead-args-optimization", "-fsycl-device-code-split=off",
-                                          "-ffp-model=precise", "-w"};
+  std::vector<std::string> flags = {"-fno-sycl-dead-args-optimization", "-fsycl-device-code-split=off",
+                                    "-ffp-model=precise", "-w"};
+  std::istringstream words(more_flags);
+  flags.insert(flags.end(), std::istream_iterator<std::string>(words), {});
   thread_local std::string binary, log;
   const Queue& queue = *static_cast<Queue*>(object);
   auto source =

@@ -62,6 +62,6 @@ INLINE Tensor lower_inverse(Tensor a) {
 // Adds the part above the diagonal to the part below. To first order that only rotates the box, back to its form.
 INLINE Tensor folded_down(Tensor a) {
   Tensor lower;
-  EACH_ELEMENT(i, j) lower.at[i][j] = j > i ? 0.0 : j < i ? a.at[i][j] + a.at[j][i] : a.at[i][j];
+  EACH_ELEMENT(i, j) lower.at[i][j] = j < i ? a.at[i][j] + a.at[j][i] : j > i ? 0.0 : a.at[i][j];
   return lower;
 }
