@@ -17,7 +17,7 @@ file(GLOB openmm_sources CONFIGURE_DEPENDS plugins/openmm/*.cpp)
 add_library(octomd_openmm MODULE ${openmm_sources})
 target_include_directories(octomd_openmm SYSTEM PRIVATE ${openmm_libraries}/../include
                                                         ${openmm_libraries}/../include/openmm/reference)
-target_link_libraries(octomd_openmm PRIVATE octomd::octomd)
+target_link_libraries(octomd_openmm PRIVATE octomd::octomd ${OCTOMD_OPENMM_RUNTIME}) # packaging/wheel.sh sets that.
 # Exceptions cross between it and OpenMM, so it must not have a C++ library of its own. It takes OpenMM's symbols from
 # the process, since a wheel may not depend on another's library.
 set_target_properties(octomd_openmm PROPERTIES OUTPUT_NAME octomd_openmm_${openmm_release} LINK_OPTIONS "" INSTALL_RPATH $ORIGIN

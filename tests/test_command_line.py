@@ -156,3 +156,12 @@ def test_the_manual_has_every_flag_of_the_help() -> None:
 
     manual = (Path(__file__).parent.parent / "docs" / "mdrun.md").read_text()
     assert flags(run([OCTOMD, "mdrun", "-h"])) - flags(manual) == set()
+
+
+def test_check_names_the_methods_and_explains_other_files() -> None:
+    water("md", {"free_energy": "yes", "init_lambda_state": 1, "coul_lambdas": "0 0.5 1", "DispCorr": "EnerPres"})
+    printed = run([OCTOMD, "check", "-s", "md"])
+    assert "Free energy: lambda state 1 of 0 to 2\nMethods: SETTLE, dispersion correction\n" in printed
+    assert "md.mdp is not a run input: it holds only the settings" in run([OCTOMD, "check", "md.mdp"], status=1)
+    Path("notes.txt").write_text("This is no run input.")
+    assert "notes.txt is not a GROMACS run input" in run([OCTOMD, "check", "notes.txt"], status=1)

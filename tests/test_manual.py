@@ -32,12 +32,14 @@ def test_the_tutorial_and_then_the_readme() -> None:
     assert energy("md.edr", "Density").average == pytest.approx(990, abs=30)
     assert Path("rmsd.png").stat().st_size > 0 and Path("runs.html").stat().st_size > 0
 
-    follow([(language, code) for language, code in code_blocks("README.md") if "./dev" not in code])
+    follow(
+        [(language, code) for language, code in code_blocks("README.md") if language == "sh" and "./dev" not in code]
+    )
     assert Path("#md.log.2#").read_text().startswith("octomd ") and Path("md.log").read_text().startswith("octomd ")
 
 
 def test_ci_runs_the_readmes_other_commands() -> None:
-    """The block that builds and installs the wheel is followed in test_packages.py."""
+    """test_packages.py follows the block that installs the wheel, and those in Python."""
     lines = [line for _, code in code_blocks("README.md") if "./dev" in code for line in code.splitlines()]
     commands = [line.split("#")[0].strip() for line in lines]
     assert commands[:2] == ["./dev demo", "./dev test"]

@@ -62,6 +62,29 @@ def check_python_package(prefix: Path) -> None:
     assert len(list(prefix.rglob("octomd/py.typed"))) >= 1
 
 
+def check_openmm(prefix: Path) -> None:
+    """An exception has to cross from the platform to OpenMM and on to Python."""
+    [start] = [code for language, code in code_blocks("README.md") if language == "python"]
+    rest = """
+import openmm
+system = openmm.System()
+system.addParticle(1)
+system.addParticle(1)
+system.addForce(openmm.HarmonicBondForce())
+system.getForce(0).addBond(0, 1, 0.1, 200)
+context = openmm.Context(system, openmm.VerletIntegrator(0.001), platform, {"Backend": "cpu"})
+context.setPositions([(0, 0, 0), (0.3, 0, 0)])
+print(round(context.getState(energy=True).getPotentialEnergy()._value, 3))
+try:
+    openmm.Context(system, openmm.VerletIntegrator(0.001), platform, {"Backend": "absent"})
+except openmm.OpenMMException as error:
+    print(error)
+"""
+    energy, message = run([str(prefix / "bin/python"), "-c", start + rest]).split("\n", 1)
+    assert energy == "4.0"
+    assert "absent" in message
+
+
 def check_two_ranks(prefix: Path, mpirun: str) -> None:
     start = [mpirun, "--allow-run-as-root", "--oversubscribe", "-n", "2", str(prefix / "bin/octomd")]
     run([*start, "mdrun", "-s", DEMO, "-nsteps", "10", "-backend", "cpu", "-g", "ranks"])
@@ -86,6 +109,9 @@ def test_the_wheel_as_the_readme_installs_it(tmp_path: Path) -> None:
     assert list(prefix.rglob("libnvrtc.so.12"))
 
     [wheel] = (ROOT / "build/dist").glob("octomd-*.whl")
+    run([*pip.split(), "install", "--no-compile", f"{wheel}[openmm]"])
+    check_openmm(prefix)
+
     verdict = re.search(
         r'platform tag:\s+"manylinux_2_(\d+)_',
         run([sys.executable, "-m", "auditwheel", "show", str(wheel)]).replace("\n", " "),
@@ -101,7 +127,21 @@ def test_the_conda_package(tmp_path: Path) -> None:
     run([str(ROOT / "dev"), "conda"], seconds=3600)
     prefix = tmp_path / "environment"
     channels = ["--override-channels", "-c", str(ROOT / "build/dist/conda"), "-c", "conda-forge"]
-    run(["micromamba", "create", "--yes", "--prefix", str(prefix), *channels, "octomd", "openmpi", "python=3.12"])
+    run(
+        [
+            "micromamba",
+            "create",
+            "--yes",
+            "--prefix",
+            str(prefix),
+            *channels,
+            "octomd",
+            "openmpi",
+            "openmm=8.6.1",
+            "python=3.12",
+        ]
+    )
+    check_openmm(prefix)
     check_python_package(prefix)
     check_two_ranks(prefix, str(prefix / "bin/mpirun"))
 

@@ -16,6 +16,7 @@ build:
     version_independent: true
   script:
     env:
+      CMAKE_GENERATOR: Ninja
       # conda-forge has no package of dygraphs, which draws the plots of `octomd report`.
       DYGRAPHS_DIR: ${{ env.get("DYGRAPHS_DIR", default="/usr/share/javascript/dygraphs") }}
     content:
@@ -38,6 +39,7 @@ requirements:
     - libhwy >=1.0.3
     - libmd
     - opencl-headers
+    - openmm 8.6.1.*
     - openmpi 5.*
     - xxhash
   run:
@@ -48,7 +50,7 @@ requirements:
     - openmpi >=5,<6
     - cuda-nvrtc >=12,<14
   ignore_run_exports:
-    from_package: [fmt, libhwy, libmd, openmpi, python, xxhash]
+    from_package: [fmt, libhwy, libmd, openmm, openmpi, python, xxhash]
 
 tests:
   - python:
