@@ -42,6 +42,7 @@ plugins:
             filters: ["!^_"]
             members_order: source
             merge_init_into_class: true
+            separate_signature: true
             show_if_no_docstring: true
             show_signature_annotations: true
             show_source: false
