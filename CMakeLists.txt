@@ -14,6 +14,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(OCTOMD_TESTS "Build the tests, which need GoogleTest" OFF)
 option(OCTOMD_LIBRARY "Build liboctomd, and install it with its headers" ON)
+option(OCTOMD_WERROR "Treat warnings as errors, as a build with the tests does" OFF)
 option(OCTOMD_MPI "Build the plug-in for MPI, if there is an MPI" ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unknown-pragmas)
@@ -27,7 +28,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
                       "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-stringop-overread>")
 endif()
 # A newer compiler's new warnings must not stop a user's build, so they are errors only where CI has seen them.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\." AND OCTOMD_TESTS)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\." AND (OCTOMD_TESTS OR OCTOMD_WERROR))
   add_compile_options(-Werror)
 endif()
 

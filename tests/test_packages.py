@@ -72,13 +72,13 @@ system.addParticle(1)
 system.addParticle(1)
 system.addForce(openmm.HarmonicBondForce())
 system.getForce(0).addBond(0, 1, 0.1, 200)
-context = openmm.Context(system, openmm.VerletIntegrator(0.001), platform, {"Backend": "cpu"})
-context.setPositions([(0, 0, 0), (0.3, 0, 0)])
-print(round(context.getState(energy=True).getPotentialEnergy()._value, 3))
-try:
-    openmm.Context(system, openmm.VerletIntegrator(0.001), platform, {"Backend": "absent"})
-except openmm.OpenMMException as error:
-    print(error)
+for backend in ("cpu", "absent"):
+    try:
+        context = openmm.Context(system, openmm.VerletIntegrator(0.001), platform, {"Backend": backend})
+        context.setPositions([(0, 0, 0), (0.3, 0, 0)])
+        print(round(context.getState(energy=True).getPotentialEnergy()._value, 3))
+    except openmm.OpenMMException as error:
+        print(error)
 """
     energy, message = run([str(prefix / "bin/python"), "-c", start + rest]).split("\n", 1)
     assert energy == "4.0"
@@ -92,10 +92,19 @@ def check_two_ranks(prefix: Path, mpirun: str) -> None:
 
 
 def test_pip_builds_from_git(tmp_path: Path) -> None:
-    # With the same compiler and the same relative paths as build/, this finds nearly all of its objects in ccache.
-    cached = {"CC": "cc", "CXX": "c++", "TMPDIR": str(tmp_path), "CCACHE_BASEDIR": str(tmp_path), "CXXFLAGS": ""}
+    # With the same compiler, flags and relative paths as build/, this finds nearly all of its objects in ccache.
+    cached = {"CC": "cc", "CXX": "c++", "TMPDIR": str(tmp_path), "CCACHE_BASEDIR": str(tmp_path)}
     pip = new_environment(tmp_path / "environment")
-    run([*pip, "install", "--config-settings=build-dir=build", f"git+file://{ROOT}"], env=cached)
+    run(
+        [
+            *pip,
+            "install",
+            "--config-settings=build-dir=build",
+            "--config-settings=cmake.define.OCTOMD_WERROR=ON",
+            f"git+file://{ROOT}",
+        ],
+        env=cached,
+    )
     check_python_package(tmp_path / "environment")
     check_two_ranks(tmp_path / "environment", "mpirun")
 

@@ -20,7 +20,7 @@ build:
       # conda-forge has no package of dygraphs, which draws the plots of `octomd report`.
       DYGRAPHS_DIR: ${{ env.get("DYGRAPHS_DIR", default="/usr/share/javascript/dygraphs") }}
     content:
-      # conda's flags tune for processors of 2004, and the engine picks its instructions itself.
+      # The engine sets its own flags for speed, and picks its vector instructions when it starts.
       - CXXFLAGS= $PYTHON -m pip install --no-deps --no-build-isolation --verbose .
 
 requirements:
