@@ -156,37 +156,71 @@ def test_groups_offsets_and_updated_parameters_act():
     assert_same_path(contexts)
 
 
-def test_other_custom_forces_run_on_the_host_with_each_steps_parameters():
-    system, positions = argon()
-    well = mm.CustomExternalForce("k*((x-x0)^2+y^2)")
-    well.addGlobalParameter("k", 100)
+def custom_forces(count):
+    well = mm.CustomExternalForce("k*((x-x0)^2+y^2)+k*periodicdistance(x,y,z,x0,0,0)^2")
     well.addPerParticleParameter("x0")
     well.addParticle(0, [-0.3])
-    soft = mm.CustomNonbondedForce("k*exp(-r)/1000")
-    soft.addGlobalParameter("k", 100)
-    soft.addEnergyParameterDerivative("k")
+    soft = mm.CustomNonbondedForce("4*depth(t1,t2)*u*(u-1); u=1/(0.5*(1-k/200)+(r/0.3)^6)")
+    soft.addPerParticleParameter("t")
+    soft.addTabulatedFunction("depth", mm.Discrete2DFunction(2, 2, [1, 2, 2, 3]))
     soft.setNonbondedMethod(mm.CustomNonbondedForce.CutoffPeriodic)
-    soft.setCutoffDistance(0.8)
-    for _ in positions:
-        soft.addParticle([])
+    soft.setCutoffDistance(0.9)
+    soft.setUseSwitchingFunction(True)
+    soft.setSwitchingDistance(0.6)
+    soft.setUseLongRangeCorrection(True)
+    for particle in range(count):
+        soft.addParticle([particle % 2])
+    soft.addInteractionGroup(range(10), range(5, count))
+    soft.addExclusion(5, 6)
     nearly = mm.CustomBondForce("1e-5/r^12-1e-2/r^6*step(r-0.01)")
     nearly.addBond(1, 2, [])
-    centres = mm.CustomCentroidBondForce(2, "50*distance(g1,g2)^2")
+    bend = mm.CustomAngleForce("k*abs(tan(theta/4)-1)+min(sinh(theta),9)+max(atan(theta),0)+theta*ceil(theta/9)")
+    bend.addAngle(1, 2, 7, [])
+    twist = mm.CustomTorsionForce("k*sin(theta)/10+cosh(theta)^-1.5+delta(k)")
+    twist.addTorsion(1, 2, 7, 33, [])
+    six = mm.CustomCompoundBondForce(
+        4, "k*(distance(p1,p3)-0.4)^2+angle(p1,p2,p4)+cos(dihedral(p4,p3,p2,p1)-1)+z2*pointdistance(x1,y1,z1,x4,0,z4)"
+    )
+    six.addBond([26, 27, 32, 58], [])
+    centres = mm.CustomCentroidBondForce(2, "k*distance(g1,g2)^2")
     centres.addBond([centres.addGroup([3, 4]), centres.addGroup([8, 9])], [])
-    for force in (well, soft, nearly, centres):
+    for force in (well, soft, bend, twist, six, centres):
+        force.addGlobalParameter("k", 100)
+    soft.addEnergyParameterDerivative("k")
+    return well, soft, nearly, bend, twist, six, centres
+
+
+def test_custom_forces_have_each_steps_parameters():
+    system, positions = argon()
+    for group, force in enumerate(custom_forces(len(positions)), 1):
+        force.setForceGroup(group)
         system.addForce(force)
     contexts = both(system, positions, lambda: mm.VerletIntegrator(0.005))
-    assert (
-        host_forces(contexts[0])
-        == "CustomExternalForce, CustomNonbondedForce, CustomBondForce, CustomCentroidBondForce"
-    )
-    assert_same_forces(contexts)
+    assert host_forces(contexts[0]) == "CustomCentroidBondForce"
+    for group in range(1, 8):
+        assert_same_forces(contexts, groups={group})
     for context in contexts:
         context.getIntegrator().step(30)
         context.setParameter("k", 10)
     assert_same_path(contexts, steps=150, tolerance=1e-4)
     ours, theirs = (c.getState(parameterDerivatives=True).getEnergyParameterDerivatives()["k"] for c in contexts)
     assert ours == pytest.approx(theirs, rel=1e-3)
+    for context in contexts:
+        context.setPositions(positions + [5.7, 0, -1.9])
+        context.setParameter("k", 50)
+    assert_same_forces(contexts)
+
+
+def test_a_custom_force_follows_a_particle_through_several_boxes():
+    system, positions = argon()
+    system.getForce(0).setParticleParameters(1, 0, 1, 0)
+    well = mm.CustomExternalForce("0.02*(x-3)^2")
+    well.addParticle(1, [])
+    system.addForce(well)
+    context = context_on("octomd", system, positions, mm.VerletIntegrator(0.01))
+    context.getIntegrator().step(8000)
+    wanted = 3 + (positions[1, 0] - 3) * np.cos(np.sqrt(0.04 / 40) * 80)
+    assert positions_of(context)[1, 0] == pytest.approx(wanted, abs=0.005)
 
 
 def test_particles_without_mass_stay_and_others_leave_the_box_continuously():

@@ -66,6 +66,34 @@ octomd_status octomd_system_add_cmap(octomd_system* system, int32_t size, const 
 /// A group that settings such as `tc-grps` can name. "System" is there already.
 octomd_status octomd_system_add_group(octomd_system* system, const char* name, const int32_t* atoms,
                                       int64_t atom_count);
+
+/// A step of a formula. docs/systems.md lists the operations.
+typedef struct {
+  const char* operation;
+  int32_t operands[3];  ///< Earlier nodes.
+  double value;         ///< Of a "constant", or the index of an "input", a "parameter" or a "global".
+} octomd_node;
+
+/// A potential as arithmetic, which octomd differentiates. The value of the last node is the energy.
+typedef struct {
+  const octomd_node* nodes;
+  int32_t node_count;
+  const double* table;  ///< For "lookup".
+  int64_t table_size;
+  const double* parameters;
+  int32_t parameters_each;
+} octomd_formula;
+
+/// Adds `count` terms, each with a row of atoms and of parameters. The inputs are x, y and z of each atom in turn.
+octomd_status octomd_system_add_formula(octomd_system* system, const octomd_formula* formula, int64_t count,
+                                        const int32_t* atoms, int32_t atoms_each);
+/// Adds a term for each pair with an atom from both lists, unless it is among these `exclusions`. The input is the
+/// distance. Each atom of the system has a row of parameters, and the second atom's follow the first's. A cut-off of 0
+/// is none.
+octomd_status octomd_system_add_pair_formula(octomd_system* system, const octomd_formula* formula, double cutoff,
+                                             int64_t first_count, const int32_t* first_atoms, int64_t second_count,
+                                             const int32_t* second_atoms, int64_t exclusion_count,
+                                             const int32_t* exclusions);
 void octomd_system_free(octomd_system* system);
 
 // A run input: a system, its settings and its first state.

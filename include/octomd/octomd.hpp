@@ -147,9 +147,19 @@ class System {
   }
   std::int32_t add_cmap(std::int32_t size, const std::vector<double>& values) {
     std::int32_t map = 0;
-    detail::check(
-        octomd_system_add_cmap(handle_.get(), size, detail::data_of(values, square(size), "the map"), &map));
+    detail::check(octomd_system_add_cmap(handle_.get(), size, detail::data_of(values, square(size), "the map"), &map));
     return map;
+  }
+  void add_formula(const octomd_formula& formula, std::span<const std::int32_t> atoms, std::int32_t atoms_each) {
+    const std::int64_t count = atoms_each > 0 ? std::ssize(atoms) / atoms_each : 0;
+    detail::check(octomd_system_add_formula(handle_.get(), &formula, count, atoms.data(), atoms_each));
+  }
+  /// `exclusions` has two atoms for each.
+  void add_pair_formula(const octomd_formula& formula, double cutoff, std::span<const std::int32_t> first,
+                        std::span<const std::int32_t> second, std::span<const std::int32_t> exclusions = {}) {
+    detail::check(octomd_system_add_pair_formula(handle_.get(), &formula, cutoff, std::ssize(first), first.data(),
+                                                 std::ssize(second), second.data(), std::ssize(exclusions) / 2,
+                                                 exclusions.data()));
   }
   void add_group(const std::string& name, const std::vector<std::int32_t>& atoms) {
     detail::check(octomd_system_add_group(handle_.get(), name.c_str(), atoms.data(), std::ssize(atoms)));

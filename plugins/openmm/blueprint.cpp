@@ -41,7 +41,39 @@ void add_terms(Assembly& assembly, const Part& part, bool is_periodic) {
     assembly.system.add(kind, atoms, is_cmap ? std::vector{maps[static_cast<int>(values[0])]} : values);
     for (std::size_t k = 1; k < atoms.size() && !is_periodic; ++k) assembly.arms.emplace_back(atoms[k - 1], atoms[k]);
   }
-  assembly.energy_times_volume += part.energy_times_volume;
+  if (part.energy_times_volume) assembly.energies_times_volume.push_back(part.energy_times_volume);
+}
+
+void add_anchors(Formula& formula, const std::vector<OpenMM::Vec3>& positions) {
+  const std::vector<double> own = std::exchange(formula.parameters, {});
+  auto next = own.begin();
+  for (std::size_t k = 0; k < formula.atoms.size(); ++k) {
+    for (int n = 0; n < formula.parameters_each && k % formula.atoms_each == 0; ++n)
+      formula.parameters.push_back(*next++);
+    for (int axis = 0; axis < 3; ++axis) formula.parameters.push_back(positions[formula.atoms[k]][axis]);
+  }
+  formula.parameters_each += 3 * formula.atoms_each;
+}
+
+void add_formula(Assembly& assembly, Formula formula, bool is_periodic, const std::vector<OpenMM::Vec3>& positions) {
+  for (octomd_node& node : formula.nodes) {
+    if (std::string_view(node.operation) == "global") node.value += static_cast<double>(assembly.globals.size());
+  }
+  assembly.globals.insert(assembly.globals.end(), formula.globals.begin(), formula.globals.end());
+  if (formula.has_anchors) {
+    add_anchors(formula, positions);
+    assembly.anchored.insert(assembly.anchored.end(), formula.atoms.begin(), formula.atoms.end());
+  }
+  const octomd_formula view{formula.nodes.data(),      static_cast<int>(formula.nodes.size()),
+                            formula.table.data(),      std::ssize(formula.table),
+                            formula.parameters.data(), formula.parameters_each};
+  for (const auto& [first, second] : formula.pair_sets) {
+    assembly.system.add_pair_formula(view, formula.cutoff, first, second, formula.exclusions);
+  }
+  if (formula.atoms_each > 0) assembly.system.add_formula(view, formula.atoms, formula.atoms_each);
+  for (std::size_t row = 0; row < formula.atoms.size() && !is_periodic; row += formula.atoms_each) {
+    for (const auto& [i, j] : formula.arms) assembly.arms.emplace_back(formula.atoms[row + i], formula.atoms[row + j]);
+  }
 }
 
 /// OpenMM holds a particle without mass in place.
@@ -57,6 +89,12 @@ void freeze_massless(Assembly& assembly, const Blueprint& blueprint) {
 
 }  // namespace
 
+std::string written_values(const std::vector<std::string>& names, const Parameters& parameters) {
+  std::string values;
+  for (const std::string& name : names) values += written(parameters.at(name)) + ' ';
+  return values;
+}
+
 Parameters Blueprint::own_parameters(const Parameters& all) const {
   Parameters own;
   for (int k = 0; nonbonded && k < nonbonded->getNumGlobalParameters(); ++k) {
@@ -65,7 +103,8 @@ Parameters Blueprint::own_parameters(const Parameters& all) const {
   return own;
 }
 
-Assembly assemble(const Blueprint& blueprint, int groups, const Parameters& parameters, bool is_to_move) {
+Assembly assemble(const Blueprint& blueprint, int groups, const Parameters& parameters,
+                  const std::vector<OpenMM::Vec3>& positions, bool is_to_move) {
   const OpenMM::NonbondedForce* nonbonded = blueprint.nonbonded.get();
   const bool has_nonbonded = nonbonded != nullptr && is_among(nonbonded->getForceGroup(), groups);
   const NonbondedPart standard =
@@ -97,13 +136,19 @@ Assembly assemble(const Blueprint& blueprint, int groups, const Parameters& para
   }
   assembly.options.insert({{"nrexcl", "0"}, {"fudgeQQ", written(standard.fudge_qq)}});
   for (const ForceEntry& force : blueprint.forces) {
-    if (force.part && is_among(force.group, groups)) add_terms(assembly, *force.part, force.is_periodic);
+    if (!force.part || !is_among(force.group, groups)) continue;
+    add_terms(assembly, *force.part, force.is_periodic);
+    if (force.part->formula) add_formula(assembly, *force.part->formula, force.is_periodic, positions);
   }
+  assembly.options["formula-globals"] = written_values(assembly.globals, parameters);
   if (is_to_move) {
     add_terms(assembly, {.terms = blueprint.rigid_terms}, false);
     freeze_massless(assembly, blueprint);
   }
-  if (!blueprint.has_box) assembly.arms.clear();
+  if (!blueprint.has_box) {
+    assembly.arms.clear();
+    assembly.anchored.clear();
+  }
   std::ranges::sort(assembly.arms);
   assembly.arms.erase(std::unique(assembly.arms.begin(), assembly.arms.end()), assembly.arms.end());
   return assembly;

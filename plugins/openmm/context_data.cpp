@@ -67,6 +67,10 @@ ContextData::ContextData(OpenMM::ContextImpl& context, std::map<std::string, std
   blueprint_.system = &system;
   blueprint_.rigid_terms = rigid_terms(system);
   blueprint_.has_box = nonbonded != nullptr && nonbonded->usesPeriodicBoundaryConditions();
+  for (int k = 0; k < system.getNumForces() && nonbonded == nullptr; ++k) {
+    const auto* custom = dynamic_cast<const OpenMM::CustomNonbondedForce*>(&system.getForce(k));
+    blueprint_.has_box = blueprint_.has_box || (custom != nullptr && custom->usesPeriodicBoundaryConditions());
+  }
   for (int k = 0; k < numParticles; ++k) blueprint_.masses.push_back(system.getParticleMass(k));
 }
 
@@ -133,14 +137,15 @@ double ContextData::compute_host_forces(int groups) const {
 }
 
 void ContextData::build_mover() {
-  mover_ = std::make_unique<Engine>(blueprint_, assemble(blueprint_, motion_.groups, built_parameters_, true),
+  mover_ = std::make_unique<Engine>(blueprint_,
+                                    assemble(blueprint_, motion_.groups, context_->getParameters(), *positions, true),
                                     motion_options(), device_, *this);
   std::set<int> atoms;
   for (const ForceEntry& force : blueprint_.forces) {
     if (!force.part && is_among(force.group, motion_.groups)) atoms.insert(force.atoms.begin(), force.atoms.end());
   }
-  // A molecule that flies half a box in one run comes back as another image, which a force of the host might feel.
-  most_counted_steps_ = atoms.empty() ? 1000 : 100;
+  // A molecule that flies half a box in one run comes back as another image, which a custom force might feel.
+  most_counted_steps_ = !atoms.empty() ? 100 : mover_->has_anchors() ? 200 : 1000;
   if (atoms.empty()) return;
   mover_->add_host_force({atoms.begin(), atoms.end()}, [this] { compute_host_forces(motion_.groups); });
 }
@@ -149,7 +154,8 @@ void ContextData::change_motion(const Motion& motion) {
   Motion heated = std::exchange(motion_, motion);
   const bool has_new_temperature = std::exchange(heated.temperature, motion.temperature) != motion.temperature;
   std::unique_ptr<Engine> kept = std::move(mover_);
-  if (kept && heated == motion) {
+  if (kept && heated == motion && !kept->has_left_its_anchors()) {
+    kept->set_globals(step_parameters_);
     if (has_new_temperature && motion.friction > 0) kept->set("ref-t", motion.temperature);
     mover_ = std::move(kept);
   } else {
@@ -160,7 +166,7 @@ void ContextData::change_motion(const Motion& motion) {
 
 void ContextData::count_step(const Motion& motion) {
   promised_groups_.reset();
-  if (context_->getParameters() != step_parameters_ || motion != motion_ || !mover_) {
+  if (counted_steps_ == 0 || context_->getParameters() != step_parameters_ || motion != motion_) {
     catch_up();
     drop_engines_if_parameters_changed();
     step_parameters_ = context_->getParameters();
@@ -205,13 +211,15 @@ double ContextData::evaluate(int groups, bool with_forces) {
 
   std::vector<OpenMM::Vec3> earlier(numParticles);
   forces->swap(earlier);
-  for (const auto& [name, value] : context_->getParameters()) (*energyParameterDerivatives)[name] = 0;
   double energy = compute_host_forces(groups);
   energy += mask == 0 ? 0 : translating_errors([&] {
+    std::erase_if(evaluators_, [](const auto& entry) { return entry.second.has_left_its_anchors(); });
     if (!evaluators_.contains(mask)) {
-      evaluators_.try_emplace(mask, blueprint_, assemble(blueprint_, mask, built_parameters_, false),
+      evaluators_.try_emplace(mask, blueprint_,
+                              assemble(blueprint_, mask, context_->getParameters(), *positions, false),
                               octomd::Options{{"integrator", "steep"}}, device_, *this);
     }
+    evaluators_.at(mask).set_globals(context_->getParameters());
     return evaluators_.at(mask).evaluate(with_forces);
   });
   if (with_forces) {
@@ -224,6 +232,16 @@ double ContextData::evaluate(int groups, bool with_forces) {
 
 void ContextData::deliver_forces() {
   if (promised_groups_) evaluate(*promised_groups_, true);
+}
+
+void ContextData::compute_derivatives() {
+  catch_up();
+  for (const auto& [name, value] : context_->getParameters()) (*energyParameterDerivatives)[name] = 0;
+  const std::vector<OpenMM::Vec3> kept = *forces;
+  for (const ForceEntry& force : blueprint_.forces) {
+    if (force.has_derivatives && is_among(force.group, context_->getLastForceGroups())) force.compute();
+  }
+  *forces = kept;
 }
 
 void ContextData::save(std::ostream& stream) const {

@@ -45,6 +45,8 @@ class ContextData : public HostState {
   /// An integrator asks for forces before each step, and never reads them.
   void promise_forces(int groups) { promised_groups_ = groups; }
   void deliver_forces();
+  /// Those by the global parameters, for the force groups of the latest evaluation.
+  void compute_derivatives();
 
   /// The random numbers' place in a checkpoint. Loading drops the counted steps.
   void save(std::ostream& stream) const;

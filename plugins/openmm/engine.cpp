@@ -51,7 +51,9 @@ Engine::Engine(const Blueprint& blueprint, Assembly assembly, octomd::Options se
       has_box_(blueprint.has_box),
       cutoff_(blueprint.nonbonded ? blueprint.nonbonded->getCutoffDistance() : 0),
       constant_energy_(assembly.constant_energy),
-      energy_times_volume_(assembly.energy_times_volume),
+      energies_times_volume_(std::move(assembly.energies_times_volume)),
+      globals_(std::move(assembly.globals)),
+      known_globals_(assembly.options.at("formula-globals")),
       arms_(std::move(assembly.arms)),
       field_pairs_(std::move(assembly.field_pairs)),
       walk_(walk_molecules(host.numParticles, arms_)),
@@ -62,7 +64,24 @@ Engine::Engine(const Blueprint& blueprint, Assembly assembly, octomd::Options se
                         {.positions = wrapped_positions(), .box = has_box_ ? std::optional(box()) : std::nullopt},
                         joined(std::move(settings), assembly.options)),
           device) {
+  for (const int particle : assembly.anchored) anchors_.emplace_back(particle, known_positions_[particle]);
   check_pairs();
+}
+
+void Engine::set_globals(const Parameters& parameters) {
+  std::string values = written_values(globals_, parameters);
+  if (values != known_globals_) simulation_.set("formula-globals", values);
+  known_globals_ = std::move(values);
+}
+
+double Engine::farthest_from_anchor() const {
+  double farthest = 0;
+  for (const auto& [particle, anchor] : anchors_) {
+    const Vec3 d = (*host_->positions)[particle] - anchor;
+    for (int axis = 0; axis < 3; ++axis)
+      farthest = std::max(farthest, std::abs(d[axis]) / (*host_->periodicBoxSize)[axis]);
+  }
+  return farthest;
 }
 
 octomd::Box Engine::box() const {
@@ -128,8 +147,10 @@ double Engine::evaluate(bool adds_forces) {
   send_positions();
   const octomd::Frame frame = simulation_.frame(octomd::energies | (adds_forces ? octomd::forces : 0));
   for (int k = 0; k < host_->numParticles && adds_forces; ++k) (*host_->forces)[k] += widen(frame.forces[k]);
-  const double correction = has_box_ ? energy_times_volume_ / (known_box_[0] * known_box_[4] * known_box_[8]) : 0;
-  return frame.energies.at("Potential") + constant_energy_ + correction;
+  double energy = frame.energies.at("Potential") + constant_energy_;
+  for (const auto& correction : energies_times_volume_)
+    energy += correction() / (known_box_[0] * known_box_[4] * known_box_[8]);
+  return energy;
 }
 
 void Engine::add_host_force(const std::vector<int>& atoms, const std::function<void()>& compute) {
@@ -161,6 +182,11 @@ void Engine::run(int steps) {
   std::ranges::transform(frame.velocities, velocities.begin(), widen);
   known_positions_ = positions;
   known_velocities_ = velocities;
+  if (farthest_from_anchor() >= 0.5) {
+    throw OpenMM::OpenMMException(
+        "octomd: a particle whose coordinates are in a custom force has moved by a quarter of the box in " +
+        std::to_string(steps) + " steps");
+  }
   check_pairs();
 }
 

@@ -22,6 +22,11 @@ class Engine {
 
   void set(const std::string& option, double value) { simulation_.set(option, written(value)); }
 
+  void set_globals(const Parameters& parameters);
+  bool has_anchors() const { return !anchors_.empty(); }
+  /// If so, it must be built again.
+  bool has_left_its_anchors() const { return farthest_from_anchor() > 0.25; }
+
   /// Returns the energy. With `adds_forces`, it adds them to the host's.
   double evaluate(bool adds_forces);
 
@@ -38,12 +43,18 @@ class Engine {
   OpenMM::Vec3 lattice_part(OpenMM::Vec3 d) const;
   OpenMM::Vec3 image_near(const octomd::Vector& position, const OpenMM::Vec3& place) const;
   std::vector<octomd::Vector> wrapped_positions() const;
+  /// In sides of the box.
+  double farthest_from_anchor() const;
   void check_pairs() const;
   void send_positions();
 
   HostState* host_;
   bool has_box_;
-  double cutoff_, constant_energy_, energy_times_volume_;
+  double cutoff_, constant_energy_;
+  std::vector<std::function<double()>> energies_times_volume_;
+  std::vector<std::string> globals_;
+  std::string known_globals_;
+  std::vector<std::pair<int, OpenMM::Vec3>> anchors_;
   std::vector<Pair> arms_, field_pairs_;
   std::vector<Pair> walk_;  ///< Each particle once, with an earlier one of its molecule or else with itself.
   Vectors known_positions_, known_velocities_;

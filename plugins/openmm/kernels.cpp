@@ -80,7 +80,7 @@ class StateAccess final : public KernelOf<UpdateStateDataKernel> {
     reference().getForces(context, forces);
   }
   void getEnergyParameterDerivatives(ContextImpl& context, Parameters& derivatives) override {
-    own().deliver_forces();
+    own().compute_derivatives();
     reference().getEnergyParameterDerivatives(context, derivatives);
   }
   // Every State holds the box, and every barostat's move starts with a State.
@@ -148,6 +148,9 @@ class ListedForce final : public KernelOf<Base> {
                    .group = force.getForceGroup(),
                    .is_periodic = force.usesPeriodicBoundaryConditions(),
                    .compute = [this] { return this->reference().execute(this->impl(), true, true); }});
+    if constexpr (requires { force.getNumEnergyParameterDerivatives(); }) {
+      entry_->has_derivatives = force.getNumEnergyParameterDerivatives() > 0;
+    }
     read(force);
   }
   double execute(ContextImpl& /*context*/, bool /*forces*/, bool /*energy*/) override { return 0; }
@@ -159,7 +162,9 @@ class ListedForce final : public KernelOf<Base> {
  private:
   void read(const Kind& force) {
     const bool has_box = this->own().blueprint().has_box;
-    std::optional<Part> part = entry_->is_periodic && !has_box ? std::nullopt : translate(force, this->impl());
+    // A bonded term can do without the box that octomd has, as long as it is short.
+    const bool fits = entry_->is_periodic ? has_box : !has_box || !std::is_same_v<Kind, CustomNonbondedForce>;
+    std::optional<Part> part = fits ? translate(force, this->impl()) : std::nullopt;
     std::vector<int> atoms = part ? std::vector<int>() : particles_of(force, this->impl().getSystem());
     if (!part && !entry_->part && atoms == entry_->atoms) return;  // The engines know nothing of its parameters.
     this->own().blueprint_to_change();

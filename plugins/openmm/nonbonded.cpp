@@ -157,8 +157,9 @@ NonbondedPart translate_nonbonded(const NonbondedForce& force, const OpenMM::Sys
   part.pairs = lorentz_berthelot_table(particles);
   add_exceptions(part, exclusions_of(force), exception_strengths(force, parameters));
   if (has_reaction_field(force)) cancel_field_of_exclusions(part, force);
-  if (force.getUseDispersionCorrection() && force.getNonbondedMethod() != NonbondedForce::LJPME) {
-    part.energy_times_volume = NonbondedForceImpl::calcDispersionCorrection(system, force);
+  if (force.getUseDispersionCorrection() && force.usesPeriodicBoundaryConditions() &&
+      force.getNonbondedMethod() != NonbondedForce::LJPME) {
+    part.energy_times_volume = [value = NonbondedForceImpl::calcDispersionCorrection(system, force)] { return value; };
   }
   return part;
 }

@@ -10,7 +10,6 @@
 namespace octomd_openmm {
 
 using Parameters = std::map<std::string, double>;
-using Pair = std::pair<int, int>;
 
 /// Null if there is none.
 const OpenMM::NonbondedForce* find_nonbonded(const OpenMM::System& system);

@@ -34,6 +34,7 @@ class MdpReader {
     read_barostat();
     read_constraints();
     read_applied_forces();
+    params_.formula_globals = settings_.numbers("formula-globals");
     params_.pull = take_pull(settings_, preparation_);
     params_.free_energy = take_free_energy(settings_);
     if (params_.free_energy) compute_energies_every(params_.free_energy->output_interval);

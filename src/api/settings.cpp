@@ -180,6 +180,10 @@ void take_run_settings(Settings& settings, RunParams& params) {
   settings.take("ld-seed", params.seed);
   take_output_intervals(settings, params.output);
   take_coupling(settings, params);
+  if (const std::size_t count = params.formula_globals.size(); count > 0) {
+    if (auto values = settings.numbers("formula-globals", count, false); !values.empty())
+      params.formula_globals = std::move(values);
+  }
   if (params.free_energy && params.free_energy->initial_state >= 0) {
     int& state = params.free_energy->initial_state;
     const auto count = std::ssize(params.free_energy->lambdas[0]);

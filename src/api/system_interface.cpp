@@ -30,6 +30,21 @@ std::vector<std::string> strings_of(const char* const* words, std::int64_t count
   return strings;
 }
 
+template <typename To, typename From>
+std::vector<To> copy_of(std::span<const From> values) {
+  return {values.begin(), values.end()};
+}
+
+Formula formula_of(const octomd_formula& source, std::int64_t row_count) {
+  Formula formula{.table = copy_of<float>(array_of(source.table, source.table_size)),
+                  .parameters = copy_of<float>(rows_of(source.parameters, row_count, source.parameters_each).values),
+                  .parameters_each = source.parameters_each};
+  for (const octomd_node& node : array_of(source.nodes, source.node_count)) {
+    formula.nodes.push_back(formula_node(given(node.operation), node.operands, node.value));
+  }
+  return formula;
+}
+
 }  // namespace
 }  // namespace octomd
 
@@ -82,6 +97,31 @@ octomd_status octomd_system_add_cmap(octomd_system* system, int32_t size, const 
 octomd_status octomd_system_add_group(octomd_system* system, const char* name, const int32_t* atoms,
                                       int64_t atom_count) {
   return guarded([&] { given(system)->topology.add_group(given(name), array_of(atoms, atom_count)); });
+}
+
+octomd_status octomd_system_add_formula(octomd_system* system, const octomd_formula* formula, int64_t count,
+                                        const int32_t* atoms, int32_t atoms_each) {
+  return guarded([&] {
+    require(atoms_each > 0, "a formula has {} particles", atoms_each);
+    Formula made = formula_of(*given(formula), count);
+    made.atoms = copy_of<int>(rows_of(atoms, count, atoms_each).values);
+    made.atoms_each = atoms_each;
+    given(system)->topology.add_formula(std::move(made));
+  });
+}
+
+octomd_status octomd_system_add_pair_formula(octomd_system* system, const octomd_formula* formula, double cutoff,
+                                             int64_t first_count, const int32_t* first_atoms, int64_t second_count,
+                                             const int32_t* second_atoms, int64_t exclusion_count,
+                                             const int32_t* exclusions) {
+  return guarded([&] {
+    Formula made = formula_of(*given(formula), given(system)->topology.atom_count());
+    made.first_atoms = copy_of<int>(array_of(first_atoms, first_count));
+    made.second_atoms = copy_of<int>(array_of(second_atoms, second_count));
+    made.cutoff = cutoff == 0 ? no_cutoff : cutoff;
+    made.exclusions = copy_of<int>(array_of(exclusions, exclusion_count, 2));
+    system->topology.add_formula(std::move(made));
+  });
 }
 
 void octomd_system_free(octomd_system* system) { delete system; }

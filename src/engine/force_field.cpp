@@ -6,6 +6,7 @@
 #include "forces/distant_pairs/distant_exclusions.h"
 #include "forces/distant_pairs/molecule_images.h"
 #include "forces/external/external.h"
+#include "forces/formula/formula_term.h"
 #include "forces/free_energy/free_energy.h"
 #include "forces/host/host_forces.h"
 #include "forces/nonbonded/nonbonded.h"
@@ -65,6 +66,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   add_term(make_free_energy(domain, system, params, splitting), Stage::with_halo);
   add_term(make_pull(domain, system, params, state), Stage::on_first_rank, slow.pull);
   add_term(make_dispersion_correction(domain, system, params), Stage::on_first_rank);
+  add_term(make_formulas(domain, system, params), Stage::first);
   for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term), Stage::first);
 }
 

@@ -173,6 +173,13 @@ void check_forces(const System& system, const RunParams& params) {
   if (pairs.coulomb == CoulombKind::ewald) require_within("ewald-rtol", pme.tolerance, 1e-30, 1);
   if (pairs.lj_pme) require_within("ewald-rtol-lj", pme.lj_tolerance, 1e-30, 1);
 
+  require(std::ranges::all_of(params.formula_globals, fits_float), "formula-globals has a value that is not finite");
+  for (const Formula& formula : system.formulas) {
+    require(global_count(formula) <= std::ssize(params.formula_globals),
+            "a formula needs {} formula-globals, but {} are given", global_count(formula),
+            params.formula_globals.size());
+  }
+
   const Walls& walls = params.walls;
   require_within("nwall", walls.count, 0, params.periodic_z ? 0 : 2);
   for (int wall = 0; wall < walls.count; ++wall) {
@@ -290,6 +297,12 @@ void check_state(const System& system, const RunParams& params, const State& sta
   const double cutoff = pair_cutoff(params.nonbonded);
   const double longest = longest_cutoff(box, params.periodic_z);
   require(cutoff <= longest, "the cut-off is {:g} nm, but this box allows at most {:g} nm", cutoff, longest);
+  // A formula takes the image in the brick.
+  const double half_brick = std::min({box[0].x, box[1].y, params.periodic_z ? box[2].z : box[1].y}) / 2;
+  for (const Formula& formula : system.formulas) {
+    require(params.open_corner || formula.cutoff <= half_brick,
+            "a formula's cut-off is {:g} nm, but this box allows at most {:g} nm", formula.cutoff, half_brick);
+  }
 
   const auto check_vectors = [&](const std::vector<Vec3f>& vectors, std::string_view what) {
     require(std::ssize(vectors) == system.atom_count(), "not every atom has a {}", what);

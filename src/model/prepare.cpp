@@ -81,7 +81,8 @@ System assemble(const Topology& topology, const Preparation& preparation, bool k
                 .cmaps = topology.cmaps(),
                 .lj_type_count = topology.lj_type_count(),
                 .lj_table = topology.lj_table(),
-                .fudge_qq = preparation.fudge_qq};
+                .fudge_qq = preparation.fudge_qq,
+                .formulas = topology.formulas()};
   using Values = decltype(InteractionParams::a);
   std::map<std::tuple<InteractionKind, Values, Values>, int> places;
   for (const auto& [kind, atoms, params] : terms) {

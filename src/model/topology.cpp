@@ -152,6 +152,12 @@ int Topology::add_cmap(Rows<double> energies) {
   return static_cast<int>(cmaps_.size()) - 1;
 }
 
+void Topology::add_formula(Formula formula) {
+  check_formula(formula, atom_count());
+  if (formula.atoms.empty() && (formula.first_atoms.empty() || formula.second_atoms.empty())) return;
+  formulas_.push_back(std::move(formula));
+}
+
 void Topology::add_group(const std::string& name, std::span<const int> atoms) {
   require(!name.empty() && name.find_first_of(" \t\n") == std::string::npos, "'{}' is no name for a group", name);
   require(!groups_.contains(name), "there is a group {} already", name);

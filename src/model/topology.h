@@ -56,6 +56,8 @@ class Topology {
   void add_exclusions(Rows<int> pairs);
   /// Returns its index.
   int add_cmap(Rows<double> energies);
+  /// One with no terms or no pairs is checked, but not kept.
+  void add_formula(Formula formula);
   void add_group(const std::string& name, std::span<const int> atoms);
 
   int atom_count() const { return static_cast<int>(atoms_.size()); }
@@ -68,6 +70,7 @@ class Topology {
   const std::map<AtomId, Reference>& references() const { return references_; }
   const std::vector<std::pair<AtomId, AtomId>>& exclusions() const { return exclusions_; }
   const std::vector<CmapGrid>& cmaps() const { return cmaps_; }
+  const std::vector<Formula>& formulas() const { return formulas_; }
   /// Throws if there is none of this name. `option` is the setting that names it.
   const std::vector<AtomId>& group(const std::string& name, std::string_view option) const;
 
@@ -83,6 +86,7 @@ class Topology {
   std::map<AtomId, Reference> references_;
   std::vector<std::pair<AtomId, AtomId>> exclusions_;
   std::vector<CmapGrid> cmaps_;
+  std::vector<Formula> formulas_;
   std::map<std::string, std::vector<AtomId>> groups_;
 };
 
