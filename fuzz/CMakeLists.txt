@@ -4,7 +4,8 @@ project(octomd_fuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(src ${PROJECT_SOURCE_DIR}/../src)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/formats/*.cpp ${src}/model/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/formats/*.cpp ${src}/model/*.cpp
+     ${src}/forces/*/settings*.cpp)
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
 find_library(MD_LIBRARY libmd.a REQUIRED)
 

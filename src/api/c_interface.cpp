@@ -64,14 +64,9 @@ octomd_status with_driver(octomd_simulation* simulation, Action action) noexcept
 std::vector<std::size_t> state_layout(const Driver& driver) {
   const RunParams& params = driver.params();
   const auto number = [](auto value) { return static_cast<std::size_t>(value); };
-  return {number(driver.system().atom_count()),
-          params.method.index(),
-          number(params.thermostat.kind),
-          params.thermostat.groups.size(),
-          number(params.thermostat.chain_length),
-          number(params.barostat.kind),
-          params.pull.groups.size(),
-          number(params.pull.follows_previous_centre)};
+  return {number(driver.system().atom_count()),   params.method.index(),
+          number(params.thermostat.kind),         params.thermostat.groups.size(),
+          number(params.thermostat.chain_length), number(params.barostat.kind)};
 }
 
 void change_setting(RunParams& params, const char* key, const char* value) {
@@ -238,7 +233,7 @@ octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, con
   return with_driver(simulation, [&](Driver& driver) {
     driver.change_state([&](State& state) {
       state.positions = vectors_of(positions, atom_count);
-      state.pull_centres.clear();
+      state.forget_path();
     });
   });
 }
@@ -293,7 +288,7 @@ octomd_status octomd_simulation_snapshot(octomd_simulation* simulation, octomd_s
 octomd_status octomd_simulation_restore(octomd_simulation* simulation, const octomd_snapshot* snapshot) {
   return with_driver(simulation, [&](Driver& driver) {
     if (given(snapshot)->layout != state_layout(driver)) {
-      throw Error(ErrorKind::usage, "the snapshot is of other atoms, or of another integrator, coupling or pulling");
+      throw Error(ErrorKind::usage, "the snapshot is of other atoms, or of another integrator or coupling");
     }
     driver.change_state([&](State& state) { state = snapshot->state; });
   });

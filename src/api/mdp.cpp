@@ -5,6 +5,7 @@
 #include <random>
 
 #include "api/mdp_methods.h"
+#include "forces/modules.h"
 #include "model/require.h"
 
 namespace octomd {
@@ -35,7 +36,9 @@ class MdpReader {
     read_constraints();
     read_applied_forces();
     params_.formula_globals = settings_.numbers("formula-globals");
-    params_.pull = take_pull(settings_, preparation_);
+    for (const ModuleKind* kind : module_kinds()) {
+      if (settings_.flag(kind->name)) kind->take(settings_, params_.modules);
+    }
     params_.free_energy = take_free_energy(settings_);
     if (params_.free_energy) compute_energies_every(params_.free_energy->output_interval);
     if (!preparation_.has_box) refuse_what_needs_a_box();
@@ -66,7 +69,7 @@ class MdpReader {
     settings_.take_choice("comm-mode", {"none", "linear", "angular", "linear-acceleration-correction"},
                           params_.com_removal);
     settings_.take_interval("nstcomm", params_.com_removal_interval);
-    if (params_.com_removal_interval == 0 || std::holds_alternative<Minimisation>(params_.method)) {
+    if (params_.com_removal_interval == 0 || params_.traits().minimises) {
       params_.com_removal = ComRemoval::none;
     }
     params_.multiple_time_stepping = take_multiple_time_stepping(settings_);
@@ -165,10 +168,7 @@ class MdpReader {
     settings_.take("epsilon-surface", pme.epsilon_surface);
   }
 
-  bool has_bath() const {
-    return params_.thermostat.kind != ThermostatKind::none ||
-           std::holds_alternative<StochasticDynamics>(params_.method);
-  }
+  bool has_bath() const { return params_.thermostat.kind != ThermostatKind::none || params_.traits().is_stochastic; }
 
   void read_thermostat() {
     ThermostatParams& thermostat = params_.thermostat;
@@ -178,7 +178,7 @@ class MdpReader {
     // Leap-frog has no chains.
     int chain_length = 10;
     settings_.take("nh-chain-length", chain_length);
-    if (thermostat.kind == ThermostatKind::nose_hoover && std::holds_alternative<VelocityVerlet>(params_.method)) {
+    if (thermostat.kind == ThermostatKind::nose_hoover && params_.traits().has_half_kicks) {
       thermostat.chain_length = chain_length;
     }
     thermostat.print_chain_variables = settings_.flag("print-nose-hoover-chain-variables");
@@ -292,7 +292,7 @@ class MdpReader {
     refuse_if(params_.barostat.kind != BarostatKind::none, "pcoupl");
     refuse_if(params_.restraints.scaling != ReferenceScaling::none, "refcoord-scaling");
     refuse_if(params_.walls.count > 0, "nwall");
-    refuse_if(!params_.pull.coordinates.empty(), "pull");
+    for (const auto& module : params_.modules) refuse_if(true, std::string(module->name()).c_str());
   }
 
   Settings& settings_;

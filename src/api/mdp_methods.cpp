@@ -2,47 +2,11 @@
 
 #include <algorithm>
 
+#include "forces/modules.h"
 #include "model/require.h"
 
 namespace octomd {
 namespace {
-
-Vec3 take_vector(Settings& settings, std::string_view key) {
-  const std::vector<double> v = settings.numbers(key, 3, false);
-  return v.empty() ? Vec3{} : Vec3{v[0], v[1], v[2]};
-}
-
-PullCoordinate take_pull_coordinate(Settings& settings, int number) {
-  using Geometry = PullCoordinate::Geometry;
-  const auto key = [&](const char* name) { return text("pull-coord{}-{}", number, name); };
-  PullCoordinate coordinate;
-  settings.take_choice(key("type"), {"umbrella", "constant-force", "flat-bottom", "flat-bottom-high"},
-                       coordinate.potential);
-  settings.take_choice(key("geometry"),
-                       {"distance", "direction", "cylinder", "direction-periodic", "direction-relative", "angle",
-                        "dihedral", "angle-axis"},
-                       coordinate.geometry);
-  coordinate.groups = settings.integers(key("groups"));
-  require(!coordinate.groups.empty(), "{} is not given", key("groups"));
-  if (const std::vector<bool> axes = settings.letters(key("dim")); !axes.empty()) {
-    require(axes.size() == 3 && std::ranges::count(axes, true) > 0, "{} needs Y or N three times, and a Y", key("dim"));
-    std::ranges::copy(axes, coordinate.axes.begin());
-  }
-  coordinate.origin = take_vector(settings, key("origin"));
-  const Vec3 direction = take_vector(settings, key("vec"));
-  const Geometry geometry = coordinate.geometry;
-  if (geometry == Geometry::direction || geometry == Geometry::cylinder || geometry == Geometry::direction_periodic ||
-      geometry == Geometry::angle_axis) {
-    require(length(direction) > 0, "this geometry needs {}", key("vec"));
-    coordinate.direction = direction / length(direction);
-  }
-  settings.take(key("init"), coordinate.initial);
-  settings.take(key("rate"), coordinate.rate);
-  settings.take(key("k"), coordinate.k_a);
-  coordinate.k_b = coordinate.k_a;
-  settings.take(key("kB"), coordinate.k_b);
-  return coordinate;
-}
 
 /// A kind that is not given follows fep-lambdas.
 void take_lambdas(Settings& settings, FreeEnergyParams& params) {
@@ -75,8 +39,11 @@ MultipleTimeStepping take_multiple_time_stepping(Settings& settings) {
   std::vector<std::string> forces = settings.words("mts-level2-forces");
   if (forces.empty()) forces = {"longrange-nonbonded"};
   const auto has = [&](const char* name) { return std::erase(forces, name) > 0; };
-  stepping = {stepping.factor, has("longrange-nonbonded"), has("nonbonded"), has("pair"), has("dihedral"), has("angle"),
-              has("pull")};
+  stepping = {stepping.factor, has("longrange-nonbonded"), has("nonbonded"), has("pair"), has("dihedral"),
+              has("angle")};
+  for (const ModuleKind* kind : module_kinds()) {
+    if (std::erase(forces, kind->name) > 0) stepping.modules.emplace_back(kind->name);
+  }
   if (!forces.empty()) require(false, "mts-level2-forces has '{}', which is no kind of force", forces[0]);
   return stepping;
 }
@@ -105,37 +72,6 @@ void take_annealing(Settings& settings, std::vector<TemperatureGroup>& groups) {
     first = end;
   }
   require(first == std::ssize(times) && first == std::ssize(temperatures), "{}", mismatch);
-}
-
-PullParams take_pull(Settings& settings, Preparation& preparation) {
-  if (!settings.flag("pull")) return {};
-  PullParams pull{.groups = {{}}, .position_interval = 50, .force_interval = 50};
-  int group_count = 1, coordinate_count = 1;
-  settings.take("pull-ngroups", group_count);
-  settings.take("pull-ncoords", coordinate_count);
-  require(group_count > 0 && coordinate_count > 0, "pull-ngroups and pull-ncoords must be positive");
-  preparation.pull_group_names = {""};
-  for (int number = 1; number <= group_count; ++number) {
-    const std::optional<std::string> name = settings.word(text("pull-group{}-name", number));
-    require(name.has_value(), "pull-group{}-name is not given", number);
-    preparation.pull_group_names.push_back(name.value_or(""));
-    int anchor = 0;
-    settings.take_interval(text("pull-group{}-pbcatom", number), anchor);
-    pull.groups.push_back(
-        {.weights = settings.numbers(text("pull-group{}-weights", number)), .reference_atom = anchor - 1});
-  }
-  for (int number = 1; number <= coordinate_count; ++number) {
-    pull.coordinates.push_back(take_pull_coordinate(settings, number));
-    preparation.pull_starts.push_back(settings.flag(text("pull-coord{}-start", number)));
-  }
-  settings.take("pull-cylinder-r", pull.cylinder_radius);
-  settings.take_interval("pull-nstxout", pull.position_interval);
-  settings.take_interval("pull-nstfout", pull.force_interval);
-  pull.follows_previous_centre = settings.flag("pull-pbc-ref-prev-step-com");
-  pull.print_centres = settings.flag("pull-print-com");
-  pull.print_reference = settings.flag("pull-print-ref-value");
-  pull.print_components = settings.flag("pull-print-components");
-  return pull;
 }
 
 std::optional<FreeEnergyParams> take_free_energy(Settings& settings) {

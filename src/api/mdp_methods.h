@@ -8,7 +8,6 @@ namespace octomd {
 
 MultipleTimeStepping take_multiple_time_stepping(Settings& settings);
 void take_annealing(Settings& settings, std::vector<TemperatureGroup>& groups);
-PullParams take_pull(Settings& settings, Preparation& preparation);
 std::optional<FreeEnergyParams> take_free_energy(Settings& settings);
 
 }  // namespace octomd

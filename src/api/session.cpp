@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "engine/self_check.h"
+#include "forces/modules.h"
 #include "ranks/threads.h"
 
 namespace octomd {
@@ -43,9 +44,11 @@ FileOptions files_named(const std::string& name, Settings settings) {
                                           .xtc = name + ".xtc",
                                           .structure = name + ".gro",
                                           .checkpoint = name + ".cpt",
-                                          .pull_positions = name + "_pullx.xvg",
-                                          .pull_forces = name + "_pullf.xvg",
                                           .dhdl = name + ".xvg"}}};
+  for (const ModuleKind* kind : module_kinds()) {
+    for (const ModuleFile& file : kind->files)
+      files.outputs.names.tables[file.name] = text("{}_{}.xvg", name, file.name);
+  }
   const auto toggle = [&](std::string_view key) -> std::optional<bool> {
     const auto choice = settings.choice(key, {"no", "yes"});
     return choice ? std::optional(*choice == 1) : std::nullopt;

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <numbers>
-#include <variant>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -73,7 +72,7 @@ int bench_command(Arguments arguments) {
   const auto steps = integer_in_range(flags, "nsteps", 1, endless_steps);
   const std::filesystem::path name = with_extension(flags.operands().front(), ".tpr");
   TprFile input = read_supported_input(name);
-  if (std::holds_alternative<Minimisation>(input.params.method)) {
+  if (input.params.traits().minimises) {
     throw Error(ErrorKind::usage, text("{} is a minimisation, and octomd bench times dynamics", name.string()));
   }
   input.params.step_count = -1;

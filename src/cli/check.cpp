@@ -35,7 +35,7 @@ std::string describe_run(const RunParams& params) {
   if (params.step_count >= 0)
     lines += text(", {:g} ns", 1e-3 * params.time_step * static_cast<double>(params.step_count));
 
-  const bool is_sd = std::holds_alternative<StochasticDynamics>(params.method);
+  const bool is_sd = params.traits().is_stochastic;
   if (is_sd || params.thermostat.kind != ThermostatKind::none) {
     lines += text("\nTemperature: {}", is_sd ? "sd" : name_of(params.thermostat.kind));
     for (const TemperatureGroup& group : params.thermostat.groups) {
@@ -102,9 +102,9 @@ std::string describe_methods(const System& system, const RunParams& params) {
   name_if(std::ranges::any_of(params.electric_field, is_on), "an electric field");
   name_if(params.walls.count > 0, "walls");
   name_if(system.groups(GroupKind::energy).count() - params.walls.count > 1, "energy groups");
-  const std::size_t pulled = params.pull.coordinates.size();
-  return (names.empty() ? "" : text("Methods: {}\n", names)) +
-         (pulled > 0 ? text("Pull coordinates: {}\n", pulled) : "");
+  std::string lines = names.empty() ? "" : text("Methods: {}\n", names);
+  for (const auto& module : params.modules) lines += module->summary();
+  return lines;
 }
 
 /// A name without its extension is completed. Files that are often taken for a run input get an explanation.
@@ -155,8 +155,10 @@ std::string describe_disk(const TprFile& input) {
   // Water takes about 3.7 bytes an atom at the usual precision, and three bits more for each doubling.
   const double packed_atom = std::max(3.7 + 3 * std::log2(output.compressed_precision / 1000) / 8, 1.0);
   const double xtc = output.compressed > 0 ? packed_atom * compressed_atoms * frames(output.compressed) : 0;
-  const double logs = 650 * frames(output.energy) + 700 * frames(output.log) +
-                      20 * (frames(params.pull.position_interval) + frames(params.pull.force_interval));
+  double logs = 650 * frames(output.energy) + 700 * frames(output.log);
+  for (const auto& module : params.modules) {
+    for (const ModuleTable& table : module->tables()) logs += 20 * frames(table.interval);
+  }
   const double structures = (69 + 2 * 24) * atoms;
   return text("Disk: about {}{} (.trr {}, .xtc {})\n", size_in_words(trr + xtc + logs + structures),
               is_endless ? " for each million steps" : "", size_in_words(trr), size_in_words(xtc));

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <new>
-#include <variant>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -50,7 +49,7 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   set_niceness(options);
   TprFile input = read_supported_input(options.input, options.unsupported);
   if (options.pressure_tolerance) input.params.pair_list.pressure_tolerance = *options.pressure_tolerance;
-  const bool is_dynamics = !options.rerun && !std::holds_alternative<Minimisation>(input.params.method);
+  const bool is_dynamics = !options.rerun && !input.params.traits().minimises;
   if (!is_dynamics && options.exchange.interval > 0) {
     throw Error(ErrorKind::usage, "only dynamics can exchange replicas", "drop -replex");
   }

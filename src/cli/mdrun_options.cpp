@@ -9,6 +9,7 @@
 #include "cli/engine_flags.h"
 #include "cli/gmx_variables.h"
 #include "device/environment.h"
+#include "forces/modules.h"
 #include "formats/file_type.h"
 #include "formats/trajectory_reader.h"
 
@@ -23,7 +24,7 @@ constexpr double usable_share_of_time = 0.99;  // The rest of -maxh is for the l
 
 std::vector<Flag> working_flags() {
   using enum Flag::Type;
-  return with_engine_flags({
+  std::vector<Flag> flags{
       {"deffnm", word, "NAME", "The name, without extension, of every file that is not named by its own flag"},
       {"s", file, "FILE", "Run input from gmx grompp (topol.tpr)"},
       {"cpi", file, "[FILE]", "Continue from this checkpoint, if it exists (state.cpt)"},
@@ -43,8 +44,6 @@ std::vector<Flag> working_flags() {
       {"g", file, "FILE", "Log (md.log)"},
       {"cpo", file, "FILE", "Checkpoint (state.cpt)"},
       {"dhdl", file, "FILE", "Derivatives and differences of the energy with lambda (dhdl.xvg)"},
-      {"px", file, "FILE", "Pull coordinates (pullx.xvg; NAME_pullx.xvg with -deffnm)"},
-      {"pf", file, "FILE", "Pull forces (pullf.xvg; NAME_pullf.xvg with -deffnm)"},
       {"xvg", choice, "xmgrace|xmgr|none", "With none, .xvg files have no title and no legend"},
       {"nsteps", integer, "N", "Take N steps in place of the input's number; -1 means no end"},
       {"maxh", real, "HOURS", "Write a checkpoint and stop after 0.99 of this time"},
@@ -60,7 +59,11 @@ std::vector<Flag> working_flags() {
       {"quiet", toggle, "", "Leave out the lines that say what is run, and on what"},
       {"nice", integer, "N", "Set the process's niceness"},
       {"version", toggle, "", "Print the release"},
-  });
+  };
+  for (const ModuleKind* kind : module_kinds()) {
+    for (const ModuleFile& own : kind->files) flags.push_back({own.flag, file, "FILE", own.help});
+  }
+  return with_engine_flags(std::move(flags));
 }
 
 void add_accepted_flags(std::vector<Flag>& flags) {
@@ -141,7 +144,7 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
   const auto name = [&](std::string_view flag, const char* default_name, std::string_view extension) {
     return with_extension(base_name(flags, folder, flag, default_name), extension);
   };
-  const auto pull_name = [&](std::string_view flag, const char* default_name) {
+  const auto table_name = [&](std::string_view flag, const char* default_name) {
     const bool is_shared = flags.word(flag).value_or("").empty() && flags.word("deffnm");
     return with_extension(base_name(flags, folder, flag, default_name) + (is_shared ? text("_{}", default_name) : ""),
                           ".xvg");
@@ -165,9 +168,11 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
                                  .xtc = name("x", "traj_comp", ".xtc"),
                                  .structure = name("c", "confout", is_pdb ? ".pdb" : ".gro"),
                                  .checkpoint = name("cpo", "state", ".cpt"),
-                                 .pull_positions = pull_name("px", "pullx"),
-                                 .pull_forces = pull_name("pf", "pullf"),
                                  .dhdl = name("dhdl", "dhdl", ".xvg")};
+  for (const ModuleKind* kind : module_kinds()) {
+    for (const ModuleFile& file : kind->files)
+      options.files.outputs.names.tables[file.name] = table_name(file.flag, file.name);
+  }
   options.files.outputs.folder = folder;
   refuse_other_formats(flags, options.unsupported);
 }

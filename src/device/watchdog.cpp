@@ -26,7 +26,7 @@ int seconds_allowed(const DeviceProperties& device) {
 void abandon(std::unique_ptr<Device>& device, std::thread& worker) {
   std::ignore = device.release();
   worker.detach();
-  // The driver's own exit handlers would wait for its work, or pull the ground from under the thread.
+  // The driver's own exit handlers would wait for its work, or take away what the thread is using.
   on_exit(
       [](int status, void* /*unused*/) {
         std::ignore = std::fflush(nullptr);

@@ -19,7 +19,7 @@ Float4 with_w(Vec3f value, float w) { return {value.x, value.y, value.z, w}; }
 }  // namespace
 
 Domain::Domain(Device& device, const System& system, bool periodic_z, double mass_lambda, Communicator* ranks)
-    : peers(device, ranks), ledger(peers), device_(&device), periodic_z_(periodic_z) {
+    : peers(device, ranks), ledger(peers), registry(device, ledger), device_(&device), periodic_z_(periodic_z) {
   system.for_each_atom([&](const Atom& atom, AtomId) {
     const double mass = std::lerp(atom.a.mass, atom.b.mass, mass_lambda);
     charges_.push_back(is_perturbed(atom) ? 0.0F : static_cast<float>(atom.a.charge));
@@ -28,7 +28,7 @@ Domain::Domain(Device& device, const System& system, bool periodic_z, double mas
   velocities = device.allocate<Float4>(atom_count());
   slot_of_atom = device.upload(std::vector<int>(atom_count(), -1));
   box = device.allocate<DeviceBox>(1);
-  batch_start = device.allocate<std::int64_t>(1);
+  controls = device.allocate<Controls>(1);
   status = device.allocate<Status>(1);
   frame = device.allocate<Vec3f>(std::size_t{3} * atom_count());
   if (!peers.is_alone()) return;
@@ -40,6 +40,16 @@ Domain::Domain(Device& device, const System& system, bool periodic_z, double mas
 Domain::Domain(Device& device, const System& system, const RunParams& params, Communicator* ranks)
     : Domain(device, system, params.periodic_z, at_initial_lambda(params, LambdaKind::mass, 0, 1), ranks) {
   open_corner_ = params.open_corner;
+  set_parameters(params);
+}
+
+void Domain::set_parameters(const RunParams& params) {
+  Controls values{device_->read(controls)[0].step, params.seed, params.start_time, params.time_step};
+  for (int kind = 0; kind < lambda_kind_count; ++kind) {
+    values.lambdas[kind] = lambda_ramp(params, static_cast<LambdaKind>(kind));
+  }
+  device_->write(controls, {values});
+  registry.set_parameters(params);
 }
 
 void Domain::reserve_slots(int count) {
@@ -140,7 +150,7 @@ std::vector<Vec3f> Domain::read_by_slot(const Buffer<Float4>& buffer) const {
 }
 
 std::vector<std::shared_ptr<Memory>> Domain::kept() const {
-  auto all = kept_;
+  auto all = registry.kept();
   all.insert(all.end(), {positions.memory(), velocities.memory(), slot_of_atom.memory(), box.memory()});
   return all;
 }
@@ -155,7 +165,7 @@ void Domain::clear_forces(Plan& plan) const {
 }
 
 void Domain::end_batch(Plan& plan, int steps) const {
-  plan.launch(bookkeeping_kernel("end_batch"), 1, writes(batch_start), steps, writes(status));
+  plan.launch(bookkeeping_kernel("end_batch"), 1, writes(controls), steps, writes(status));
 }
 
 void Domain::copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const {
@@ -166,6 +176,11 @@ void Domain::copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slo
   plan.launch_items(bookkeeping_kernel("copy_to_frame"), owned_count(), reads(local_atoms), owned_count(),
                     reads(values), reads(slot_of_atom), static_cast<int>(by_slot), static_cast<int>(adds), atom_count(),
                     writes(frame), part);
+}
+
+void Domain::load_from_frame(Plan& plan) const {
+  plan.launch_items(bookkeeping_kernel("load_from_frame"), atom_count(), reads(frame), atom_count(),
+                    reads(slot_of_atom), writes(positions), writes(velocities));
 }
 
 Box to_box(const DeviceBox& box) { return {{{box.xx, 0, 0}, {box.yx, box.yy, 0}, {box.zx, box.zy, box.zz}}}; }

@@ -9,8 +9,10 @@
 #include "base/box.h"
 #include "base/range.h"
 #include "device/device.h"
+#include "domain/controls.h"
 #include "domain/ledger.h"
 #include "domain/peers.h"
+#include "domain/registry.h"
 #include "domain/step.h"
 #include "model/run_params.h"
 #include "model/state.h"
@@ -78,22 +80,20 @@ class Domain {
   void set_positions(const std::vector<Vec3f>& values);
   void set_velocities(const std::vector<Vec3f>& values);
   void set_box(const Box& value);
-  void set_step(std::int64_t step) { device_->write(batch_start, {step}); }
+  void set_step(std::int64_t step) { device_->write_bytes(*controls.memory(), &step, sizeof step); }
+  /// Gives the controls, and all of the registry's parameters, the values of these settings.
+  void set_parameters(const RunParams& params);
   std::vector<Vec3f> read_positions() const { return read_by_slot(positions); }
   std::vector<Vec3f> read_forces() const { return read_by_slot(forces); }
   std::vector<Vec3f> read_velocities() const;
   Box read_box() const;
 
-  /// Names a buffer that carries state from step to step, so that a batch can be undone. Those below are kept already.
-  template <typename T>
-  void keep(const Buffer<T>& buffer) {
-    kept_.push_back(buffer.memory());
-  }
+  /// All that carries state from step to step: the atoms, the box, and what has been given to the registry.
   std::vector<std::shared_ptr<Memory>> kept() const;
 
   /// Adds the task that zeroes the forces, for when no integrator consumes them.
   void clear_forces(Plan& plan) const;
-  /// Adds the task that advances `batch_start`, and closes the status's notes.
+  /// Adds the task that advances the controls' step, and closes the status's notes.
   void end_batch(Plan& plan, int steps) const;
 
   /// These add the task that copies the owned atoms' field to `frame`: positions, velocities and forces, one after the
@@ -102,6 +102,8 @@ class Domain {
   void copy_velocities_to_frame(Plan& plan) const { copy_to_frame(plan, velocities, false, 1); }
   void copy_forces_to_frame(Plan& plan) const { copy_to_frame(plan, forces, true, 2); }
   void add_forces_to_frame(Plan& plan, const Buffer<Float4>& more) const { copy_to_frame(plan, more, true, 2, true); }
+  /// Adds the task that does the opposite for positions and velocities, and leaves the atoms in their slots.
+  void load_from_frame(Plan& plan) const;
   void copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const;
 
   Buffer<Float4> positions;    ///< By slot; w is the charge, or 0 for a perturbed atom.
@@ -113,11 +115,12 @@ class Domain {
   /// By AtomId, what makes long molecules whole: see domain/images.inc. Empty if no molecule is long.
   Buffer<Int2> images;
   Buffer<DeviceBox> box;
-  Buffer<std::int64_t> batch_start;  ///< The number of the batch's first step.
+  Buffer<Controls> controls;
   Buffer<Status> status;
   Buffer<Vec3f> frame;
   Peers peers;
   Ledger ledger;
+  Registry registry;
 
  private:
   Kernel& bookkeeping_kernel(const char* name) const;
@@ -129,7 +132,6 @@ class Domain {
   bool periodic_z_;
   std::optional<Vec3> open_corner_;
   std::vector<float> charges_, inverse_masses_;
-  std::vector<std::shared_ptr<Memory>> kept_;
 };
 
 Box to_box(const DeviceBox& box);

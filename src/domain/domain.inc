@@ -1,6 +1,7 @@
 // What every kernel needs to work on a Domain's buffers.
 #pragma once
 
+#include "domain/controls.inc"
 #include "domain/exact_sums.inc"
 #include "domain/layout.inc"
 

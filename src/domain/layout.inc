@@ -27,13 +27,12 @@ enum {
   trouble_constraint = 3,
   trouble_box_too_small = 4,
   trouble_too_far_apart = 5,
-  trouble_pull_distance = 6,
-  trouble_pull_reference = 7,
-  trouble_pull_cylinder = 8,
   trouble_exclusion_stretched = 9,
   trouble_left_region = 10,
   trouble_list_outrun = 11,
   trouble_exclusion_too_far = 12,
+  trouble_halted = 13,  // A force on the host has ended the run.
+  first_module_trouble = 100,
 };
 
 // A constraint that turned past `lincs-warnangle` in one step.

@@ -15,9 +15,9 @@ constexpr auto term_names = std::to_array<std::string_view>({
     "Restr. Dih.", "CBT Dih.",       "Fourier Dih.", "Improper Dih.",  "Per. Imp. Dih.", "CMAP Dih.",
     "LJ-14",       "Coulomb-14",     "LJ (SR)",      "Disper. corr.",  "Coulomb (SR)",   "Coul. recip.",
     "LJ recip.",   "Position Rest.", "Flat-b. P-R.", "Dis. Rest.",     "Angle Rest.",    "Angle Rest. Z",
-    "Dih. Rest.",  "COM Pull En.",   "External",
+    "Dih. Rest.",
 });
-static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::external) + 1);
+static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::dihedral_restraint) + 1);
 
 }  // namespace
 
@@ -30,6 +30,8 @@ int Ledger::entry(EnergyTerm term) {
   if (!entries_.contains(term)) entries_[term] = reserve(1);
   return entries_[term];
 }
+
+int Ledger::module_entry(std::string name) { return module_entries_.emplace_back(std::move(name), reserve(1)).second; }
 
 int Ledger::lambda_slope(LambdaKind kind) {
   if (!slope_entries_.contains(kind)) slope_entries_[kind] = reserve(1);
@@ -59,6 +61,7 @@ void Ledger::close(Plan& plan, const Buffer<double>& records, int row) const {
 double Ledger::potential(Record record) const {
   double total = 0;
   for (const auto& [term, index] : entries_) total += record[index];
+  for (const auto& [name, index] : module_entries_) total += record[index];
   return total;
 }
 
@@ -68,6 +71,7 @@ std::vector<Observable> Ledger::potential_terms(Record record) const {
   for (const auto& [term, index] : entries_) {
     terms.push_back({std::string(term_names[static_cast<int>(term)]), "kJ/mol", record[index]});
   }
+  for (const auto& [name, index] : module_entries_) terms.push_back({name, "kJ/mol", record[index]});
   return terms;
 }
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "base/box.h"
@@ -51,8 +53,6 @@ enum class EnergyTerm : std::uint8_t {
   angle_restraint,
   angle_restraint_z,
   dihedral_restraint,
-  pull,
-  external,
 };
 
 /// The closed ledger of one step: a total for each entry.
@@ -67,6 +67,9 @@ class Ledger {
 
   /// The entry of a part of the potential energy. Asking for it puts it into the output.
   int entry(EnergyTerm term);
+
+  /// The same for a module's own part. Those follow the others, in the order of the calls.
+  int module_entry(std::string name);
 
   /// The entry for dV/dlambda of energies that are linear in that kind of lambda. It is no part of the potential.
   int lambda_slope(LambdaKind kind);
@@ -98,6 +101,7 @@ class Ledger {
   Device* device_;
   int size_ = 0;
   std::map<EnergyTerm, int> entries_;
+  std::vector<std::pair<std::string, int>> module_entries_;
   std::map<LambdaKind, int> slope_entries_;
   Buffer<double> sums_, ignored_, whole_virial_;
 };

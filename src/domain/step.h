@@ -13,13 +13,15 @@ struct StepKind {
   bool slow_forces = true;       ///< False on the steps where multiple time stepping leaves the slow forces out.
   bool frame = false;            ///< Positions, velocities and forces are copied out.
   bool watch = false;            ///< The atoms' displacements are checked against the pair list.
+  bool is_trial = false;         ///< It is a batch of its own, which is undone: the step is only looked at.
   std::uint8_t prune = 0;        ///< The part of the pair list that is pruned, counted from 1.
   std::uint32_t integrator = 0;  ///< The integrator's own flags.
+  std::uint32_t omitted = 0;     ///< A bit for each of ForceField::module_names whose forces a trial leaves out.
 
   friend auto operator<=>(const StepKind&, const StepKind&) = default;
 };
 
-/// One step of a batch. In a kernel its number is `*batch_start + offset`.
+/// One step of a batch. In a kernel its number is `controls->step + offset`.
 struct Step : StepKind {
   int offset = 0;
   bool ends_batch = false;

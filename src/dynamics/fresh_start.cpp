@@ -67,7 +67,7 @@ void constrain_start(Domain& domain, const System& system, const RunParams& para
   if (has_frozen_atoms(params)) stop_frozen_atoms(domain, atom_tags(system, params));
   if (constraints.empty()) return;
   constrain_positions(domain, system, constraints);
-  if (std::holds_alternative<VelocityVerlet>(params.method)) {
+  if (params.traits().has_half_kicks) {
     Plan plan;
     constraints.project(plan, domain.velocities);
     domain.device().run(std::move(plan));

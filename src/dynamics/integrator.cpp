@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "device/routine.h"
 #include "dynamics/com_removal.h"
 #include "dynamics/fresh_start.h"
 #include "dynamics/slow_growth.h"
@@ -38,7 +39,7 @@ class Scheme : public Integrator {
         system_(input),
         params_(settings),
         constraints_(owner, input, settings),
-        baths_(owner.device(), settings),
+        baths_(owner, settings),
         kinetic_(owner, input, settings),
         thermostat_(owner, settings, baths_, kinetic_),
         barostat_(owner, settings, baths_, kinetic_, constraints_.tags()),
@@ -54,6 +55,7 @@ class Scheme : public Integrator {
     domain_.set_step(state.step);
     thermostat_.write(state.coupling);
     barostat_.write(state);
+    follow_parameters();
     if (params_.constraints.constrain_start && !state.is_restart) {
       constrain_start(domain_, system_, params_, constraints_);
       Plan plan;
@@ -73,6 +75,14 @@ class Scheme : public Integrator {
     constraints_.take_share(share);
     kinetic_.take_share(share);
     if (com_remover_) com_remover_->take_share(share);
+    routines_ = {};
+  }
+
+  void follow_parameters() final {
+    routines_.follow.run(domain_.device(), [&](Plan& plan) {
+      slow_growth_.follow_lambda(plan, 0);
+      if (params_.traits().is_stochastic) thermostat_.couple(plan, 0);
+    });
   }
 
   void add_tasks_before_search(Plan& plan) const final { barostat_.straighten_box(plan); }
@@ -106,6 +116,9 @@ class Scheme : public Integrator {
   SlowGrowth slow_growth_;
   Thermodynamics thermodynamics_;
   std::optional<ComRemover> com_remover_;
+  struct {
+    Routine follow, earlier_masses, measure;
+  } routines_;
 };
 
 /// Leap-frog and stochastic dynamics. What a thermostat or Parrinello-Rahman sees at the end of a step that is due,
@@ -116,21 +129,21 @@ class LeapFrogScheme final : public Scheme {
 
   void start(const State& state) override {
     Scheme::start(state);
-    Plan plan;
+    Device& device = domain_.device();
     // The velocities were left by the step before, with its masses.
-    if (state.step != params_.first_step) slow_growth_.add_tasks(plan, -1);
+    if (state.step != params_.first_step) {
+      routines_.earlier_masses.run(device, [&](Plan& plan) { slow_growth_.add_tasks(plan, -1); });
+    }
     if (state.is_restart && state.coupling.half_step_kinetic.size() == params_.thermostat.groups.size()) {
       kinetic_.write(state.step, state.coupling);
     } else if (is_measured_before(state.step)) {
-      kinetic_.measure(plan, 0);
+      routines_.measure.run(device, [&](Plan& plan) { kinetic_.measure(plan, 0); });
     }
-    if (is_stochastic()) thermostat_.couple(plan, 0);
-    domain_.device().run(std::move(plan));
   }
 
   CouplingState coupling() const override {
     CouplingState state = Scheme::coupling();
-    const std::int64_t step = domain_.device().read(domain_.batch_start)[0];
+    const std::int64_t step = domain_.device().read(domain_.controls)[0].step;
     if (is_measured_before(step)) kinetic_.read(step, state);
     return state;
   }
@@ -175,7 +188,7 @@ class LeapFrogScheme final : public Scheme {
   }
 
  private:
-  bool is_stochastic() const { return std::holds_alternative<StochasticDynamics>(params_.method); }
+  bool is_stochastic() const { return params_.traits().is_stochastic; }
   bool is_second_order() const { return params_.barostat.kind == BarostatKind::parrinello_rahman; }
 
   /// Whether the step before measured the velocities that it left. It may have changed them since, and the tensors
@@ -196,7 +209,7 @@ class VerletScheme final : public Scheme {
 
   CouplingState coupling() const override {
     CouplingState state = Scheme::coupling();
-    state.is_at_full_step = !is_behind_at(domain_.device().read(domain_.batch_start)[0]);
+    state.is_at_full_step = !is_behind_at(domain_.device().read(domain_.controls)[0].step);
     return state;
   }
 
@@ -277,7 +290,7 @@ bool is_perturbed_settle(const MoleculeType& type, const Interaction& interactio
 
 std::unique_ptr<Integrator> make_integrator(Domain& domain, const System& system, const RunParams& params,
                                             const Buffer<Float4>& slow_forces) {
-  if (std::holds_alternative<VelocityVerlet>(params.method)) {
+  if (params.traits().has_half_kicks) {
     return std::make_unique<VerletScheme>(domain, system, params, slow_forces);
   }
   return std::make_unique<LeapFrogScheme>(domain, system, params, slow_forces);
@@ -290,15 +303,15 @@ std::vector<std::string> unsupported_dynamics(const System& system, const RunPar
   };
   refuse_if(any_interaction(system, is_perturbed_settle), "perturbed masses in water with SETTLE");
   refuse_if(any_interaction(system, is_flexible_constraint), "flexible constraints (of length 0)");
-  if (std::holds_alternative<Minimisation>(params.method)) return settings;
+  if (params.traits().minimises) return settings;
 
-  const bool is_verlet = std::holds_alternative<VelocityVerlet>(params.method);
+  const bool is_verlet = params.traits().has_half_kicks;
   const BarostatParams& barostat = params.barostat;
   refuse_if(!(params.time_step > 0), "dt that is not positive");
   refuse_if(is_verlet && barostat.kind == BarostatKind::parrinello_rahman,
             "pcoupl = Parrinello-Rahman with integrator = md-vv");
   refuse_if(is_verlet && params.multiple_time_stepping.factor > 1, "mts with integrator = md-vv");
-  refuse_if(std::holds_alternative<StochasticDynamics>(params.method) && params.thermostat.kind != ThermostatKind::none,
+  refuse_if(params.traits().is_stochastic && params.thermostat.kind != ThermostatKind::none,
             "tcoupl with integrator = sd");
   refuse_if(barostat.kind == BarostatKind::c_rescale && barostat.geometry == BarostatGeometry::anisotropic,
             "pcoupltype = anisotropic with pcoupl = C-rescale");

@@ -23,6 +23,9 @@ class Integrator {
   /// what comes before a first step: constraining, and the kinetic energy of the half step before.
   virtual void start(const State& state) = 0;
 
+  /// For when the domain has new parameters: it brings masses, constraint lengths and friction up to date.
+  virtual void follow_parameters() = 0;
+
   /// With several ranks: takes on the atoms that this rank now owns. Earlier plans are then void.
   virtual void take_share(const Share& share) = 0;
 

@@ -32,12 +32,12 @@ std::vector<bool> groups_with_freedom(const RunParams& params) {
 Kinetic::Kinetic(Domain& domain, const System& system, const RunParams& params)
     : domain_(&domain),
       group_count_(static_cast<int>(params.thermostat.groups.size())),
-      is_leap_frog_(std::holds_alternative<VelocityVerlet>(params.method) ? 0 : 1),
+      is_leap_frog_(params.traits().has_half_kicks ? 0 : 1),
       box_entry_(domain.ledger.reserve(7)),
       tensor_entry_(domain.ledger.reserve(group_count_ * kinetic_elements)),
       chunks_(domain, system.groups(GroupKind::temperature), groups_with_freedom(params)),
       rows_(domain.device().allocate<double>(row_start(chunks_.count(), 0))) {
-  domain.keep(rows_);
+  domain.registry.keep(rows_);
   if (!params.free_energy) return;
   std::vector<float> changes;
   system.for_each_atom(
@@ -55,18 +55,18 @@ Kernel& Kinetic::kernel(const char* name) const {
 void Kinetic::measure(Plan& plan, int offset) const {
   plan.launch(kernel("measure_kinetic"), chunks_.count(), reads(chunks_.chunks), reads(chunks_.atoms),
               reads(domain_->velocities), reads(mass_changes_), static_cast<int>(mass_changes_.size() > 0),
-              reads(domain_->batch_start), offset, static_cast<int>(domain_->peers.is_first()), writes(rows_));
+              reads(domain_->controls), offset, static_cast<int>(domain_->peers.is_first()), writes(rows_));
   domain_->peers.sum(plan, rows_);
 }
 
 void Kinetic::record_box(Plan& plan, Step step) const {
-  plan.launch(kernel("record_box"), 1, reads(domain_->box), reads(domain_->batch_start), step.offset,
+  plan.launch(kernel("record_box"), 1, reads(domain_->box), reads(domain_->controls), step.offset,
               adds_to(domain_->ledger.common_sums()), box_entry_);
 }
 
 void Kinetic::record_tensors(Plan& plan, Step step) const {
   plan.launch_items(kernel("record_kinetic"), std::int64_t{group_count_} * kinetic_sums, reads(rows_),
-                    reads(chunks_.first_chunks), group_count_, is_leap_frog_, reads(domain_->batch_start), step.offset,
+                    reads(chunks_.first_chunks), group_count_, is_leap_frog_, reads(domain_->controls), step.offset,
                     adds_to(domain_->ledger.common_sums()), tensor_entry_, slope_entry_);
 }
 

@@ -2,17 +2,15 @@
 
 #include "dynamics/constraints/clusters.h"
 #include "dynamics/constraints/networks.h"
-#include "model/perturbation.h"
 
 namespace octomd {
 
 SlowGrowth::SlowGrowth(Domain& domain, const System& system, const RunParams& params,
                        const ConstraintSolver& constraints)
     : domain_(&domain),
-      params_(&params),
       constraints_(&constraints),
       is_active_(params.free_energy && params.free_energy->lambda_per_step != 0) {
-  if (!is_active_) return;
+  if (!params.free_energy) return;
   std::vector<PerturbedMass> masses;
   system.for_each_atom([&](const Atom& atom, AtomId id) {
     if (atom.a.mass != atom.b.mass && !atom.is_virtual_site) {
@@ -23,7 +21,10 @@ SlowGrowth::SlowGrowth(Domain& domain, const System& system, const RunParams& pa
 }
 
 void SlowGrowth::add_tasks(Plan& plan, int offset) const {
-  if (!is_active_) return;
+  if (is_active_) follow_lambda(plan, offset);
+}
+
+void SlowGrowth::follow_lambda(Plan& plan, int offset) const {
   const auto kernel = [&](const char* name) -> Kernel& {
     Device& device = domain_->device();
     return device.kernel(
@@ -31,8 +32,7 @@ void SlowGrowth::add_tasks(Plan& plan, int offset) const {
   };
   const Buffer<float>& weights = constraints_->clusters().weights();
   const int mass_count = static_cast<int>(masses_.size());
-  plan.launch_items(kernel("follow_masses"), mass_count, reads(masses_), mass_count,
-                    lambda_ramp(*params_, LambdaKind::mass), reads(domain_->batch_start), offset,
+  plan.launch_items(kernel("follow_masses"), mass_count, reads(masses_), mass_count, reads(domain_->controls), offset,
                     writes(domain_->velocities), writes(weights));
 
   const Networks& networks = constraints_->networks();
@@ -40,7 +40,7 @@ void SlowGrowth::add_tasks(Plan& plan, int offset) const {
   const int node_count = static_cast<int>(networks.nodes().size());
   plan.launch_items(kernel("follow_networks"), std::max(link_count, node_count), writes(networks.links()), link_count,
                     writes(networks.nodes()), node_count, writes(networks.couplings()), reads(weights),
-                    lambda_ramp(*params_, LambdaKind::bonded), reads(domain_->batch_start), offset + 1);
+                    reads(domain_->controls), offset + 1);
 }
 
 }  // namespace octomd

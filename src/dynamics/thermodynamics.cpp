@@ -32,7 +32,7 @@ Thermodynamics::Thermodynamics(const System& system, const RunParams& params, co
 
 bool Thermodynamics::has_conserved_energy() const {
   const BarostatParams& barostat = params_->barostat;
-  if (std::holds_alternative<StochasticDynamics>(params_->method)) return false;
+  if (params_->traits().is_stochastic) return false;
   if (barostat.kind == BarostatKind::parrinello_rahman && has_shear(barostat.pressure)) return false;
   return params_->thermostat.kind != ThermostatKind::none || barostat.kind != BarostatKind::none;
 }

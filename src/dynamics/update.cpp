@@ -34,8 +34,8 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
     : domain_(&domain),
       params_(&params),
       constraints_(&constraints),
-      is_stochastic_(std::holds_alternative<StochasticDynamics>(params.method)),
-      is_verlet_(std::holds_alternative<VelocityVerlet>(params.method)),
+      is_stochastic_(params.traits().is_stochastic),
+      is_verlet_(params.traits().has_half_kicks),
       slope_entry_(params.free_energy ? domain.ledger.lambda_slope(LambdaKind::bonded) : -1),
       slow_forces_(&slow_forces),
       accelerations_(domain.device().upload(acceleration_table(params))),
@@ -102,8 +102,8 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
               reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
               writes(domain.forces), writes(used_if(slow_forces, *slow_forces_)), writes(network_moves_),
               reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
-              reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_), params_->seed,
-              reads(used_if(is_stochastic_, domain.batch_start)), adds_to(used_if(has_sums, domain.ledger.sums())),
+              reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_),
+              reads(used_if(is_stochastic_, domain.controls)), adds_to(used_if(has_sums, domain.ledger.sums())),
               adds_to(domain.status));
   if (!constraints_->networks().empty()) finish_networks(plan, job);
 }
@@ -126,8 +126,7 @@ void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
     solve({.velocity_rate = rate, .virial_factor = job.virial_factor, .deviation_entry = -1});
     plan.launch_items(kernel("thermalise_networks", false, false), clusters.ranges().count - clusters.ranges().lone_end,
                       job, clusters.ranges(), reads(clusters.members()), reads(constraints_->tags()),
-                      writes(domain.velocities), writes(network_moves_), reads(factors_), params_->seed,
-                      reads(domain.batch_start));
+                      writes(domain.velocities), writes(network_moves_), reads(factors_), reads(domain.controls));
     solve({.velocity_rate = 2 * rate, .move_atoms = 1, .deviation_entry = job.deviation_entry});
   } else {
     solve({.velocity_rate = rate,

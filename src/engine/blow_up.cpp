@@ -9,13 +9,16 @@
 
 namespace octomd {
 
-Error describe_trouble(const System& system, const Status& status) {
+Error describe_trouble(const System& system, const Registry& registry, const Status& status) {
   const AtomLabels labels(system);
   const std::string atom = status.atom >= 0 ? labels.describe(status.atom) : "an atom";
   std::string hint =
       "likely causes are overlapping atoms (minimise first), too long a time step, coupling that is too strong for an "
       "unequilibrated system, or a fault in the topology";
   std::string what;
+  if (const Registry::Explanation* own = registry.explanation(status.trouble)) {
+    return {ErrorKind::input, format_arguments(own->what, fmt::make_format_args(atom)), own->hint};
+  }
   switch (status.trouble) {
     case trouble_box_too_small:
       what = "the box became too small for the cut-off";
@@ -36,18 +39,6 @@ Error describe_trouble(const System& system, const Status& status) {
                   labels.describe(status.partner));
       hint = "a reaction field has no value for such charges: use PME, a longer cut-off, or couple-intramol = yes";
       break;
-    case trouble_pull_distance:
-      what = text("the pull group of {} is almost half a box away from its partner", atom);
-      hint = "use a box that is longer in the direction of pulling, or pull-coord-geometry = direction-periodic";
-      break;
-    case trouble_pull_reference:
-      what = text("the reference value for the pull group of {} has left its range", atom);
-      hint = "a distance cannot be negative, nor an angle outside 0 to 180 degrees: check pull-coord-init and -rate";
-      break;
-    case trouble_pull_cylinder:
-      what = text("the cylinder around the pull group of {} is empty", atom);
-      hint = "the first of pull-coord-groups must cover the whole plane, as a membrane does";
-      break;
     default:
       what = status.atom >= 0 ? text("the force on {} is huge or not a number", atom)
                               : "the energy or the pressure is huge or not a number";
@@ -55,8 +46,8 @@ Error describe_trouble(const System& system, const Status& status) {
   return {ErrorKind::input, what, hint};
 }
 
-BlowUp explain_trouble(const System& system, const Status& status, State before) {
-  const Error cause = describe_trouble(system, status);
+BlowUp explain_trouble(const System& system, const Registry& registry, const Status& status, State before) {
+  const Error cause = describe_trouble(system, registry, status);
   const std::string message =
       text("the simulation blew up at step {}: {}", before.step + status.step_offset, cause.what());
   return {message, cause.hint(), std::move(before)};

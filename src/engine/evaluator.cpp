@@ -11,9 +11,8 @@ Evaluator::Evaluator(Device& device, const System& system, const RunParams& para
                      std::optional<TileShape> tiles, const std::vector<HostForce*>& host_forces)
     : system_(&system),
       domain_(device, system, params),
-      force_field_(
-          std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params, tiles), false)),
-      host_(host_forces.empty() ? nullptr : std::make_unique<HostForces>(domain_, host_forces, state.step)) {}
+      force_field_(std::make_unique<ForceField>(domain_, system, params, state, single_point_tuning(params, tiles),
+                                                host_forces, false)) {}
 
 Evaluator::~Evaluator() = default;
 
@@ -21,30 +20,31 @@ void Evaluator::load(const State& state, std::int64_t step) {
   domain_.set_box(state.box);
   domain_.set_step(step);
   domain_.set_positions(state.positions);
-  if (!state.pull_centres.empty()) force_field_->follow_atoms(state);
+  if (!state.modules.empty()) force_field_->start(state);
 }
 
 std::vector<double> Evaluator::evaluate() {
   Device& device = domain_.device();
   device.write(domain_.status, {Status{}});
-  if (host_) host_->restart_at(device.read(domain_.batch_start)[0]);
+  HostForces* host = force_field_->host_forces();
+  if (host != nullptr) host->restart_at(device.read(domain_.controls)[0].step);
   while (true) {
     if (!executable_) {
       record_ = device.allocate<double>(domain_.ledger.size());
       Plan plan;
       domain_.clear_forces(plan);
-      force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}}, host_.get());
+      force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}});
       domain_.ledger.close(plan, record_, 0);
       executable_ = device.prepare(std::move(plan));
     }
     executable_->run();
     const Status status = device.read(domain_.status)[0];
-    if (host_) host_->rethrow_failure();
+    if (host != nullptr) host->rethrow_failure();
     const int trouble = status.trouble;
     if (trouble == trouble_box_too_small) throw Error(ErrorKind::input, "the box is shorter than twice the cut-off");
     if (trouble == trouble_none || trouble == trouble_not_finite) return device.read(record_);
     if (trouble != trouble_list_full && trouble != trouble_exclusion_stretched)
-      throw describe_trouble(*system_, status);
+      throw describe_trouble(*system_, domain_.registry, status);
     executable_.reset();
     if (trouble == trouble_exclusion_stretched)
       force_field_->widen(force_field_->long_molecules().type_of(status.atom));
@@ -58,6 +58,6 @@ std::vector<Observable> Evaluator::potential_energies(Record record) const {
 
 std::vector<Observable> Evaluator::extra_energies(Record record) const { return force_field_->extra_energies(record); }
 
-void Evaluator::sample(Record record, Frame& frame) const { force_field_->sample(record, frame); }
+void Evaluator::sample(Record record, Frame& frame) const { domain_.registry.sample(record, frame); }
 
 }  // namespace octomd

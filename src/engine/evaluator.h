@@ -14,7 +14,6 @@
 namespace octomd {
 
 class ForceField;
-class HostForces;
 
 /// Forces and energies of single configurations, each with a fresh pair list and the input's own Ewald splitting:
 /// what minimisers and reruns are built on. The arguments must outlive it.
@@ -40,14 +39,13 @@ class Evaluator {
   std::vector<Observable> potential_energies(Record record) const;
   /// The entries that come after those of the dynamics, such as the energies of pairs of groups.
   std::vector<Observable> extra_energies(Record record) const;
-  /// Fills the fields of a frame that a term has for itself, such as Frame::pull.
+  /// Fills Frame::samples.
   void sample(Record record, Frame& frame) const;
 
  private:
   const System* system_;
   Domain domain_;
   std::unique_ptr<ForceField> force_field_;
-  std::unique_ptr<HostForces> host_;
   Buffer<double> record_;
   std::unique_ptr<Executable> executable_;
 };

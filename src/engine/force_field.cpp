@@ -1,5 +1,9 @@
 #include "engine/force_field.h"
 
+#include <algorithm>
+#include <map>
+
+#include "decomposition/share.h"
 #include "forces/bonded/arm_watch.h"
 #include "forces/bonded/bonded.h"
 #include "forces/dispersion_correction/dispersion_correction.h"
@@ -9,9 +13,9 @@
 #include "forces/formula/formula_term.h"
 #include "forces/free_energy/free_energy.h"
 #include "forces/host/host_forces.h"
+#include "forces/modules.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "forces/pme/pme.h"
-#include "forces/pull/pull.h"
 #include "forces/virtual_sites/virtual_sites.h"
 #include "model/check.h"
 #include "pairs/effective_density.h"
@@ -19,7 +23,8 @@
 namespace octomd {
 
 ForceField::ForceField(Domain& domain, const System& system, const RunParams& params, const State& state,
-                       const Tuning& tuning, bool multiple_time_steps, const State* origin)
+                       const Tuning& tuning, const std::vector<HostForce*>& host_forces, bool multiple_time_steps,
+                       const State* origin)
     : domain_(&domain),
       kinds_(system),
       long_molecules_(system, params, tuning.mesh.settings.splitting, origin != nullptr ? *origin : state),
@@ -40,15 +45,16 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   sites_ = make_virtual_sites(domain, system, params);
   // The mesh has the longest chain of kernels, so it comes first.
   if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
-    add_term(make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
+    add_term("mesh", make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
              Stage::mesh, slow.mesh);
   }
-  add_term(make_molecule_images(domain, system, long_molecules_), Stage::with_halo);
-  add_term(make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
-  add_term(make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
+  add_term("", make_molecule_images(domain, system, long_molecules_), Stage::with_halo);
+  add_term("bonded", make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
+  add_term("bonded", make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
   const Splitting& splitting = tuning.mesh.settings.splitting;
   const auto add_pairs = [&](PairWork work, Stage stage) {
-    add_term(make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage, slow.nonbonded);
+    add_term("nonbonded", make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage,
+             slow.nonbonded);
   };
   if (halo_) {
     std::vector stages{Stage::before_halo, Stage::last};
@@ -60,14 +66,26 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   } else {
     add_pairs({}, Stage::first);
   }
-  add_term(make_distant_exclusions(domain, system, params, splitting, long_molecules_), Stage::with_halo,
+  add_term("nonbonded", make_distant_exclusions(domain, system, params, splitting, long_molecules_), Stage::with_halo,
            slow.nonbonded);
-  add_term(make_arm_watch(domain, system), Stage::with_halo);
-  add_term(make_free_energy(domain, system, params, splitting), Stage::with_halo);
-  add_term(make_pull(domain, system, params, state), Stage::on_first_rank, slow.pull);
-  add_term(make_dispersion_correction(domain, system, params), Stage::on_first_rank);
-  add_term(make_formulas(domain, system, params), Stage::first);
-  for (auto& term : make_external_terms(domain, system, params)) add_term(std::move(term), Stage::first);
+  add_term("", make_arm_watch(domain, system), Stage::with_halo);
+  add_term("free-energy", make_free_energy(domain, system, params, splitting), Stage::with_halo);
+  for (const ModuleKind* kind : module_kinds()) {
+    if (std::ranges::none_of(params.modules, [&](const auto& module) { return module->name() == kind->name; }))
+      continue;
+    add_term(kind->name, kind->make(domain, system, params), Stage::on_first_rank,
+             std::ranges::find(slow.modules, kind->name) != slow.modules.end());
+  }
+  add_term("dispersion-correction", make_dispersion_correction(domain, system, params), Stage::on_first_rank);
+  add_term("formulas", make_formulas(domain, system, params), Stage::first);
+  for (auto& term : make_external_terms(domain, system, params))
+    add_term("walls-and-fields", std::move(term), Stage::first);
+  if (!host_forces.empty()) {
+    host_ = std::make_unique<HostForces>(domain, host_forces);
+    // The host works while the device computes all others.
+    add_term("host", host_->make_term(), Stage::last);
+  }
+  start(state);
 }
 
 ForceField::~ForceField() = default;
@@ -83,9 +101,13 @@ std::span<const ForceSums> ForceField::sums_at(Step step) const {
   return std::span(sums_).first(step.slow_forces ? sums_.size() : 1);
 }
 
-void ForceField::add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow) {
-  if (!term || (stage == Stage::on_first_rank && !domain_->peers.is_first())) return;
-  terms_.push_back({std::move(term), halo_ ? stage : Stage::first, is_slow && sums_.size() > 1});
+void ForceField::add_term(std::string_view name, std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow) {
+  if (!term) return;
+  const auto index = std::ranges::find(module_names_, name) - module_names_.begin();
+  if (!name.empty() && index == std::ssize(module_names_)) module_names_.emplace_back(name);
+  if (stage == Stage::on_first_rank && !domain_->peers.is_first()) return;
+  terms_.push_back(
+      {std::move(term), halo_ ? stage : Stage::first, is_slow && sums_.size() > 1, name.empty() ? 0 : 1U << index});
 }
 
 void ForceField::widen(int molecule_type) {
@@ -96,6 +118,8 @@ void ForceField::widen(int molecule_type) {
 void ForceField::take_share(Share& share) {
   if (sites_) sites_->take_share(share);
   for (const Term& term : terms_) term.term->take_share(share);
+  if (!domain_->peers.is_first()) return;
+  for (const AtomId atom : domain_->registry.needed_atoms()) share.need(atom);
 }
 
 void ForceField::search_share() {
@@ -117,7 +141,7 @@ void ForceField::search_share() {
 
 void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {
   for (const Term& term : terms_) {
-    if (term.stage != stage || (term.is_slow && !step.slow_forces)) continue;
+    if (term.stage != stage || (term.is_slow && !step.slow_forces) || (term.bit & step.omitted) != 0) continue;
     term.term->add_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
   }
 }
@@ -150,16 +174,17 @@ void ForceField::add_shared_tasks(Plan& plan, Step step) const {
   for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
 }
 
-void ForceField::add_tasks(Plan& plan, Step step, HostForces* host) const {
+void ForceField::add_tasks(Plan& plan, Step step) const {
   if (sites_) sites_->add_placement(plan, step);
-  if (host != nullptr) host->add_query(plan, step);
+  for (const Term& term : terms_) {
+    if ((term.bit & step.omitted) == 0) term.term->add_first_tasks(plan, step);
+  }
   if (halo_) {
     add_shared_tasks(plan, step);
   } else {
     pair_list_.add_tasks(plan, step);
     add_stage(plan, step, Stage::first);
   }
-  if (host != nullptr) host->add_answer(plan, step, sums_.front().target());
   for (const ForceSums& sums : sums_at(step)) {
     if (sites_) sites_->add_spreading(plan, step, sums.target());
     sums.collect(plan);
@@ -170,16 +195,15 @@ void ForceField::add_site_velocities_to_frame(Plan& plan) const {
   if (sites_) sites_->add_frame_velocities(plan);
 }
 
-void ForceField::sample(Record record, Frame& frame) const {
-  for (const Term& term : terms_) term.term->sample(record, frame);
+void ForceField::start(const State& state) {
+  domain_->registry.load(state);
+  for (const Term& term : terms_) term.term->start(state);
 }
 
-void ForceField::save(State& state) const {
-  for (const Term& term : terms_) term.term->save(state);
-}
-
-void ForceField::follow_atoms(const State& state) const {
-  for (const Term& term : terms_) term.term->follow_atoms(state);
+bool ForceField::follow_parameters(const RunParams& params) {
+  bool voids_plans = false;
+  for (const Term& term : terms_) voids_plans = term.term->follow_parameters(params) || voids_plans;
+  return voids_plans;
 }
 
 void ForceField::clear() const {
@@ -188,10 +212,14 @@ void ForceField::clear() const {
   }
 }
 
+void ForceField::place_sites(Plan& plan) const {
+  if (sites_) sites_->add_placement(plan, {});
+}
+
 void ForceField::place_sites() const {
   if (!sites_) return;
   Plan plan;
-  sites_->add_placement(plan, {});
+  place_sites(plan);
   domain_->device().run(std::move(plan));
 }
 

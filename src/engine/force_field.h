@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "decomposition/halo.h"
@@ -14,6 +16,7 @@
 
 namespace octomd {
 
+class HostForce;
 class HostForces;
 class VirtualSites;
 
@@ -24,10 +27,15 @@ class ForceField {
   /// to slow_forces() instead of the domain's. The grids are laid out for the box and density of `origin`, if there is
   /// one.
   ForceField(Domain& domain, const System& system, const RunParams& params, const State& state, const Tuning& tuning,
-             bool multiple_time_steps, const State* origin = nullptr);
+             const std::vector<HostForce*>& host_forces, bool multiple_time_steps, const State* origin = nullptr);
   ~ForceField();
 
-  void add_tasks(Plan& plan, Step step, HostForces* host = nullptr) const;
+  void add_tasks(Plan& plan, Step step) const;
+
+  /// The parts that Step::omitted can leave out.
+  const std::vector<std::string>& module_names() const { return module_names_; }
+  /// Null if there are none.
+  HostForces* host_forces() const { return host_.get(); }
 
   /// With several ranks, these two make a search: one comes before the domain gets its new atoms, and one after.
   /// Earlier plans are then void.
@@ -41,7 +49,8 @@ class ForceField {
   /// Zeroes the forces and waits. Steps that ran on after trouble may have left anything in the fillers' slots.
   void clear() const;
 
-  /// Places the virtual sites and waits, so that the positions can be read.
+  /// Places the virtual sites, so that the positions can be read. The second runs that, and waits.
+  void place_sites(Plan& plan) const;
   void place_sites() const;
 
   /// The entries of an energy file up to "Potential", which is the last.
@@ -50,9 +59,8 @@ class ForceField {
   std::vector<Observable> extra_energies(Record record) const;
 
   /// As in ForceTerm, for every term.
-  void sample(Record record, Frame& frame) const;
-  void save(State& state) const;
-  void follow_atoms(const State& state) const;
+  void start(const State& state);
+  bool follow_parameters(const RunParams& params);
 
   /// The cure for trouble_exclusion_stretched, as in LongMolecules. Earlier plans are then void.
   void widen(int molecule_type);
@@ -78,9 +86,11 @@ class ForceField {
     std::unique_ptr<ForceTerm> term;
     Stage stage;
     bool is_slow = false;
+    std::uint32_t bit = 0;  ///< Its module's, in Step::omitted.
   };
 
-  void add_term(std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow = false);
+  /// A term without a name has no force, and is never left out.
+  void add_term(std::string_view name, std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow = false);
   void add_stage(Plan& plan, Step step, Stage stage) const;
   void add_shared_tasks(Plan& plan, Step step) const;
   std::span<const ForceSums> sums_at(Step step) const;
@@ -94,7 +104,9 @@ class ForceField {
   std::vector<ForceSums> sums_;  ///< For the domain's forces, and then for any slow ones.
   std::unique_ptr<Halo> halo_;   ///< Null for a rank that is alone.
   std::unique_ptr<VirtualSites> sites_;
+  std::unique_ptr<HostForces> host_;
   std::vector<Term> terms_;
+  std::vector<std::string> module_names_;
 };
 
 }  // namespace octomd

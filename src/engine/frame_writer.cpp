@@ -39,6 +39,12 @@ void FrameWriter::flush() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
+void FrameWriter::set_reporters(std::vector<Reporter*> reporters) {
+  flush();
+  const std::scoped_lock lock(mutex_);
+  reporters_ = std::move(reporters);
+}
+
 void FrameWriter::work() {
   std::unique_lock lock(mutex_);
   while (!failure_) {

@@ -27,6 +27,9 @@ class FrameWriter {
   /// Returns when every frame has been reported.
   void flush();
 
+  /// Flushes first.
+  void set_reporters(std::vector<Reporter*> reporters);
+
  private:
   void work();
 

@@ -36,7 +36,7 @@ TEST_P(EveryDevice, AtomsFromBeyondAFixedListBounce) {
   Simulation simulation(device(), input.system, input.params, input.state, {}, {});
   simulation.run_until(200);
   EXPECT_NEAR(simulation.state().velocities[0].x, -13, 1.5);
-  EXPECT_THAT(simulation.describe_sharing(), Contains(HasSubstr("Changes of the pair lists")));
+  EXPECT_THAT(simulation.describe_run(), Contains(HasSubstr("Changes of the pair lists")));
 }
 
 TEST_P(EveryDevice, ListsLastLongerAgainOnceTheAtomsHaveSlowedDown) {

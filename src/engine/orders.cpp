@@ -1,5 +1,7 @@
 #include "engine/orders.h"
 
+#include <utility>
+
 #include "engine/simulation.h"
 
 namespace octomd {
@@ -26,11 +28,14 @@ void obey(Order order, Simulation& simulation) {
     case Order::Call::state:
       simulation.state();
       break;
-    case Order::Call::replace_atoms:
-      simulation.replace_atoms({});
+    case Order::Call::evaluate:
+      simulation.evaluate({});
       break;
-    case Order::Call::describe_sharing:
-      simulation.describe_sharing();
+    case Order::Call::set_state:
+      simulation.set_state({});
+      break;
+    case Order::Call::describe_run:
+      simulation.describe_run();
       break;
     case Order::Call::end:
       break;
@@ -41,10 +46,25 @@ void obey(Order order, Simulation& simulation) {
 
 void agree_on(State& state, Communicator& ranks) {
   // The bindings stop compiling when a field is added.
-  auto& [step, box, positions, velocities, coupling, is_restart, pull_centres, replay] = state;
+  auto& [step, box, positions, velocities, coupling, is_restart, modules, replay] = state;
   auto& [integral, xi, xi_velocity, work, box_velocity, box_shape, pressure, kinetic, slope, full_step] = coupling;
   broadcast_plain(ranks, step, box, is_restart, work, box_velocity, box_shape, pressure, slope, full_step);
-  broadcast_vectors(ranks, positions, velocities, pull_centres, integral, xi, xi_velocity, kinetic);
+  broadcast_vectors(ranks, positions, velocities, integral, xi, xi_velocity, kinetic);
+  std::size_t count = modules.size();
+  broadcast_plain(ranks, count);
+  const auto given = std::exchange(modules, {});
+  auto next = given.begin();
+  for (; count > 0; --count) {
+    std::vector<char> name;
+    ModuleState entry;
+    if (ranks.rank() == 0) {
+      name.assign(next->first.begin(), next->first.end());
+      entry = next++->second;
+    }
+    broadcast_vectors(ranks, name, entry.values);
+    broadcast_plain(ranks, entry.owner);
+    modules[{name.begin(), name.end()}] = std::move(entry);
+  }
 }
 
 void give(Order order, const Peers& peers) {

@@ -11,14 +11,7 @@ class Simulation;
 
 /// A call that the first rank has made on its Simulation, and that the other ranks must make on theirs.
 struct Order {
-  enum class Call : std::uint8_t {
-    run_until,
-    report_last_step,
-    state,
-    replace_atoms,
-    describe_sharing,
-    end
-  };
+  enum class Call : std::uint8_t { run_until, report_last_step, state, set_state, evaluate, describe_run, end };
 
   Call call = Call::end;
   std::int64_t step = 0;

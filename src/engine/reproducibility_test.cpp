@@ -128,7 +128,7 @@ std::vector<double> frames_of(Device& device, const TprFile& input, EngineOption
   options.origin = std::make_shared<const State>(state);
   for (const int stop : stops) {
     Simulation simulation(device, input.system, input.params, state, options, {&recorder});
-    EXPECT_FALSE(simulation.has_seam());
+    EXPECT_FALSE(simulation.has_lost_bits());
     simulation.run_until(stop);
     state = simulation.state();
   }

@@ -17,8 +17,7 @@ FrameFields Schedule::needs(StepPlace place) const {
   return fields;
 }
 
-void Schedule::append(Batch& batch, StepPlace place, const ListSettings& list) {
-  const FrameFields fields = needs(place);
+void Schedule::append(Batch& batch, StepPlace place, FrameFields fields, const ListSettings& list) {
   StepKind kind;
   kind.search = searches_at(place.step, list);
   if (kind.search) last_search_ = place.step;
@@ -35,32 +34,34 @@ void Schedule::append(Batch& batch, StepPlace place, const ListSettings& list) {
   if (fields.any()) batch.reports.push_back({place, fields});
 }
 
-int Schedule::anchor_period(const ListSettings& list) {
+int Schedule::batch_period(const ListSettings& list) {
   // Starting a batch costs about as much as a step. Its length is a round number, so that batches repeat.
   constexpr int usual_length = 100;
   return usual_length % list.search_interval == 0 ? usual_length : list.search_interval;
 }
 
 Batch Schedule::empty_batch(std::int64_t first, const ListSettings& list) const {
-  return {.first_step = first, .is_anchor = restarts_at(first) || is_due(first, anchor_period(list))};
+  return {.first_step = first, .is_replay_point = restarts_at(first) || is_due(first, batch_period(list))};
 }
 
 Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
-  const int period = starts_batches_at_searches_ ? list.search_interval : anchor_period(list);
+  const int period = starts_batches_at_searches_ ? list.search_interval : batch_period(list);
   Batch batch = empty_batch(first, list);
   bool has_frame = false;
   for (std::int64_t step = first; step < end && step - first < longest_batch; ++step) {
     const StepPlace place{step, step == first_step_, false};
     if (step > first && (is_due(step, period) || (has_frame && needs(place).has_atoms()))) break;
-    append(batch, place, list);
+    append(batch, place, needs(place), list);
     has_frame = has_frame || batch.kinds.back().frame;
   }
   return batch;
 }
 
-Batch Schedule::last_batch(std::int64_t step, const ListSettings& list) {
-  Batch batch = empty_batch(step, list);
-  append(batch, {step, step == first_step_, true}, list);
+Batch Schedule::trial(StepPlace place, FrameFields fields, std::uint32_t omitted, const ListSettings& list) {
+  Batch batch = empty_batch(place.step, list);
+  append(batch, place, fields, list);
+  batch.kinds.front().is_trial = true;
+  batch.kinds.front().omitted = omitted;
   return batch;
 }
 

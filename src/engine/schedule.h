@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "dynamics/integrator.h"
@@ -18,10 +19,11 @@ struct Batch {
   };
 
   std::int64_t first_step = 0;
-  bool is_anchor = false;  ///< It starts with a search, at a step where a batch starts however the run is cut up.
+  bool is_replay_point = false;  ///< It starts with a search, at a step where a batch starts however the run is cut up.
   std::vector<StepKind> kinds;
   std::vector<Report> reports;
 
+  bool is_trial() const { return kinds.front().is_trial; }
   std::int64_t end() const { return first_step + static_cast<std::int64_t>(kinds.size()); }
 };
 
@@ -31,7 +33,7 @@ class Schedule {
   static constexpr int longest_batch = 200;
 
   /// A batch starts, and searches, at each multiple of this.
-  static int anchor_period(const ListSettings& list);
+  static int batch_period(const ListSettings& list);
 
   Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
            std::int64_t first_step, bool starts_batches_at_searches = false);
@@ -39,8 +41,12 @@ class Schedule {
   /// The steps from `first` on, and before `end`. Batches must be asked for in order, or after restart_at.
   Batch next_batch(std::int64_t first, std::int64_t end, const ListSettings& list);
 
-  /// The run's last step, alone.
-  Batch last_batch(std::int64_t step, const ListSettings& list);
+  /// A step that is computed for these fields, and then undone. `omitted` is as in StepKind.
+  Batch trial(StepPlace place, FrameFields fields, std::uint32_t omitted, const ListSettings& list);
+
+  /// What the reporters want of a step.
+  FrameFields needs(StepPlace place) const;
+  void set_reporters(std::vector<Reporter*> reporters) { reporters_ = std::move(reporters); }
 
   /// Makes `step` search, since the list is void.
   void restart_at(std::int64_t step) { last_search_ = step; }
@@ -60,8 +66,7 @@ class Schedule {
 
  private:
   Batch empty_batch(std::int64_t first, const ListSettings& list) const;
-  FrameFields needs(StepPlace place) const;
-  void append(Batch& batch, StepPlace place, const ListSettings& list);
+  void append(Batch& batch, StepPlace place, FrameFields fields, const ListSettings& list);
 
   const RunParams* params_;
   const Integrator* integrator_;

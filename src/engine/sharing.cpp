@@ -21,10 +21,10 @@ Sharing::Sharing(Domain& domain, ForceField& forces, Integrator& integrator, con
       integrator_(&integrator),
       decomposition_(domain, forces.halo(), system, params, state, settings,
                      expected_drift(forces.pair_list().settings(), params)) {
-  deal_atoms();
+  repartition();
 }
 
-void Sharing::deal_atoms() {
+void Sharing::repartition() {
   Plan plan;
   integrator_->add_tasks_before_search(plan);
   domain_->device().run(std::move(plan));

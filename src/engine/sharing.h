@@ -14,7 +14,7 @@ class Sharing {
           const State& state, const DecompositionSettings& settings);
 
   /// Comes before each search. Earlier plans are then void.
-  void deal_atoms();
+  void repartition();
 
   /// For when a batch has been undone.
   void note_trouble(int trouble);

@@ -35,7 +35,7 @@ std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, T
     simulation.run_until(input.state.step + steps);
     last = simulation.state();
     simulation.report_last_step();
-    if (last_words != nullptr) *last_words = simulation.describe_sharing().back();
+    if (last_words != nullptr) *last_words = simulation.describe_run().back();
   };
   // Some mail then goes through shared memory, and some in messages.
   constexpr int ranks_per_node = 3;

@@ -54,6 +54,7 @@ class BlowUp : public Error {
 std::vector<std::string> unsupported_settings(const System& system, const RunParams& params);
 
 /// Molecular dynamics of one system on one device, or on those of several ranks. The arguments must outlive it.
+/// After its first use, no call compiles a kernel or builds a plan, unless the pair lists have to change.
 ///
 /// All ranks build it from the same input. The first then uses it and has the reporters; the others call follow_orders.
 /// Several ranks cannot have host forces, or reproducible devices.
@@ -72,17 +73,31 @@ class Simulation {
   /// If a host force ends the run or throws, so does this, with that step as the next.
   void run_until(std::int64_t end, const std::function<bool(std::int64_t step)>& pause = {});
 
-  /// Computes and reports step() as the run's last. Take state() before it: nothing but profile() may follow.
+  /// What step() will report, without taking it. The reporters do not see it. With `modules`, only those of
+  /// module_names() have forces and energies.
+  Frame evaluate(FrameFields fields, const std::optional<std::vector<std::string>>& modules = std::nullopt);
+  const std::vector<std::string>& module_names() const;
+
+  /// Reports step() as the last of a run, without taking it.
   void report_last_step();
 
   /// The state before step(), from which a restart continues.
   State state() const;
-
-  /// Goes on from step() with the atoms, box and coupling variables of another simulation of the same system.
+  /// Goes on from a state of the same system, at its step. The grids stay as they were laid out.
+  void set_state(const State& state);
+  /// The same with the atoms, box and coupling variables of another simulation. The step and what modules have learnt
+  /// stay.
   void replace_atoms(State state);
 
-  /// Whether the run is on a reproducible device, but continues a state that it could not join bit for bit.
-  bool has_seam() const;
+  /// For a rank that is alone, after its RunParams have changed. These may: the seed, the time at step 0, the output
+  /// intervals, the reference values and times of coupling, lambda, and what ModuleSettings::change takes.
+  void follow_parameters();
+
+  /// For them, step() is the first of a run.
+  void set_reporters(const std::vector<Reporter*>& reporters);
+
+  /// Whether the run is on a reproducible device, but continues a state that it could not reach bit for bit.
+  bool has_lost_bits() const { return has_lost_bits_; }
 
   /// A line for the user, if a constraint has turned past `lincs-warnangle` since the last call.
   std::optional<std::string> take_warning();
@@ -90,15 +105,16 @@ class Simulation {
   /// Lines for the log on what was chosen: list radii and lifetimes, the Ewald splitting and its grid.
   std::vector<std::string> describe() const;
 
-  /// Lines for the log on the traffic and the balance between ranks so far.
-  std::vector<std::string> describe_sharing() const;
+  /// Lines for the log on how the lists have changed so far, and on the traffic and the balance between ranks.
+  std::vector<std::string> describe_run() const;
 
-  /// Times each kernel over a few more steps, which are neither reported nor kept.
+  /// Times each kernel over a few more steps, which are not reported. Nothing else may follow.
   std::vector<KernelTime> profile();
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+  bool has_lost_bits_;
 };
 
 }  // namespace octomd

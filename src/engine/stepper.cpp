@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "base/error.h"
@@ -15,12 +16,13 @@ Stepper::Stepper(Device& device, const System& system, const RunParams& params, 
                  const std::vector<HostForce*>& host_forces)
     : params_(&params),
       domain_(device, system, params, decomposition.ranks),
-      forces_(domain_, system, params, state, tuning, true, &origin),
-      host_(host_forces.empty() ? nullptr : std::make_unique<HostForces>(domain_, host_forces, state.step)),
+      forces_(domain_, system, params, state, tuning, host_forces, true, &origin),
       watch_(domain_, forces_.pair_list(), core_radii(system, forces_.kinds(), pair_cutoff(params.nonbonded))),
+      transfer_(domain_, [this](Plan& plan) { forces_.place_sites(plan); }),
       integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
       output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
-              device.allocate<DeviceBox>(Schedule::longest_batch)} {
+              device.allocate<DeviceBox>(Schedule::longest_batch)},
+      plans_(device) {
   if (!peers().is_alone()) {
     sharing_ = std::make_unique<Sharing>(domain_, forces_, *integrator_, system, params, state, decomposition);
   }
@@ -28,7 +30,8 @@ Stepper::Stepper(Device& device, const System& system, const RunParams& params, 
   forces_.pair_list().fit();
   integrator_->start(state);
   // While the host looks at one batch, the device has the next, unless the host has a part in the steps.
-  for (int k = 0; k < (host_ || sharing_ ? 1 : 2); ++k) idle_.push_back(std::make_unique<Flight>(domain_, output_));
+  for (int k = 0; k < (!host_forces.empty() || sharing_ ? 1 : 2); ++k)
+    idle_.push_back(std::make_unique<PendingBatch>(domain_, output_));
 }
 
 Stepper::~Stepper() {
@@ -47,7 +50,7 @@ Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) {
     const Step step{kind, offset, offset + 1 == std::ssize(kinds)};
     ++offset;
     if (step.search) integrator_->add_tasks_before_search(plan);
-    forces_.add_tasks(plan, step, host_.get());
+    forces_.add_tasks(plan, step);
     watch_.add_tasks(plan, step);
     if (step.energy || step.frame) domain_.copy_box(plan, output_.boxes, row);
     if (step.frame) {
@@ -60,113 +63,120 @@ Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) {
     if (step.virial) domain_.ledger.close(plan, output_.records, row);
     if (BatchOutput::has_row(step)) ++row;
   }
-  domain_.end_batch(plan, offset);
+  domain_.end_batch(plan, kinds.front().is_trial ? 0 : offset);
   return plan;
 }
 
-void Stepper::forget_plans() {
-  domain_.device().finish();
-  executables_.clear();
-}
-
-void Stepper::deal_atoms() {
-  forget_plans();
+void Stepper::repartition() {
+  plans_.clear();
+  transfer_.forget_plans();
   const int slots = domain_.slot_count();
-  sharing_->deal_atoms();
-  // A flight backs up the buffers that it was made for.
-  if (domain_.slot_count() != slots) idle_.back() = std::make_unique<Flight>(domain_, output_);
+  sharing_->repartition();
+  // A batch backs up the buffers that it was made for.
+  if (domain_.slot_count() != slots) idle_.back() = std::make_unique<PendingBatch>(domain_, output_);
 }
 
 std::int64_t Stepper::launch(Batch batch) {
   if (sharing_) {
     peers().agree(batch.kinds);
     peers().agree(batch.reports);
-    if (batch.kinds.front().search) deal_atoms();
+    if (batch.kinds.front().search) repartition();
     sharing_->decomposition().start_steps();
   }
-  // Output intervals that share no factor make each batch one of a kind.
-  constexpr std::size_t most_executables = 24;
-  if (executables_.size() >= most_executables && !executables_.contains(batch.kinds)) forget_plans();
-  std::unique_ptr<Executable>& executable = executables_[batch.kinds];
-  if (!executable) executable = domain_.device().prepare(plan_batch(batch.kinds));
-  idle_.back()->launch(std::move(batch), *executable);
-  flying_.push_back(std::move(idle_.back()));
+  Executable& executable = plans_.get(batch.kinds, [&] { return plan_batch(batch.kinds); });
+  idle_.back()->launch(std::move(batch), executable);
+  pending_.push_back(std::move(idle_.back()));
   idle_.pop_back();
-  return flying_.back()->batch().end();
+  return pending_.back()->batch().end();
 }
 
-Stepper::Landing Stepper::land() {
-  idle_.push_back(std::move(flying_.front()));
-  flying_.pop_front();
-  Flight& flight = *idle_.back();
-  const Batch& batch = flight.batch();
+Stepper::Outcome Stepper::wait() {
+  idle_.push_back(std::move(pending_.front()));
+  pending_.pop_front();
+  PendingBatch& pending = *idle_.back();
+  const Batch& batch = pending.batch();
   if (sharing_) {
     domain_.device().finish();
     sharing_->decomposition().end_steps(std::ssize(batch.kinds));
   }
-  Status status = flight.land();
+  Status status = pending.wait();
   for (const Batch::Report& report : batch.reports) {
     if (status.trouble != trouble_none || !report.fields.energies) continue;
-    if (std::ranges::all_of(flight.record(report), [](double sum) { return std::isfinite(sum); })) continue;
+    if (std::ranges::all_of(pending.record(report), [](double sum) { return std::isfinite(sum); })) continue;
     status = {trouble_not_finite, static_cast<int>(report.place.step - batch.first_step), -1};
   }
-  return {flight, status};
+  return {pending, status};
 }
 
-Frame Stepper::frame(const Flight& flight, const Batch::Report& report) const {
-  Frame frame = flight.frame(report);
+Frame Stepper::frame(const PendingBatch& pending, const Batch::Report& report) const {
+  Frame frame = pending.frame(report);
   if (sharing_) sharing_->collect(frame);
   frame.time = params_->time_at(report.place.step);
   if (!report.fields.energies) return frame;
-  const Record record = flight.record(report);
+  const Record record = pending.record(report);
   frame.energies = forces_.potential_energies(record);
   integrator_->observe(record, frame.energies.back().value, frame.energies);
   for (Observable& extra : forces_.extra_energies(record)) frame.energies.push_back(std::move(extra));
-  forces_.sample(record, frame);
+  domain_.registry.sample(record, frame);
   return frame;
 }
 
-void Stepper::go_back(const Snapshot& snapshot, std::int64_t step) {
-  forget_plans();
+void Stepper::roll_back(const Snapshot& snapshot, std::int64_t step) {
   snapshot.restore();
-  for (; !flying_.empty(); flying_.pop_front()) idle_.push_back(std::move(flying_.front()));
   domain_.set_step(step);
+  for (; !pending_.empty(); pending_.pop_front()) idle_.push_back(std::move(pending_.front()));
   forces_.clear();
 }
 
 void Stepper::drop_batches(std::int64_t step) {
-  if (flying_.empty()) {
-    forget_plans();
-  } else {
-    go_back(flying_.front()->backup(), step);
-  }
+  if (pending_.empty()) return;
+  roll_back(pending_.front()->backup(), step);
+  domain_.device().write(domain_.status, {Status{}});
 }
 
 void Stepper::make_room(int trouble) {
-  forces_.pair_list().grow();
+  // The plans hold the old lists, and the device may have no room for both.
+  if (is_lack_of_room(trouble)) plans_.clear();
+  if (forces_.pair_list().grow()) plans_.clear();
   if (sharing_) sharing_->note_trouble(trouble);
 }
 
-State Stepper::read_state(std::int64_t step) const {
-  forces_.place_sites();
-  State state{step, domain_.read_box(), domain_.read_positions(), domain_.read_velocities(), integrator_->coupling(),
-              true};
-  forces_.save(state);
+void Stepper::set_list(const ListSettings& list) {
+  plans_.clear();
+  forces_.pair_list().set_settings(list);
+}
+
+void Stepper::widen(int molecule_type) {
+  plans_.clear();
+  forces_.widen(molecule_type);
+}
+
+void Stepper::set_state(const State& state) {
+  domain_.set_box(state.box);
+  if (sharing_) {
+    domain_.set_velocities(state.velocities);
+    sharing_->decomposition().load(state);
+    repartition();
+  } else {
+    transfer_.write(state);
+  }
+  forces_.start(state);
+  integrator_->start(state);
+}
+
+State Stepper::read_state(std::int64_t step) {
+  State state{.step = step, .is_restart = true};
+  transfer_.read(state);
+  state.coupling = integrator_->coupling();
+  domain_.registry.save(state);
   if (sharing_) sharing_->collect(state);
   return state;
 }
 
-void Stepper::replace_atoms(const State& state) {
-  domain_.set_box(state.box);
-  domain_.set_velocities(state.velocities);
-  if (sharing_) {
-    sharing_->decomposition().load(state);
-    deal_atoms();
-  } else {
-    domain_.set_positions(state.positions);
-  }
-  forces_.follow_atoms(state);
-  integrator_->start(state);
+void Stepper::follow_parameters() {
+  domain_.set_parameters(*params_);
+  if (forces_.follow_parameters(*params_)) plans_.clear();
+  integrator_->follow_parameters();
 }
 
 std::vector<KernelTime> Stepper::profile(const Batch& batch) {

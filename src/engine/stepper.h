@@ -2,15 +2,14 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <memory>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "engine/flight.h"
+#include "domain/atom_transfer.h"
 #include "engine/force_field.h"
 #include "engine/kernel_time.h"
+#include "engine/pending_batch.h"
+#include "engine/plan_cache.h"
 #include "engine/sharing.h"
 #include "forces/host/host_forces.h"
 #include "pairs/list_watch.h"
@@ -30,9 +29,8 @@ class Stepper {
 
   Domain& domain() { return domain_; }
   const Peers& peers() const { return domain_.peers; }
+  const ForceField& forces() const { return forces_; }
   const Integrator& integrator() const { return *integrator_; }
-  /// Null if there are none.
-  HostForces* host_forces() const { return host_.get(); }
   /// Null for a rank that is alone.
   const Decomposition* decomposition() const { return sharing_ ? &sharing_->decomposition() : nullptr; }
 
@@ -40,52 +38,51 @@ class Stepper {
   /// The first rank's batch counts, since only it knows what the reporters need. Returns the step after it.
   std::int64_t launch(Batch batch);
 
-  /// Waits for the oldest batch. Its flight is valid until the next launch.
-  struct Landing {
-    Flight& flight;
+  /// Waits for the oldest batch, which stays valid until the next launch.
+  struct Outcome {
+    PendingBatch& pending;
     Status status;
   };
-  Landing land();
+  Outcome wait();
   /// The first rank's has all atoms.
-  Frame frame(const Flight& flight, const Batch::Report& report) const;
+  Frame frame(const PendingBatch& pending, const Batch::Report& report) const;
 
-  /// Drops the batches in flight, and goes back to a snapshot from before `step`. A search must follow.
-  void go_back(const Snapshot& snapshot, std::int64_t step);
-  /// The same, to the start of the oldest batch in flight if there is one.
+  /// Drops the pending batches, and goes back to a snapshot from before `step`. A search must follow.
+  void roll_back(const Snapshot& snapshot, std::int64_t step);
+  /// The same, to the start of the oldest pending batch if there is one.
   void drop_batches(std::int64_t step);
-  /// Changes through these must follow one of those.
-  void set_list(const ListSettings& list) { forces_.pair_list().set_settings(list); }
-  ForceField& forces() { return forces_; }
-  const ForceField& forces() const { return forces_; }
+
+  // These are for when no batch is pending. A search must follow the first four.
+
   /// Grows whatever the undone batch has found too small.
   void make_room(int trouble);
-
-  // These are for when no batch is in flight.
+  void set_list(const ListSettings& list);
+  /// As in LongMolecules.
+  void widen(int molecule_type);
+  void set_state(const State& state);
 
   /// The first rank's has all atoms.
-  State read_state(std::int64_t step) const;
-  /// A search must follow.
-  void replace_atoms(const State& state);
+  State read_state(std::int64_t step);
+  void follow_parameters();
   Snapshot& spare_snapshot() const { return idle_.back()->backup(); }
   /// It leaves the atoms in no useful state.
   std::vector<KernelTime> profile(const Batch& batch);
 
  private:
   Plan plan_batch(const std::vector<StepKind>& kinds);
-  void forget_plans();
-  void deal_atoms();
+  void repartition();
 
   const RunParams* params_;
   Domain domain_;
   ForceField forces_;
-  std::unique_ptr<HostForces> host_;
   ListWatch watch_;
+  AtomTransfer transfer_;
   std::unique_ptr<Integrator> integrator_;
   std::unique_ptr<Sharing> sharing_;
   BatchOutput output_;
-  std::map<std::vector<StepKind>, std::unique_ptr<Executable>> executables_;
-  std::vector<std::unique_ptr<Flight>> idle_;
-  std::deque<std::unique_ptr<Flight>> flying_;
+  PlanCache plans_;
+  std::vector<std::unique_ptr<PendingBatch>> idle_;
+  std::deque<std::unique_ptr<PendingBatch>> pending_;
 };
 
 }  // namespace octomd

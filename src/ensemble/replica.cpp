@@ -1,6 +1,7 @@
 #include "ensemble/replica.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <memory>
@@ -16,7 +17,7 @@ namespace {
 template <typename AnyState, typename Visit>
 void visit_moving_parts(AnyState& state, Visit visit) {
   auto& coupling = state.coupling;
-  [&](auto&... parts) { (visit(parts), ...); }(state.box, state.positions, state.velocities, state.pull_centres,
+  [&](auto&... parts) { (visit(parts), ...); }(state.box, state.positions, state.velocities,
                                                coupling.thermostat_integral, coupling.nose_hoover_xi,
                                                coupling.nose_hoover_velocity, coupling.barostat_integral,
                                                coupling.box_velocity, coupling.box_shape, coupling.previous_pressure);
@@ -37,6 +38,13 @@ std::string pack(const State& state) {
       put(&part, sizeof part);
     }
   });
+  for (const auto& [name, entry] : state.modules) {
+    if (entry.owner != ModuleState::Owner::atoms) continue;
+    const std::array sizes{name.size(), entry.values.size()};
+    put(sizes.data(), sizeof sizes);
+    put(name.data(), name.size());
+    put(entry.values.data(), std::span(entry.values).size_bytes());
+  }
   return bytes;
 }
 
@@ -55,6 +63,14 @@ State unpack(std::string_view bytes) {
       get(&part, sizeof part);
     }
   });
+  while (!bytes.empty()) {
+    std::array<std::size_t, 2> sizes{};
+    get(sizes.data(), sizeof sizes);
+    std::string name(sizes[0], '\0');
+    get(name.data(), name.size());
+    ModuleState& entry = state.modules[name] = {std::vector<double>(sizes[1]), ModuleState::Owner::atoms};
+    get(entry.values.data(), std::span(entry.values).size_bytes());
+  }
   return state;
 }
 

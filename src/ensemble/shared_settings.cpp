@@ -1,49 +1,13 @@
 #include "ensemble/shared_settings.h"
 
 #include <cmath>
-#include <functional>
-#include <ranges>
 #include <span>
 
+#include "base/fingerprint.h"
 #include "base/text.h"
 
 namespace octomd {
 namespace {
-
-/// Takes numbers, enumerators, vectors and ranges of these.
-class Fingerprint {
- public:
-  template <typename... Values>
-  explicit Fingerprint(const Values&... values) {
-    add(values...);
-  }
-
-  template <typename... Values>
-  void add(const Values&... values) {
-    (add_one(values), ...);
-  }
-
-  std::size_t hash() const { return hash_; }
-
- private:
-  template <typename T>
-  void add_one(const Vector3<T>& vector) {
-    add(vector.x, vector.y, vector.z);
-  }
-
-  template <typename T>
-  void add_one(const T& value) {
-    if constexpr (std::ranges::range<T>) {
-      add(value.size());
-      for (const auto& element : value) add(element);
-    } else {
-      constexpr std::size_t odd_multiplier = 0x9e3779b97f4a7c15;
-      hash_ = ((hash_ ^ (hash_ >> 32)) * odd_multiplier) + std::hash<double>()(static_cast<double>(value)) + 1;
-    }
-  }
-
-  std::size_t hash_ = 0;
-};
 
 struct SettingList {
   void add(const char* name, const Fingerprint& values, bool is_in_force = true) {
@@ -92,13 +56,13 @@ void add_motion(SettingList& list, const System& system, const RunParams& params
     const InteractionParams& values = system.interaction_params[interaction.params];
     if (fixes_geometry(interaction)) geometry.add(interaction.kind, interaction.atoms, values.a, values.b);
   });
-  for (const PullGroup& group : params.pull.groups) followed.add(group.atoms, group.weights);
+  for (const auto& module : params.modules) module->add_followed_atoms_to(followed);
   list.add("the atoms' masses", masses);
   list.add("the constraints or virtual sites", geometry);
   list.add("pbc", Fingerprint(params.periodic_z, params.open_corner.has_value()));
   list.add("the accelerations", Fingerprint(params.accelerations, system.groups(GroupKind::acceleration).of_atom));
   list.add("the frozen atoms", Fingerprint(params.frozen_axes, system.groups(GroupKind::freeze).of_atom));
-  list.add("the pull groups, whose centres go from step to step", followed, params.pull.follows_previous_centre);
+  list.add("the groups that a bias follows from step to step", followed);
 }
 
 void add_atoms(SettingList& list, const System& system) {
@@ -177,15 +141,14 @@ void add_applied_forces(SettingList& list, const RunParams& params) {
   }
   list.add("the electric field", fields);
 
-  Fingerprint pull(params.pull.cylinder_radius, params.pull.follows_previous_centre);
-  for (const PullGroup& group : params.pull.groups) pull.add(group.atoms, group.weights, group.reference_atom);
-  for (const PullCoordinate& c : params.pull.coordinates) {
-    pull.add(c.potential, c.geometry, c.groups, c.axes, c.origin, c.direction, c.initial, c.rate, c.k_a, c.k_b);
-    changes_in_time = changes_in_time || c.rate != 0;
+  Fingerprint modules;
+  for (const auto& module : params.modules) {
+    module->add_potential_to(modules);
+    changes_in_time = changes_in_time || module->changes_in_time();
   }
-  list.add("the pull potentials", pull, !params.pull.coordinates.empty());
-  list.add("dt or tinit, on which a field or a pull potential depends",
-           Fingerprint(params.time_step, params.start_time), changes_in_time);
+  list.add("the biases of the input", modules);
+  list.add("dt or tinit, on which a field or a bias depends", Fingerprint(params.time_step, params.start_time),
+           changes_in_time);
 }
 
 void add_free_energy(SettingList& list, const std::optional<FreeEnergyParams>& given) {

@@ -6,13 +6,15 @@
 #include "domain/ledger.h"
 #include "domain/step.h"
 #include "model/frame.h"
+#include "model/run_params.h"
 #include "model/state.h"
 
 namespace octomd {
 
 struct Share;
 
-/// One contribution to the potential energy. It must not outlive the Domain it was built for.
+/// One contribution to the potential energy. Its constructor declares its state, parameters and outputs to the Domain's
+/// Registry. It must not outlive that Domain.
 class ForceTerm {
  public:
   virtual ~ForceTerm() = default;
@@ -21,24 +23,24 @@ class ForceTerm {
   /// the ledger if the step asks for them.
   virtual void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const = 0;
 
-  /// With several ranks: takes on its work for the atoms that this rank now owns, and asks for the others that it
-  /// needs. Earlier plans are then void.
-  virtual void take_share(Share& /*share*/) {}
+  /// Adds those that should come before the search and before any term's other tasks.
+  virtual void add_first_tasks(Plan& /*plan*/, Step /*step*/) const {}
+
+  /// The run goes on from this state, whose entries the Registry has loaded. It may wait for the device.
+  virtual void start(const State& /*state*/) {}
+
+  /// Settings have changed, and the Registry's parameters with them. Returns whether earlier plans are void.
+  virtual bool follow_parameters(const RunParams& /*params*/) { return false; }
 
   /// Takes up a change of LongMolecules, and of Domain::images. Earlier plans are then void.
   virtual void follow_long_molecules() {}
 
-  /// Appends what it has for the energy file besides its EnergyTerms.
+  /// With several ranks: takes on its work for the atoms that this rank now owns, and asks for the others that it
+  /// needs. Earlier plans are then void.
+  virtual void take_share(Share& /*share*/) {}
+
+  /// Appends what it has for the energy file besides its parts of the potential.
   virtual void observe(Record /*record*/, std::vector<Observable>& /*observables*/) const {}
-
-  /// Fills the fields of a frame with energies that are its own, such as Frame::pull.
-  virtual void sample(Record /*record*/, Frame& /*frame*/) const {}
-
-  /// Adds what it carries from step to step to a state for a restart. It waits for the device.
-  virtual void save(State& /*state*/) const {}
-
-  /// Takes back the part of that which belongs to the atoms, when these are replaced by another simulation's.
-  virtual void follow_atoms(const State& /*state*/) const {}
 };
 
 }  // namespace octomd

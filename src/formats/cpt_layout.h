@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
 #include <variant>
 
+#include "forces/pull/settings.h"
 #include "model/run_params.h"
+#include "model/state.h"
 
 // What the reader and the writer of .cpt files share. After its header, a file has three sections whose entries are
 // each present if their bit is set in the header, then the list of output files.
@@ -25,6 +28,19 @@ inline constexpr int version_of_2019 = 20;
 inline constexpr int first_with_module_tree = 21;
 inline constexpr int first_with_modular_tree = 22;
 inline constexpr int newest_version = 23;
+
+/// GROMACS has a place for this entry of State::modules. All others go into a record of octomd's own.
+inline std::size_t pull_centre_values(const RunParams& params) {
+  const auto* pull = params.modules.find<PullParams>();
+  return pull != nullptr && pull->follows_previous_centre ? 3 * pull->groups.size() : 0;
+}
+
+/// GROMACS too has NaN for a centre that is not known.
+inline std::vector<double> pull_centres_of(const State& state, const RunParams& params) {
+  const auto entry = state.modules.find(PullParams::centres_name);
+  return entry != state.modules.end() ? entry->second.values
+                                      : std::vector<double>(pull_centre_values(params), std::nan(""));
+}
 
 /// An array is stored as its size, one of these, and its elements.
 enum class ElementType : std::uint8_t { int32, float32, float64 };
@@ -106,7 +122,7 @@ inline EntrySet<Entry> entries_of(const RunParams& params) {
     entries.add({Entry::thermostat_integral});
   }
   if (params.free_energy) entries.add({Entry::lambdas, Entry::lambda_state});
-  if (params.pull.follows_previous_centre) entries.add({Entry::pull_centres});
+  if (pull_centre_values(params) > 0) entries.add({Entry::pull_centres});
   return entries;
 }
 

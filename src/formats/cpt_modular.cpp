@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "formats/cpt_layout.h"
 #include "model/perturbation.h"
 
 namespace octomd {
@@ -85,7 +86,7 @@ bool suits_modular_simulator(const TprFile& run, int release_year) {
   const ThermostatKind thermostat = params.thermostat.kind;
   if (release_year < 2020 || (release_year < 2021 && thermostat == ThermostatKind::berendsen)) return false;
   if (release_year < 2022 && (thermostat == ThermostatKind::nose_hoover || params.barostat.kind != BarostatKind::none ||
-                              !params.pull.coordinates.empty())) {
+                              params.modules.find<PullParams>() != nullptr)) {
     return false;
   }
   const auto& frozen = params.frozen_axes;
@@ -126,10 +127,10 @@ void write_modular_state(const State& state, const RunParams& params, XdrWriter&
                     .matrix("relative box vector", state.coupling.box_shape));
   }
   if (params.free_energy) write_lambdas(state, params, params.free_energy->initial_state, tree);
-  if (!params.pull.coordinates.empty()) {
-    std::vector<double> centres;
-    for (const Vec3& centre : state.pull_centres) centres.insert(centres.end(), {centre.x, centre.y, centre.z});
-    tree.object(pull_key, TreeWriter().int32("PullElement version", 0).doubles(pull_centres_key, centres));
+  if (params.modules.find<PullParams>() != nullptr) {
+    tree.object(
+        pull_key,
+        TreeWriter().int32("PullElement version", 0).doubles(pull_centres_key, cpt::pull_centres_of(state, params)));
   }
   tree.write_to(out);
 }
@@ -175,13 +176,16 @@ void read_modular_state(const ValueTree& tree, const TprFile& run, const XdrRead
     coupling.barostat_integral = values(key, "conserved energy contribution", 1).front();
     std::ranges::copy(vectors(key, "relative box vector", 3), coupling.box_shape.begin());
   }
-  if (!state.pull_centres.empty()) state.pull_centres = vectors(pull_key, pull_centres_key, state.pull_centres.size());
+  if (const std::size_t count = cpt::pull_centre_values(run.params); count > 0) {
+    const std::span<const double> centres = values(pull_key, pull_centres_key, count);
+    state.modules[PullParams::centres_name] = {{centres.begin(), centres.end()}, ModuleState::Owner::atoms};
+  }
 }
 
 }  // namespace cpt
 
 bool gromacs_saves_full_step(const TprFile& run, bool is_one_of_several) {
-  return std::holds_alternative<VelocityVerlet>(run.params.method) &&
+  return run.params.traits().has_half_kicks &&
          (is_one_of_several || !cpt::suits_modular_simulator(run, run.origin.release_year));
 }
 

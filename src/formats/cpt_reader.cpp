@@ -7,6 +7,7 @@
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
 #include "formats/cpt_modular.h"
+#include "formats/module_record.h"
 #include "formats/replay_record.h"
 
 namespace octomd {
@@ -50,12 +51,13 @@ class CheckpointReader {
     } else {
       read_own_step();
     }
+    read_module_record(in_, result_.state);
     result_.state.replay = read_replay_record(in_);
     return std::move(result_);
   }
 
  private:
-  bool is_verlet() const { return std::holds_alternative<VelocityVerlet>(params_.method); }
+  bool is_verlet() const { return params_.traits().has_half_kicks; }
   std::int64_t links() const { return std::int64_t{groups_} * params_.thermostat.chain_length; }
 
   /// GROMACS 2020 had both simulators, but one layout.
@@ -204,9 +206,8 @@ class CheckpointReader {
     if (params_.free_energy) check_lambda_state(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
     if (entries_.has(Entry::pull_centres)) {
-      start_reals(3 * std::ssize(params_.pull.groups));
-      state.pull_centres.resize(params_.pull.groups.size());
-      for (Vec3& centre : state.pull_centres) centre = in_.vec3();
+      state.modules[PullParams::centres_name] = {read_reals(static_cast<std::int64_t>(pull_centre_values(params_))),
+                                                 ModuleState::Owner::atoms};
     }
   }
 

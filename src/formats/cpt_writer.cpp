@@ -6,6 +6,7 @@
 #include "formats/cpt.h"
 #include "formats/cpt_layout.h"
 #include "formats/cpt_modular.h"
+#include "formats/module_record.h"
 #include "formats/replay_record.h"
 #include "formats/xdr_writer.h"
 #include "model/perturbation.h"
@@ -32,8 +33,7 @@ class CheckpointWriter {
         groups_(run.params.thermostat.groups.size()),
         entries_(entries_of(run.params)),
         has_full_step_(checkpoint.full_step || checkpoint.state.coupling.is_at_full_step),
-        is_modular_(std::holds_alternative<VelocityVerlet>(params_.method) && !has_full_step_ &&
-                    version_ >= first_with_modular_tree) {
+        is_modular_(params_.traits().has_half_kicks && !has_full_step_ && version_ >= first_with_modular_tree) {
     using enum KineticEntry;
     if (!checkpoint.state.coupling.half_step_kinetic.empty()) {
       kinetic_.add({group_count, half_step, lambda_derivative, full_step_scale, half_step_scale, velocity_scale});
@@ -147,11 +147,7 @@ class CheckpointWriter {
     }
     if (params_.free_energy) put_integer_array(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) put_doubles({coupling.barostat_integral}, 1);
-    if (entries_.has(Entry::pull_centres)) {
-      std::vector<double> values;
-      for (const Vec3& centre : state.pull_centres) values.insert(values.end(), {centre.x, centre.y, centre.z});
-      put_doubles(values, 3 * params_.pull.groups.size());
-    }
+    if (entries_.has(Entry::pull_centres)) put_doubles(pull_centres_of(state, params_), pull_centre_values(params_));
   }
 
   void put_kinetic_energy() {
@@ -221,7 +217,8 @@ class CheckpointWriter {
 
 std::string encode_checkpoint(const Checkpoint& checkpoint, const TprFile& run) {
   const auto& replay = checkpoint.state.replay;
-  return CheckpointWriter(checkpoint, run).encode() + (replay ? encode_replay_record(*replay) : "");
+  return CheckpointWriter(checkpoint, run).encode() + encode_module_record(checkpoint.state) +
+         (replay ? encode_replay_record(*replay) : "");
 }
 
 }  // namespace octomd

@@ -199,37 +199,6 @@ void check_forces(const System& system, const RunParams& params) {
   }
 }
 
-void check_pull(const System& system, const PullParams& pull) {
-  if (pull.coordinates.empty()) return;
-  std::vector<double> masses;
-  system.for_each_atom([&](const Atom& atom, AtomId) { masses.push_back(atom.a.mass); });
-  const auto is_atom = [&](int atom) { return is_index(atom, masses.size()); };
-  for (std::size_t index = 0; index < pull.groups.size(); ++index) {
-    const PullGroup& group = pull.groups[index];
-    require(std::ranges::all_of(group.atoms, is_atom) && (group.atoms.size() <= 1 || is_atom(group.reference_atom)),
-            "pull group {} has an atom that is not there", index);
-    require(group.weights.empty() || group.weights.size() == group.atoms.size(),
-            "the weights of pull group {} do not match its atoms", index);
-    double mass = 0;
-    for (int k = 0; k < std::ssize(group.atoms); ++k) mass += group.weight(k) * masses[group.atoms[k]];
-    require(group.atoms.size() <= 1 || mass != 0, "pull group {} has no mass", index);
-  }
-  for (const PullCoordinate& coordinate : pull.coordinates) {
-    using Geometry = PullCoordinate::Geometry;
-    const Geometry geometry = coordinate.geometry;
-    const std::vector<int>& groups = coordinate.groups;
-    const bool has_two_vectors = geometry == Geometry::angle || geometry == Geometry::direction_relative;
-    const std::size_t count = geometry == Geometry::dihedral ? 6 : has_two_vectors ? 4 : 2;
-    require(groups.size() == count &&
-                std::ranges::all_of(groups, [&](int group) { return is_index(group, pull.groups.size()); }),
-            "the groups of a pull coordinate do not match its geometry");
-    for (std::size_t member = 1; member < count; member += 2) {
-      require(!pull.groups[groups[member]].atoms.empty(), "an absolute reference must come first in pull-coord-groups");
-    }
-    if (geometry == Geometry::cylinder) require_positive("pull-cylinder-r", pull.cylinder_radius);
-  }
-}
-
 void check_free_energy(const FreeEnergyParams& params) {
   const auto state_count = static_cast<double>(params.lambdas[0].size());
   if (params.initial_state >= 0) require_within("init-lambda-state", params.initial_state, 0, state_count - 1);
@@ -318,7 +287,7 @@ void check_state(const System& system, const RunParams& params, const State& sta
 void check_input(const System& system, const RunParams& params, const State& state) {
   check_system(system);
   check_forces(system, params);
-  check_pull(system, params.pull);
+  for (const auto& module : params.modules) module->check(system);
   if (params.free_energy) check_free_energy(*params.free_energy);
   check_motion(system, params);
   check_state(system, params, state);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <variant>
 
 #include "model/run_params.h"
 
@@ -12,8 +11,7 @@ namespace octomd {
 inline std::optional<double> constant_temperature(const RunParams& params) {
   if (const auto stated = params.barostat.ensemble_temperature) return *stated > 0 ? stated : std::nullopt;
   const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
-  const bool has_bath =
-      params.thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params.method);
+  const bool has_bath = params.thermostat.kind != ThermostatKind::none || params.traits().is_stochastic;
   if (!has_bath || groups.empty()) return std::nullopt;
   for (const TemperatureGroup& group : groups) {
     if (!group.annealing.times.empty() || group.temperature != groups[0].temperature) return std::nullopt;

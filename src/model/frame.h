@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/box.h"
-#include "model/pull.h"
 
 namespace octomd {
 
@@ -45,7 +45,8 @@ struct Frame {
   double time = 0;
   Box box{};
   std::vector<Observable> energies;  ///< The same names in the same order throughout a run.
-  std::vector<PullSample> pull;      ///< For each pull coordinate. It comes with the energies.
+  /// What modules have given to the Registry by these names. It comes with the energies.
+  std::map<std::string, std::vector<double>> samples;
   std::vector<Vec3f> positions, velocities, forces;
 
   /// The value of the named entry of `energies`, or null.

@@ -242,44 +242,6 @@ void open_the_boundaries(RunParams& params, State& state) {
   if (cutoff == no_cutoff) params.pair_list = {.interval = 100, .radius = 2 * no_cutoff, .energy_tolerance = -1};
 }
 
-Vec3 pull_centre(const PullGroup& group, const Topology& topology, const State& state) {
-  const Vec3 anchor = widen(state.positions[group.reference_atom]);
-  Vec3 sum;
-  double total = 0;
-  for (int k = 0; const AtomId atom : group.atoms) {
-    const double weight = group.weight(k++) * topology.atoms()[atom].a.mass;
-    sum += nearest_image(state.box, widen(state.positions[atom]) - anchor) * weight;
-    total += weight;
-  }
-  return group.atoms.size() == 1 ? widen(state.positions[group.atoms[0]]) : anchor + sum / total;
-}
-
-void set_pull_groups(const Topology& topology, const Preparation& preparation, PullParams& pull) {
-  for (std::size_t index = 1; index < pull.groups.size(); ++index) {
-    PullGroup& group = pull.groups[index];
-    group.atoms = topology.group(preparation.pull_group_names[index], text("pull-group{}-name", index));
-    if (group.reference_atom < 0) group.reference_atom = group.atoms[(group.atoms.size() - 1) / 2];
-  }
-}
-
-void add_pull_starts(const Topology& topology, const Preparation& preparation, RunParams& params, const State& state) {
-  for (std::size_t index = 0; index < params.pull.coordinates.size(); ++index) {
-    if (!preparation.pull_starts[index]) continue;
-    PullCoordinate& coordinate = params.pull.coordinates[index];
-    const bool is_distance = coordinate.geometry == PullCoordinate::Geometry::distance;
-    require(is_distance || coordinate.geometry == PullCoordinate::Geometry::direction,
-            "pull-coord{}-start needs the geometry distance or direction", index + 1);
-    const auto centre = [&](int member) {
-      const PullGroup& group = params.pull.groups[coordinate.groups[member]];
-      return group.atoms.empty() ? coordinate.origin : pull_centre(group, topology, state);
-    };
-    Vec3 separation = nearest_image(state.box, centre(1) - centre(0));
-    for (int axis = 0; axis < 3; ++axis) separation[axis] *= coordinate.axes[axis] ? 1 : 0;
-    coordinate.initial += (is_distance ? length(separation) : dot(separation, coordinate.direction)) -
-                          coordinate.rate * params.time_at(params.first_step);
-  }
-}
-
 void check_vectors(const std::vector<Vec3f>& vectors, const char* what, int count) {
   require(std::ssize(vectors) == count, "there are {} particles, but {} have a {}", count, vectors.size(), what);
   for (int id = 0; const Vec3f& vector : vectors) {
@@ -298,7 +260,7 @@ System prepare(const Topology& topology, const Preparation& preparation, RunPara
   if (!preparation.has_box) open_the_boundaries(params, state);
   check_state(system, params, state);
   set_restraint_positions(topology, system, params, state.box);
-  set_pull_groups(topology, preparation, params.pull);
+  for (const auto& module : params.modules) module->find_atoms(topology);
   set_coupling_intervals(params);
   set_pme_grid(params, state.box, preparation.grid_spacing);
   state.step = params.first_step;
@@ -308,7 +270,7 @@ System prepare(const Topology& topology, const Preparation& preparation, RunPara
     params.thermostat.groups[group++].degrees_of_freedom = count;
   }
   balance_accelerations(system, params);
-  add_pull_starts(topology, preparation, params, state);
+  for (const auto& module : params.modules) module->derive(system, params, state);
   if (preparation.velocity_temperature) {
     state.velocities = maxwell_velocities(system, params, *preparation.velocity_temperature, preparation.velocity_seed);
   }

@@ -23,9 +23,6 @@ struct Preparation {
   std::optional<double> velocity_temperature;  ///< `gen-temp`, if velocities are to be drawn.
   std::uint64_t velocity_seed = 0;
   std::array<std::vector<std::string>, group_kind_count> group_names;
-  /// For each of PullParams::groups. The first is the absolute reference, and has none.
-  std::vector<std::string> pull_group_names;
-  std::vector<bool> pull_starts;  ///< `pull-coordN-start`
 };
 
 /// The .mdp option that names the groups of each GroupKind.
@@ -34,7 +31,7 @@ inline constexpr std::array<const char*, group_kind_count> group_options = {
 
 /// Does what grompp does: makes the system, and completes the parameters and the state. The result has passed
 /// check_input. These are derived where they are given as shown:
-///  - sides of the PME grid that are 0, coupling intervals that are negative, and reference atoms of pull groups at -1;
+///  - sides of the PME grid that are 0, coupling intervals that are negative, and what each module derives;
 ///  - lists by group, such as `frozen_axes`, that cover only the named groups.
 System prepare(const Topology& topology, const Preparation& preparation, RunParams& params, State& state);
 

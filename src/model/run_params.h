@@ -3,12 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
 #include "base/box.h"
 #include "model/free_energy.h"
-#include "model/pull.h"
+#include "model/module_settings.h"
 
 // The physics that the user asks for. A comment in backquotes names the .mdp option. An interval of 0 means never.
 namespace octomd {
@@ -56,10 +57,25 @@ struct PairListParams {
   double pressure_tolerance = 0.5;  ///< `verlet-buffer-pressure-tolerance`, bar; not positive means none.
 };
 
-struct LeapFrog {};
-struct VelocityVerlet {};
-struct StochasticDynamics {};
+/// What the rest of the engine needs to know of an integrator.
+struct MethodTraits {
+  bool minimises = false;
+  bool is_stochastic = false;   ///< Its friction and noise are the thermostat.
+  bool has_half_kicks = false;  ///< It kicks before and after the drift, and reports velocities at the forces' time.
+};
+
+struct LeapFrog {
+  static constexpr MethodTraits traits{};
+};
+struct VelocityVerlet {
+  static constexpr MethodTraits traits{.has_half_kicks = true};
+};
+struct StochasticDynamics {
+  static constexpr MethodTraits traits{.is_stochastic = true};
+};
 struct Minimisation {
+  static constexpr MethodTraits traits{.minimises = true};
+
   enum class Method : std::uint8_t { steepest_descent, conjugate_gradient };
   Method method = Method::steepest_descent;
   double force_tolerance = 10;  ///< `emtol`
@@ -145,7 +161,8 @@ struct Walls {
 /// The forces that multiple time stepping computes only every `factor` steps.
 struct MultipleTimeStepping {
   int factor = 1;
-  bool mesh = false, nonbonded = false, pairs = false, dihedrals = false, angles = false, pull = false;
+  bool mesh = false, nonbonded = false, pairs = false, dihedrals = false, angles = false;
+  std::vector<std::string> modules;  ///< By name.
 };
 
 struct OutputIntervals {
@@ -183,11 +200,14 @@ struct RunParams {
   std::array<ElectricField, 3> electric_field;
   Walls walls;
   MultipleTimeStepping multiple_time_stepping;
-  PullParams pull;
+  ModuleList modules;
   std::optional<FreeEnergyParams> free_energy;
   OutputIntervals output;
   std::vector<double> formula_globals;  ///< The parameters that all terms of System::formulas share.
 
+  MethodTraits traits() const {
+    return std::visit([](const auto& kind) { return kind.traits; }, method);
+  }
   double time_at(std::int64_t step) const { return start_time + static_cast<double>(step) * time_step; }
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "base/box.h"
@@ -28,6 +30,19 @@ struct CouplingState {
   friend bool operator==(const CouplingState&, const CouplingState&) = default;
 };
 
+/// What a module carries from step to step.
+struct ModuleState {
+  enum class Owner : std::uint8_t {
+    simulation,  ///< It stays when the atoms are replaced, as a bias that has been learnt does.
+    atoms,       ///< It follows from the atoms' path: it goes with them in an exchange, and is void if they are moved.
+  };
+
+  std::vector<double> values;
+  Owner owner = Owner::simulation;
+
+  friend bool operator==(const ModuleState&, const ModuleState&) = default;
+};
+
 /// All that a restart needs, as it is before the forces of `step` are computed.
 struct State {
   std::int64_t step = 0;
@@ -36,8 +51,13 @@ struct State {
   std::vector<Vec3f> velocities;  ///< Half a step earlier for leap-frog. Empty stands for zeros.
   CouplingState coupling;
   bool is_restart = false;  ///< It comes from a checkpoint, so nothing is constrained or reset before the first step.
-  std::vector<Vec3> pull_centres;  ///< For `pull-pbc-ref-prev-step-com`: each pull group's centre, a step earlier.
-  std::shared_ptr<const Replay> replay;  ///< From a reproducible run, to continue it bit for bit.
+  std::map<std::string, ModuleState> modules;  ///< By the names that they have given to the Registry.
+  std::shared_ptr<const Replay> replay;        ///< From a reproducible run, to continue it bit for bit.
+
+  /// For when the atoms have been moved by hand.
+  void forget_path() {
+    std::erase_if(modules, [](const auto& entry) { return entry.second.owner == ModuleState::Owner::atoms; });
+  }
 };
 
 }  // namespace octomd

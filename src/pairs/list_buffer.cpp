@@ -113,7 +113,7 @@ std::vector<std::vector<Vec3>> pair_strengths(const System& system, const std::v
 /// The time over which sd's friction forgets a velocity; 0 if some atoms feel none.
 double friction_time(const RunParams& params) {
   const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
-  if (!std::holds_alternative<StochasticDynamics>(params.method) || groups.empty()) return 0;
+  if (!params.traits().is_stochastic || groups.empty()) return 0;
   const auto [least, most] = std::ranges::minmax_element(groups, {}, &TemperatureGroup::tau);
   return least->tau > 0 ? most->tau : 0;
 }
@@ -148,8 +148,7 @@ Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Fu
 }  // namespace
 
 double highest_reference_temperature(const RunParams& params) {
-  const bool is_coupled =
-      params.thermostat.kind != ThermostatKind::none || std::holds_alternative<StochasticDynamics>(params.method);
+  const bool is_coupled = params.thermostat.kind != ThermostatKind::none || params.traits().is_stochastic;
   double highest = 0;
   for (const TemperatureGroup& group : params.thermostat.groups) {
     if (!is_coupled || group.tau < 0) continue;

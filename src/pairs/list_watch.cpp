@@ -31,14 +31,14 @@ void ListWatch::add_tasks(Plan& plan, Step step) {
         static_cast<float>(settings.lj_excess > 0 ? bare_core_radius + settings.lj_excess / 2 : 0);
     plan.launch_items(kernel("note_origins"), slots, reads(domain.positions), reads(domain.atom_of_slot), slots,
                       reads(core_radii_), least_inner_core, reads(domain.box), writes(outer_origins_),
-                      writes(inner_origins_), reads(domain.batch_start), step.offset, writes(search_step_),
+                      writes(inner_origins_), reads(domain.controls), step.offset, writes(search_step_),
                       adds_to(domain.status));
   } else if (!step.search && (step.watch || step.ends_batch)) {
     plan.launch_items(kernel("watch_displacements"), slots, reads(domain.positions), slots, reads(domain.box),
                       reads(outer_origins_), writes(inner_origins_), static_cast<float>(settings.outer_radius),
                       static_cast<float>(settings.inner_radius),
-                      settings.prune_interval > 0 ? settings.watch_interval() : 0, reads(domain.batch_start),
-                      step.offset, reads(search_step_), adds_to(domain.status));
+                      settings.prune_interval > 0 ? settings.watch_interval() : 0, reads(domain.controls), step.offset,
+                      reads(search_step_), adds_to(domain.status));
   }
   if (step.ends_batch) {
     plan.launch(kernel("survey"), 1, reads(domain.local_atoms), domain.owned_count(), reads(domain.velocities),

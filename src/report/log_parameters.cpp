@@ -9,16 +9,10 @@
 #include <variant>
 
 #include "base/text.h"
+#include "model/option_lines.h"
 
 namespace octomd {
 namespace {
-
-/// `words` names the values of the enumeration that an .mdp file can ask for.
-template <typename Enum>
-std::string_view word_for(Enum value, std::initializer_list<std::string_view> words) {
-  const auto index = static_cast<std::size_t>(value);
-  return index < words.size() ? words.begin()[index] : "other";
-}
 
 class ParameterList {
  public:
@@ -33,13 +27,13 @@ class ParameterList {
     coupling();
     constraints_and_restraints();
     walls();
-    add("pull", !params_.pull.coordinates.empty());
+    for (const auto& module : params_.modules) add(module->name(), true);
     add("free-energy", params_.free_energy ? "yes" : "no");
     if (params_.free_energy) free_energy(*params_.free_energy);
     for (const auto& [option, value] : input_.idle_options) {
       if (!listed_.contains(option)) add(option, value);
     }
-    if (!params_.pull.coordinates.empty()) pull(params_.pull);
+    for (const auto& module : params_.modules) lines_ += module->log_lines();
     tables();
     electric_field();
     groups();
@@ -50,22 +44,13 @@ class ParameterList {
   template <typename Value>
   void add(std::string_view option, const Value& value, int indent = 3) {
     listed_.emplace(option);
-    lines_ += text("{:{}}{:<{}} = ", "", indent, option, 33 - indent);
-    if constexpr (std::is_floating_point_v<Value>) {
-      lines_ += text("{:g}\n", value);
-    } else {
-      lines_ += text("{}\n", value);
-    }
-  }
-
-  void add_vector(std::string_view name, Vec3 value) {
-    lines_ += text("      {}={{{:12.5e}, {:12.5e}, {:12.5e}}}\n", name, value.x, value.y, value.z);
+    lines_ += option_line(option, value, indent);
   }
 
   void add_rows(std::string_view name, std::span<const Vec3> rows) {
     if (rows.empty()) return;
     lines_ += text("   {} ({}x3):\n", name, rows.size());
-    for (std::size_t row = 0; row < rows.size(); ++row) add_vector(text("{}[{:5}]", name, row), rows[row]);
+    for (std::size_t row = 0; row < rows.size(); ++row) lines_ += vector_line(text("{}[{:5}]", name, row), rows[row]);
   }
 
   /// A line with a column for each item.
@@ -94,10 +79,10 @@ class ParameterList {
                                           {mts.nonbonded, "nonbonded"},
                                           {mts.pairs, "pair"},
                                           {mts.dihedrals, "dihedral"},
-                                          {mts.angles, "angle"},
-                                          {mts.pull, "pull"}}) {
+                                          {mts.angles, "angle"}}) {
         if (is_slow) forces += text("{}{}", forces.empty() ? "" : " ", name);
       }
+      for (const std::string& name : mts.modules) forces += text("{}{}", forces.empty() ? "" : " ", name);
       add("mts-level2-forces", forces);
       add("mts-level2-factor", mts.factor);
     }
@@ -220,46 +205,6 @@ class ParameterList {
     add("sc-gapsys-scale-linpoint-lj", core.gapsys_lj_scale);
     add("sc-gapsys-scale-linpoint-q", core.gapsys_coulomb_scale);
     add("sc-gapsys-sigma-lj", core.gapsys_sigma);
-  }
-
-  void pull(const PullParams& pull) {
-    add("pull-cylinder-r", pull.cylinder_radius);
-    add("pull-print-COM", pull.print_centres);
-    add("pull-print-ref-value", pull.print_reference);
-    add("pull-print-components", pull.print_components);
-    add("pull-nstxout", pull.position_interval);
-    add("pull-nstfout", pull.force_interval);
-    add("pull-pbc-ref-prev-step-com", pull.follows_previous_centre);
-    add("pull-ngroups", pull.groups.size());
-    add("pull-ncoords", pull.coordinates.size());
-    for (int index = 0; const PullGroup& group : pull.groups) {
-      lines_ += text("   pull-group {}:\n", index++);
-      add("atoms", group.atoms.size(), 5);
-      add("weighted", !group.weights.empty(), 5);
-      add("pbcatom", group.reference_atom, 5);
-    }
-    for (int index = 0; const PullCoordinate& coordinate : pull.coordinates) {
-      lines_ += text("   pull-coord {}:\n", index++);
-      pull_coordinate(coordinate);
-    }
-  }
-
-  void pull_coordinate(const PullCoordinate& coordinate) {
-    add("type", word_for(coordinate.potential, {"umbrella", "constant-force", "flat-bottom", "flat-bottom-high"}));
-    add("geometry", word_for(coordinate.geometry, {"distance", "direction", "cylinder", "direction-periodic",
-                                                   "direction-relative", "angle", "dihedral", "angle-axis"}));
-    for (int index = 0; const int group : coordinate.groups) add(text("group[{}]", index++), group);
-    add("dim", yes_or_no(coordinate.axes));
-    add_vector("origin", coordinate.origin);
-    add_vector("vec", coordinate.direction);
-    add("init", coordinate.initial);
-    add("rate", coordinate.rate);
-    add("k", coordinate.k_a);
-    add("kB", coordinate.k_b);
-  }
-
-  static std::string yes_or_no(const std::array<bool, 3>& axes) {
-    return text("{} {} {}", axes[0] ? 'Y' : 'N', axes[1] ? 'Y' : 'N', axes[2] ? 'Y' : 'N');
   }
 
   void tables() {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "base/text.h"
@@ -55,8 +54,7 @@ std::string group_table(Terms terms) {
 DriftReporter::DriftReporter(const RunParams& params, int atom_count, int simulation_part)
     : atom_count_(atom_count), simulation_part_(simulation_part) {
   const bool is_coupled = params.thermostat.kind != ThermostatKind::none ||
-                          params.barostat.kind != BarostatKind::none ||
-                          std::holds_alternative<StochasticDynamics>(params.method);
+                          params.barostat.kind != BarostatKind::none || params.traits().is_stochastic;
   term_ = is_coupled ? "Conserved En." : "Total Energy";
 }
 

@@ -9,7 +9,7 @@
 #include "formats/gro.h"
 #include "formats/pdb.h"
 #include "report/dhdl_reporter.h"
-#include "report/pull_reporter.h"
+#include "report/table_reporter.h"
 #include "report/whole_molecules.h"
 
 namespace octomd {
@@ -65,13 +65,13 @@ RunOutputs::RunOutputs(const TprFile& input, const State& start, OutputOptions o
   }
   if (schedule_.has_trr()) add<TrrReporter>(reporters_, claim(names.trr, append_to).file, schedule_, input.params);
   if (schedule_.has_xtc()) add<XtcReporter>(reporters_, claim(names.xtc, append_to).file, schedule_, input.system);
-  const PullParams& pull = input.params.pull;
-  const auto add_pull = [&](int interval, const fs::path& name, PullReporter::Kind kind) {
-    if (interval == 0 || options_.kind == RunKind::minimisation) return;
-    add<PullReporter>(reporters_, claim(name, append_to).file, pull, kind, options_.xvg_legends);
-  };
-  add_pull(pull.position_interval, names.pull_positions, PullReporter::Kind::positions);
-  add_pull(pull.force_interval, names.pull_forces, PullReporter::Kind::forces);
+  for (const auto& module : input.params.modules) {
+    for (const ModuleTable& table : module->tables()) {
+      if (table.interval == 0 || options_.kind == RunKind::minimisation) continue;
+      add<TableReporter>(reporters_, claim(names.tables.at(std::string(table.file)), append_to).file, *module, table,
+                         options_.xvg_legends);
+    }
+  }
   const auto& free_energy = input.params.free_energy;
   if (free_energy && free_energy->output_interval > 0 && options_.kind != RunKind::minimisation) {
     if (free_energy->separate_file) {

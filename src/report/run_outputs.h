@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,7 +20,8 @@
 namespace octomd {
 
 struct OutputNames {
-  std::filesystem::path log, energies, trr, xtc, structure, checkpoint, pull_positions, pull_forces, dhdl;
+  std::filesystem::path log, energies, trr, xtc, structure, checkpoint, dhdl;
+  std::map<std::string, std::filesystem::path> tables;  ///< For each ModuleFile, by its name.
 };
 
 struct OutputOptions {

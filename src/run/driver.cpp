@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <variant>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -67,9 +66,7 @@ Driver::Driver(TprFile input, std::unique_ptr<Device> device, RunOptions options
   if (job_.device->is_reproducible()) job_.options.engine.origin = std::make_shared<const State>(job_.input.state);
 }
 
-RunKind Driver::kind() const {
-  return std::holds_alternative<Minimisation>(params().method) ? RunKind::minimisation : RunKind::dynamics;
-}
+RunKind Driver::kind() const { return params().traits().minimises ? RunKind::minimisation : RunKind::dynamics; }
 
 void Driver::require_dynamics(std::string_view action) const {
   if (kind() != RunKind::dynamics) throw Error(ErrorKind::usage, text("only dynamics can {}", action));
@@ -204,9 +201,9 @@ bool Driver::rerun(const std::filesystem::path& trajectory, std::optional<FileOp
   }
 }
 
-Frame Driver::frame(FrameFields fields) {
+Frame Driver::frame(FrameFields fields, const ModuleNames& modules) {
   Frame result;
-  watch([&] { result = run_->frame(fields); });
+  watch([&] { result = run_->frame(fields, modules); });
   return result;
 }
 
@@ -231,8 +228,7 @@ void Driver::change_params(const std::function<void(RunParams&)>& change) {
   RunParams changed = params();
   change(changed);
   check_input(system(), changed, run_->state());
-  run_->release_engine();
-  job_.input.params = std::move(changed);
+  run_->set_params(std::move(changed));
 }
 
 void Driver::continue_from(State state) {

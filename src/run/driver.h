@@ -46,7 +46,7 @@ class Driver {
   /// Evaluates the frames of a trajectory for the observers and the files. The state stays as it is.
   bool rerun(const std::filesystem::path& trajectory, std::optional<FileOptions> files);
 
-  Frame frame(FrameFields fields);
+  Frame frame(FrameFields fields, const ModuleNames& modules = std::nullopt);
   const State& state();
   void change_state(const std::function<void(State&)>& change);
   void change_params(const std::function<void(RunParams&)>& change);

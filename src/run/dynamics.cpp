@@ -23,9 +23,13 @@ class DynamicsRun final : public Run {
   explicit DynamicsRun(Job& job) : job_(job), params_(job.input.params), engine_(job) {}
 
   std::int64_t step() const override { return engine_.step(); }
-  Frame frame(FrameFields fields) override { return engine_.frame(fields); }
+  Frame frame(FrameFields fields, const ModuleNames& modules) override { return engine_.frame(fields, modules); }
   const State& state() override { return engine_.state(); }
   void set_state(State state) override { engine_.set_state(std::move(state)); }
+  void set_params(RunParams params) override {
+    if (replica_) release_engine();
+    engine_.set_params(std::move(params));
+  }
   void release_reporters() override { engine_.release_reporters(); }
   void release_engine() override {
     engine_.set_replica(nullptr);
@@ -37,7 +41,7 @@ class DynamicsRun final : public Run {
     job_.start_files(engine_.simulation().describe());
     drop_unmatched_checkpoint(job_.files);
     if (replica_) job_.log(replica_->trials().heading());
-    if (engine_.simulation().has_seam()) {
+    if (engine_.simulation().has_lost_bits()) {
       job_.announce(
           text("Note: -reprod: the bits will differ from an unbroken run's, since {}\n",
                job_.plumed ? "PLUMED cannot repeat the steps before the checkpoint"
@@ -61,7 +65,7 @@ class DynamicsRun final : public Run {
     const bool is_wanted = !is_complete || (outputs.options().final_structure && (step() > first_step_ || !has_end()));
     std::optional<Checkpoint> checkpoint;
     if (outputs.options().checkpoints && is_wanted) checkpoint = job_.take_checkpoint(state());
-    const std::vector<std::string> sharing = engine_.simulation().describe_sharing();
+    const std::vector<std::string> sharing = engine_.simulation().describe_run();
     Timing timing;
     std::string kernels;
     engine_.report_last_step([&](Simulation& simulation) {

@@ -7,22 +7,6 @@
 #include "run/ranks.h"
 
 namespace octomd {
-namespace {
-
-class LastFrame final : public Reporter {
- public:
-  explicit LastFrame(FrameFields fields) : fields_(fields) {}
-
-  FrameFields needs(StepPlace /*place*/) const override { return fields_; }
-  void report(const Frame& given) override { frame = given; }
-
-  Frame frame;
-
- private:
-  FrameFields fields_;
-};
-
-}  // namespace
 
 /// A frame and then a run may both ask a force about one step.
 class LiveEngine::OncePerStep final : public HostForce {
@@ -64,7 +48,18 @@ LiveEngine::LiveEngine(Job& job) : job_(job), state_(job.input.state) {}
 
 LiveEngine::~LiveEngine() = default;
 
-std::unique_ptr<Simulation> LiveEngine::build(const std::vector<Reporter*>& reporters) {
+std::vector<Reporter*> LiveEngine::reporters() const {
+  std::vector<Reporter*> all = job_.reporters();
+  if (replica_ != nullptr) all.push_back(replica_);
+  return all;
+}
+
+bool LiveEngine::changes_in_place() const {
+  const Communicator* ranks = job_.options.engine.decomposition.ranks;
+  return simulation_ && !job_.device->is_reproducible() && (ranks == nullptr || ranks->size() == 1);
+}
+
+std::unique_ptr<Simulation> LiveEngine::build() {
   std::vector<HostForce*> forces = job_.host_forces(RunKind::dynamics);
   for (HostForce*& force : forces) {
     const auto known = std::ranges::find(forces_, force, &OncePerStep::force);
@@ -73,16 +68,20 @@ std::unique_ptr<Simulation> LiveEngine::build(const std::vector<Reporter*>& repo
   const RunParams& params = replica_ != nullptr ? replica_->params() : job_.input.params;
   const EngineOptions& options = replica_ != nullptr ? replica_->engine_options() : job_.options.engine;
   start_other_ranks(options.decomposition, params, state_);
-  return std::make_unique<Simulation>(*job_.device, job_.input.system, params, state_, options, reporters, forces);
+  return std::make_unique<Simulation>(*job_.device, job_.input.system, params, state_, options, reporters(), forces);
 }
 
 Simulation& LiveEngine::simulation() {
   if (!simulation_) {
-    std::vector<Reporter*> reporters = job_.reporters();
-    if (replica_ != nullptr) reporters.push_back(replica_);
-    simulation_ = build(reporters);
+    simulation_ = build();
     is_state_behind_ = true;  // It has placed the virtual sites, and may have constrained the atoms.
+    is_state_ahead_ = has_new_reporters_ = false;
   }
+  if (std::exchange(is_state_ahead_, false)) {
+    simulation_->set_state(state_);
+    is_state_behind_ = true;
+  }
+  if (std::exchange(has_new_reporters_, false)) simulation_->set_reporters(reporters());
   return *simulation_;
 }
 
@@ -93,7 +92,7 @@ Simulation& LiveEngine::to_change() {
 }
 
 void LiveEngine::use(const std::function<void(Simulation&)>& call) {
-  Simulation& live = to_change();
+  Simulation& live = simulation();
   try {
     call(live);
   } catch (const CallbackFailure&) {
@@ -108,6 +107,7 @@ void LiveEngine::use(const std::function<void(Simulation&)>& call) {
 }
 
 void LiveEngine::run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
+  to_change();
   use([&](Simulation& live) { live.run_until(end, pause); });
 }
 
@@ -119,12 +119,20 @@ void LiveEngine::report_last_step(const std::function<void(Simulation&)>& afterw
   afterwards(*ending);
 }
 
-Frame LiveEngine::frame(FrameFields fields) {
+Frame LiveEngine::frame(FrameFields fields, const ModuleNames& modules) {
   if (fields.energies || fields.forces) {
-    release();
-    LastFrame keeper(fields);
-    build({&keeper})->report_last_step();
-    return std::move(keeper.frame);
+    Frame result;
+    std::optional<Error> refusal;
+    use([&](Simulation& live) {
+      try {
+        result = live.evaluate(fields, modules);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::usage) throw;
+        refusal = error;
+      }
+    });
+    if (refusal) throw Error(*refusal);
+    return result;
   }
   simulation();
   const State& now = state();
@@ -141,10 +149,23 @@ const State& LiveEngine::state() {
 }
 
 void LiveEngine::set_state(State state) {
-  simulation_.reset();
+  if (!changes_in_place()) simulation_.reset();
   is_state_behind_ = false;
+  is_state_ahead_ = true;
   state_ = std::move(state);
   for (const auto& force : forces_) force->forget();
+}
+
+void LiveEngine::set_params(RunParams params) {
+  if (!changes_in_place()) release();
+  job_.input.params = std::move(params);
+  if (simulation_) simulation_->follow_parameters();
+}
+
+void LiveEngine::release_reporters() {
+  if (!changes_in_place()) return release();
+  simulation_->set_reporters({});
+  has_new_reporters_ = true;
 }
 
 void LiveEngine::release() {

@@ -7,7 +7,7 @@
 
 #include "engine/simulation.h"
 #include "ensemble/replica.h"
-#include "run/job.h"
+#include "run/run.h"
 
 namespace octomd {
 
@@ -18,7 +18,7 @@ class LiveEngine {
   explicit LiveEngine(Job& job);
   ~LiveEngine();
 
-  std::int64_t step() const { return simulation_ ? simulation_->step() : state_.step; }
+  std::int64_t step() const { return simulation_ && !is_state_ahead_ ? simulation_->step() : state_.step; }
 
   /// For questions.
   Simulation& simulation();
@@ -31,10 +31,11 @@ class LiveEngine {
   void report_last_step(const std::function<void(Simulation&)>& afterwards);
 
   // As in Run.
-  Frame frame(FrameFields fields);
+  Frame frame(FrameFields fields, const ModuleNames& modules);
   const State& state();
   void set_state(State state);
-  void release_reporters() { release(); }
+  void set_params(RunParams params);
+  void release_reporters();
 
   /// The replica, which may be null, chooses how the next simulation is built.
   void set_replica(Replica* replica);
@@ -42,13 +43,16 @@ class LiveEngine {
  private:
   class OncePerStep;
 
-  std::unique_ptr<Simulation> build(const std::vector<Reporter*>& reporters);
+  std::vector<Reporter*> reporters() const;
+  /// A reproducible run starts afresh after a change, so that its bits do not depend on what came before.
+  bool changes_in_place() const;
+  std::unique_ptr<Simulation> build();
   void release();
   void use(const std::function<void(Simulation&)>& call);
 
   Job& job_;
   State& state_;
-  bool is_state_behind_ = false;
+  bool is_state_behind_ = false, is_state_ahead_ = false, has_new_reporters_ = false;
   Replica* replica_ = nullptr;
   std::vector<std::unique_ptr<OncePerStep>> forces_;
   std::unique_ptr<Simulation> simulation_;

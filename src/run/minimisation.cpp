@@ -71,7 +71,13 @@ class MinimisationRun final : public Run {
              best.max_force_atom + 1, best.force_norm));
   }
 
-  Frame frame(FrameFields fields) override {
+  void set_params(RunParams params) override {
+    release_engine();
+    job_.input.params = std::move(params);
+  }
+
+  Frame frame(FrameFields fields, const ModuleNames& modules) override {
+    if (modules) throw Error(ErrorKind::usage, "only dynamics can evaluate some modules alone");
     const State& now = state();
     Frame result{.place = {.step = now.step}, .box = now.box};
     if (fields.energies || fields.forces) result = descent().evaluate(now);

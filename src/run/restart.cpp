@@ -63,8 +63,9 @@ void refuse_if_still_running(const Checkpoint& checkpoint, const fs::path& path,
 
 void number_parts(OutputOptions& outputs) {
   OutputNames& names = outputs.names;
-  for (fs::path* name : {&names.log, &names.energies, &names.trr, &names.xtc, &names.structure, &names.pull_positions,
-                         &names.pull_forces, &names.dhdl}) {
+  std::vector all{&names.log, &names.energies, &names.trr, &names.xtc, &names.structure, &names.dhdl};
+  for (auto& [file, path] : names.tables) all.push_back(&path);
+  for (fs::path* name : all) {
     name->replace_extension(text(".part{:04}{}", outputs.simulation_part, name->extension().string()));
   }
 }

@@ -2,10 +2,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "run/job.h"
 
 namespace octomd {
+
+/// Some of Simulation::module_names, or all.
+using ModuleNames = std::optional<std::vector<std::string>>;
 
 /// Dynamics or a minimisation of a job's input. It sets the engine up when that is first needed.
 class Run {
@@ -23,14 +29,16 @@ class Run {
   virtual void finish_files(bool is_complete) = 0;
 
   /// What is known of step(). The reporters do not see it.
-  virtual Frame frame(FrameFields fields) = 0;
+  virtual Frame frame(FrameFields fields, const ModuleNames& modules) = 0;
   virtual const State& state() = 0;
   /// It must be valid for the input.
   virtual void set_state(State state) = 0;
+  /// Replaces the job's. They may differ as for Simulation::follow_parameters.
+  virtual void set_params(RunParams params) = 0;
 
   /// Call it before a reporter of the job is added or removed.
   virtual void release_reporters() = 0;
-  /// Call it before the job's forces or parameters change.
+  /// Call it before the job's forces change.
   virtual void release_engine() = 0;
 };
 

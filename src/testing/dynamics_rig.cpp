@@ -92,6 +92,7 @@ void DynamicsRig::start(Device& device) {
   }
   integrator_.reset();
   domain_ = std::make_unique<Domain>(device, system);
+  domain_->set_parameters(params);
   std::vector<int> slots(masses_.size());
   for (int slot = domain_->owned_count(); int& place : slots) place = --slot;
   device.write(domain_->slot_of_atom, slots);

@@ -5,7 +5,7 @@
 #include "dynamics/constraints/layout.inc"
 #include "physics/lincs.inc"
 
-// A solver's arguments. A link's multiplier pulls its second atom back along its axis, and its first atom forward.
+// A solver's arguments. A link's multiplier draws its second atom back along its axis, and its first atom forward.
 typedef struct {
   NetworkBlock block;
   ConstraintJob job;

@@ -41,7 +41,7 @@ Listed list_constraints(const System& system, const RunParams& params) {
 }
 
 std::vector<float> constraint_weights(const System& system, const RunParams& params, const std::vector<int>& tags) {
-  const bool equal = std::holds_alternative<Minimisation>(params.method);
+  const bool equal = params.traits().minimises;
   const double lambda = at_initial_lambda(params, LambdaKind::mass, 0, 1);
   std::vector<float> weights(tags.size());
   system.for_each_atom([&](const Atom& atom, AtomId id) {

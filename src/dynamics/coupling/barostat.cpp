@@ -26,6 +26,12 @@ Matrix3 shape_of(const Box& box, BarostatGeometry geometry) {
   return shape;
 }
 
+std::vector<BarostatSettings> settings_of(const RunParams& params) {
+  const BarostatParams& barostat = params.barostat;
+  return {{to_tensor(barostat.pressure), to_tensor(barostat.compressibility), barostat.tau,
+           barostat.ensemble_temperature.value_or(params.thermostat.groups.empty() ? 0 : -1), units::bar}};
+}
+
 }  // namespace
 
 Barostat::Barostat(Domain& domain, const RunParams& params, const Baths& baths, const Kinetic& kinetic,
@@ -34,14 +40,13 @@ Barostat::Barostat(Domain& domain, const RunParams& params, const Baths& baths, 
       params_(&params),
       baths_(&baths),
       kinetic_(&kinetic),
-      settings_{to_tensor(params.barostat.pressure), to_tensor(params.barostat.compressibility), params.barostat.tau,
-                params.barostat.ensemble_temperature.value_or(baths.count() > 0 ? -1 : 0), units::bar},
+      settings_(domain.registry.parameters(params, settings_of)),
       first_entry_(domain.ledger.reserve(barostat_entries)),
       tags_(std::move(tags)),
       state_(domain.device().allocate<BarostatState>(1)),
       rescaling_(domain.device().allocate<Rescaling>(1)),
       box_friction_(domain.device().allocate<LowerTriangle>(1)) {
-  domain.keep(state_);
+  domain.registry.keep(state_);
 }
 
 void Barostat::write(const State& state) const {
@@ -79,16 +84,15 @@ Kernel& Barostat::kernel(const char* name) const {
 void Barostat::respond(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
   const Buffer<double>& virial = domain.ledger.whole_virial(plan);
-  plan.launch(kernel("respond_to_pressure"), 1, settings_, coupling_clock(*params_, params_->barostat.interval),
+  plan.launch(kernel("respond_to_pressure"), 1, reads(settings_), coupling_clock(*params_, params_->barostat.interval),
               writes(state_), reads(domain.box), static_cast<int>(domain.periodic_z()), step.offset, writes(rescaling_),
-              adds_to(domain.status), reads(domain.batch_start), reads(virial), reads(kinetic_->rows()),
-              kinetic_->chunks().count(), kinetic_->is_leap_frog(), reads(baths_->baths), reads(baths_->points),
-              params_->seed);
+              adds_to(domain.status), reads(domain.controls), reads(virial), reads(kinetic_->rows()),
+              kinetic_->chunks().count(), kinetic_->is_leap_frog(), reads(baths_->baths), reads(baths_->points));
 }
 
 void Barostat::accelerate(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
-  plan.launch(kernel("accelerate_box"), 1, settings_, coupling_clock(*params_, params_->barostat.interval),
+  plan.launch(kernel("accelerate_box"), 1, reads(settings_), coupling_clock(*params_, params_->barostat.interval),
               writes(state_), reads(domain.box), static_cast<int>(domain.periodic_z()), step.offset, writes(rescaling_),
               adds_to(domain.status), writes(box_friction_));
 }
@@ -111,7 +115,7 @@ void Barostat::straighten_box(Plan& plan) const {
 
 void Barostat::record(Plan& plan) const {
   if (params_->barostat.kind == BarostatKind::none) return;
-  plan.launch(kernel("record_barostat"), 1, settings_, reads(state_), reads(domain_->box),
+  plan.launch(kernel("record_barostat"), 1, reads(settings_), reads(state_), reads(domain_->box),
               adds_to(domain_->ledger.common_sums()), first_entry_);
 }
 

@@ -43,7 +43,7 @@ class Barostat {
   const RunParams* params_;
   const Baths* baths_;
   const Kinetic* kinetic_;
-  BarostatSettings settings_;
+  Buffer<BarostatSettings> settings_;
   int first_entry_;
   Buffer<int> tags_;
   Buffer<BarostatState> state_;

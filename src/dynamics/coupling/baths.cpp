@@ -4,24 +4,31 @@
 
 namespace octomd {
 
-Baths::Baths(Device& device, const RunParams& params) {
-  std::vector<Bath> all_baths;
+Baths::Baths(Domain& domain, const RunParams& params) {
   std::vector<AnnealingPoint> all_points;
+  std::vector<int> starts;
   for (const TemperatureGroup& group : params.thermostat.groups) {
     const Annealing& annealing = group.annealing;
-    const int begin = static_cast<int>(all_points.size());
+    starts.push_back(static_cast<int>(all_points.size()));
     for (std::size_t k = 0; k < annealing.times.size(); ++k) {
       all_points.push_back({annealing.times[k], annealing.temperatures[k]});
     }
-    all_baths.push_back({group.degrees_of_freedom, group.temperature, group.tau, begin,
-                         static_cast<int>(all_points.size()), annealing.periodic ? 1 : 0});
   }
-  baths = device.upload(all_baths);
-  points = device.upload(all_points);
+  points = domain.device().upload(all_points);
+  // A schedule may be dropped for a constant temperature, but not changed.
+  baths = domain.registry.parameters(params, [starts](const RunParams& now) {
+    std::vector<Bath> all;
+    for (const TemperatureGroup& group : now.thermostat.groups) {
+      const int begin = starts[all.size()];
+      all.push_back({group.degrees_of_freedom, group.temperature, group.tau, begin,
+                     begin + static_cast<int>(group.annealing.times.size()), group.annealing.periodic ? 1 : 0});
+    }
+    return all;
+  });
 }
 
 CouplingClock coupling_clock(const RunParams& params, int interval) {
-  return {params.start_time, params.time_step, interval * params.time_step, units::boltzmann};
+  return {interval * params.time_step, units::boltzmann};
 }
 
 }  // namespace octomd

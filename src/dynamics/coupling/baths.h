@@ -10,7 +10,7 @@ namespace octomd {
 
 /// The temperature groups' heat baths and annealing schedules, on the device.
 struct Baths {
-  Baths(Device& device, const RunParams& params);
+  Baths(Domain& domain, const RunParams& params);
 
   int count() const { return static_cast<int>(baths.size()); }
   bool is_annealed() const { return points.size() > 0; }

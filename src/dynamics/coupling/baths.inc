@@ -8,13 +8,11 @@
 
 #define TWO_PI 6.283185307179586
 
-INLINE double bath_temperature(Bath bath, GLOBAL const AnnealingPoint* points, CouplingClock timing,
-                               int64 step_number) {
+INLINE double bath_temperature(Bath bath, GLOBAL const AnnealingPoint* points, double time) {
   if (bath.points_begin == bath.points_end) return fmax(bath.temperature, 0.0);
   // The times were stored in single precision.
   const double margin = 1e-5;
   const AnnealingPoint last = points[bath.points_end - 1];
-  double time = timing.start_time + (double)step_number * timing.time_step;
   if (bath.is_periodic && last.time > 0.0) time = fmax(0.0, time - last.time * floor((time + margin) / last.time));
   for (int k = bath.points_begin + 1; k < bath.points_end; ++k) {
     const AnnealingPoint from = points[k - 1];

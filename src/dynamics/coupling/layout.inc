@@ -12,7 +12,6 @@ typedef struct {
 } AnnealingPoint;
 
 typedef struct {
-  double start_time, time_step;
   double period;  // The time between two couplings.
   double boltzmann;
 } CouplingClock;

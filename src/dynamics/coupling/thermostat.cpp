@@ -12,15 +12,14 @@ Thermostat::Thermostat(Domain& domain, const RunParams& params, const Baths& bat
       params_(&params),
       baths_(&baths),
       kinetic_(&kinetic),
-      has_chains_(params.thermostat.kind == ThermostatKind::nose_hoover &&
-                  std::holds_alternative<VelocityVerlet>(params.method)) {
+      has_chains_(params.thermostat.kind == ThermostatKind::nose_hoover && params.traits().has_half_kicks) {
   if (params.thermostat.kind == ThermostatKind::nose_hoover) {
     links_ = has_chains_ ? std::max(1, params.thermostat.chain_length) : 1;
   }
   first_entry_ = domain.ledger.reserve(baths.count() * stride());
   state_ = domain.device().allocate<double>(static_cast<std::size_t>(baths.count()) * stride());
   factors_ = domain.device().upload(std::vector<VelocityFactors>(tag_group_mask + 1, {1, 1, 1, 0}));
-  domain.keep(state_);
+  domain.registry.keep(state_);
 }
 
 void Thermostat::write(const CouplingState& coupling) const {
@@ -60,7 +59,7 @@ Kernel& Thermostat::kernel(const char* name) const {
   options.set("OPT_V_RESCALE", kind == ThermostatKind::v_rescale)
       .set("OPT_NOSE_HOOVER", kind == ThermostatKind::nose_hoover && !has_chains_)
       .set("OPT_CHAINS", has_chains_)
-      .set("OPT_STOCHASTIC", std::holds_alternative<StochasticDynamics>(params_->method));
+      .set("OPT_STOCHASTIC", params_->traits().is_stochastic);
   Device& device = domain_->device();
   return device.kernel({.file = "dynamics/coupling/thermostat.kernel",
                         .name = name,
@@ -71,22 +70,22 @@ Kernel& Thermostat::kernel(const char* name) const {
 void Thermostat::couple(Plan& plan, int offset) const {
   plan.launch_items(kernel("couple_temperature"), baths_->count(), reads(baths_->baths), reads(baths_->points),
                     baths_->count(), links_, coupling_clock(*params_, params_->thermostat.interval),
-                    reads(domain_->batch_start), offset, writes(state_), reads(kinetic_->rows()),
-                    reads(kinetic_->chunks().first_chunks), params_->seed, writes(factors_));
+                    reads(domain_->controls), offset, writes(state_), reads(kinetic_->rows()),
+                    reads(kinetic_->chunks().first_chunks), writes(factors_));
 }
 
 void Thermostat::scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const {
   plan.launch_items(kernel("scale_velocities"), std::max(domain_->owned_count(), kinetic_->chunks().count()),
                     reads(domain_->local_atoms), domain_->owned_count(), reads(tags), reads(factors_),
                     writes(domain_->velocities), reads(kinetic_->chunks().chunks), kinetic_->chunks().count(),
-                    reads(domain_->batch_start), offset, writes(kinetic_->rows()));
+                    reads(domain_->controls), offset, writes(kinetic_->rows()));
 }
 
 void Thermostat::record(Plan& plan, Step step, bool has_acted) const {
   if (params_->thermostat.kind == ThermostatKind::none) return;
   plan.launch_items(kernel("record_thermostat"), baths_->count(), reads(baths_->baths), reads(baths_->points),
                     baths_->count(), links_, coupling_clock(*params_, params_->thermostat.interval),
-                    reads(domain_->batch_start), step.offset, writes(state_), static_cast<int>(has_acted),
+                    reads(domain_->controls), step.offset, writes(state_), static_cast<int>(has_acted),
                     adds_to(domain_->ledger.common_sums()), first_entry_);
 }
 

@@ -347,7 +347,7 @@ TEST_P(Bonded, ADistanceRestraintActsOnTheSumOverItsPairs) {
   expect_forces_oppose(slopes_of(energy));
 }
 
-TEST_P(Bonded, PositionRestraintsPullTowardsTheScaledReference) {
+TEST_P(Bonded, PositionRestraintsDrawTowardsTheScaledReference) {
   add(Kind::position_restraint, add_params({100, 200, 0}), {0});
   add(Kind::flat_bottom_restraint, add_params({1, 0.5, 300}), {1});
   add(Kind::flat_bottom_restraint, add_params({7, -2, 50}), {2});

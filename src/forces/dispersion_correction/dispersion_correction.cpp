@@ -107,7 +107,6 @@ class DispersionCorrectionTerm final : public ForceTerm {
       : domain_(&domain),
         a_(correction_of(system, params, &Atom::a)),
         b_(params.free_energy ? correction_of(system, params, &Atom::b) : a_),
-        ramp_(lambda_ramp(params, LambdaKind::lj)),
         energy_entry_(domain.ledger.entry(EnergyTerm::dispersion_correction)),
         pressure_entry_(domain.ledger.reserve(1)),
         slope_entry_(domain.ledger.lambda_slope(LambdaKind::lj)) {}
@@ -116,7 +115,7 @@ class DispersionCorrectionTerm final : public ForceTerm {
     if (!step.energy && !step.virial) return;
     Kernel& kernel = domain_->device().kernel(
         {.file = "forces/dispersion_correction/dispersion_correction.kernel", .name = "correct_dispersion"});
-    plan.launch(kernel, 1, reads(domain_->box), a_, b_, ramp_, reads(domain_->batch_start), step.offset, energy_entry_,
+    plan.launch(kernel, 1, reads(domain_->box), a_, b_, reads(domain_->controls), step.offset, energy_entry_,
                 pressure_entry_, slope_entry_, adds_to(domain_->ledger.sums()));
   }
 
@@ -127,7 +126,6 @@ class DispersionCorrectionTerm final : public ForceTerm {
  private:
   Domain* domain_;
   Correction a_, b_;
-  LambdaRamp ramp_;
   int energy_entry_, pressure_entry_, slope_entry_;
 };
 

@@ -61,8 +61,11 @@ class FormulaTerm final : public ForceTerm {
   FormulaTerm(Domain& domain, const System& system, const RunParams& params)
       : domain_(&domain),
         energy_entry_(domain.ledger.entry(EnergyTerm::external)),
-        globals_(
-            upload_padded<float>(domain.device(), {params.formula_globals.begin(), params.formula_globals.end()})) {
+        globals_(domain.registry.parameters(params, [](const RunParams& now) {
+          std::vector<float> values(now.formula_globals.begin(), now.formula_globals.end());
+          values.emplace_back();
+          return values;
+        })) {
     for (const Formula& formula : system.formulas)
       formulas_.emplace_back(domain.device(), formula, domain.atom_count());
   }

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "domain/keyed_sum.inc"
-#include "physics/lambda_ramp.inc"
-// It needs LambdaRamp.
 #include "forces/free_energy/layout.inc"
 #include "forces/nonbonded/potential_options.inc"
 #include "physics/soft_core.inc"
@@ -17,9 +15,10 @@ FLOAT_OPTIONS(OPT_SOFT_LJ, OPT_SOFT_COULOMB, OPT_FALLBACK_SIGMA6, OPT_LEAST_SIGM
   { OPT_COULOMB_CUTOFF, OPT_LJ_CUTOFF, OPT_COULOMB_CUTOFF, OPT_COULOMB_CONSTANT, OPT_EWALD }
 
 // `foreign` has force_lambda_count values for each state from 1 on.
-INLINE float lambda_of(Alchemy alchemy, GLOBAL const float* foreign, int64 batch_start, int state, int kind) {
+INLINE float lambda_of(Alchemy alchemy, GLOBAL const float* foreign, GLOBAL const Controls* controls, int state,
+                       int kind) {
   if (state > 0) return foreign[(state - 1) * force_lambda_count + kind];
-  return (float)lambda_at(alchemy.ramps[kind], (double)(batch_start + alchemy.step_offset));
+  return (float)lambda_now(controls, lambda_of_charges + kind, alchemy.step_offset);
 }
 
 INLINE PairState pair_state(float c6, float c12, float qq) {

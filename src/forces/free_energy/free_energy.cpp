@@ -50,13 +50,31 @@ KernelOptions pair_options(const alchemy::PairSettings& settings) {
       .set("OPT_COULOMB_CONSTANT", limits.coulomb_constant);
 }
 
+/// In any state. One at an end has fewer neighbours.
+int most_foreign_states(FreeEnergyParams settings) {
+  if (settings.initial_state >= 0) settings.initial_state = static_cast<int>(settings.lambdas[0].size()) / 2;
+  return static_cast<int>(foreign_states(settings).size());
+}
+
+std::vector<float> foreign_lambdas(const RunParams& params) {
+  const FreeEnergyParams& settings = params.free_energy.value();
+  std::vector<int> states = foreign_states(settings);
+  states.resize(most_foreign_states(settings), settings.initial_state);
+  std::vector<float> values;
+  for (const int state : states) {
+    for (const LambdaKind kind : force_lambdas) {
+      values.push_back(static_cast<float>(settings.lambdas[static_cast<int>(kind)][state]));
+    }
+  }
+  return values;
+}
+
 class FreeEnergy final : public ForceTerm {
  public:
   FreeEnergy(Domain& domain, const System& system, const RunParams& params, FreeEnergyParams settings,
              const Splitting& splitting)
       : domain_(&domain),
         settings_(std::move(settings)),
-        states_(foreign_states(settings_)),
         listed_(alchemy::make_listed_tables(system, params, domain.ledger)),
         coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
         lj_entry_(domain.ledger.entry(EnergyTerm::lj)),
@@ -67,21 +85,13 @@ class FreeEnergy final : public ForceTerm {
     options_ = pair_options(for_pairs);
     if (device.is_cpu()) cpu_kernel_ = alchemy::make_cpu_pair_kernel(for_pairs);
     for (int kind = 0; kind < lambda_kind_count; ++kind) {
-      ramps_[kind] = lambda_ramp(params, static_cast<LambdaKind>(kind));
       linear_entries_[kind] = domain.ledger.lambda_slope(static_cast<LambdaKind>(kind));
     }
-    std::ranges::transform(force_lambdas, alchemy_.ramps, [&](LambdaKind kind) { return lambda_ramp(params, kind); });
+    foreign_ = domain.registry.parameters(params, foreign_lambdas);
     alchemy_.first_slope = domain.ledger.reserve(alchemy::force_lambda_count);
-    alchemy_.first_foreign = domain.ledger.reserve(static_cast<int>(states_.size()));
+    alchemy_.first_foreign = domain.ledger.reserve(most_foreign_states(settings_));
     alchemy_.step_entry = domain.ledger.reserve(1);
-
-    std::vector<float> foreign;
-    for (const int state : states_) {
-      for (const LambdaKind kind : force_lambdas) {
-        foreign.push_back(static_cast<float>(settings_.lambdas[static_cast<int>(kind)][state]));
-      }
-    }
-    foreign_ = device.upload(foreign);
+    follow_parameters(params);
 
     if (domain.peers.is_alone()) upload_items(std::exchange(listed_.items, {}));
     const alchemy::PairTables pairs = alchemy::make_pair_tables(system);
@@ -89,6 +99,13 @@ class FreeEnergy final : public ForceTerm {
     exclusion_bits_ = device.upload(pairs.exclusion_bits);
     atoms_ = device.upload(pairs.atoms);
     lj_table_ = device.upload(pairs.lj);
+  }
+
+  bool follow_parameters(const RunParams& params) override {
+    states_ = foreign_states(params.free_energy.value());
+    for (int kind = 0; kind < lambda_kind_count; ++kind)
+      ramps_[kind] = lambda_ramp(params, static_cast<LambdaKind>(kind));
+    return false;
   }
 
   /// Each rank tries all perturbed atoms against those that it owns.
@@ -105,7 +122,7 @@ class FreeEnergy final : public ForceTerm {
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     const Domain& domain = *domain_;
-    const int state_count = step.energy ? 1 + static_cast<int>(states_.size()) : 1;
+    const int state_count = step.energy ? 1 + most_foreign_states(settings_) : 1;
     alchemy::Alchemy now = alchemy_;
     now.step_offset = step.offset;
     KernelOptions options = options_;
@@ -116,7 +133,7 @@ class FreeEnergy final : public ForceTerm {
     const int slots = domain.slots(Part::owned).end;
     const auto launch_pairs = [&](Kernel& pairs, int groups, int shares_or_states) {
       plan.launch(pairs, groups, reads(perturbed_), perturbed_count, shares_or_states, reads(exclusion_bits_),
-                  reads(atoms_), reads(lj_table_), type_count_, now, reads(foreign_), reads(domain.batch_start),
+                  reads(atoms_), reads(lj_table_), type_count_, now, reads(foreign_), reads(domain.controls),
                   reads(domain.positions), reads(domain.slot_of_atom), reads(domain.atom_of_slot), slots,
                   reads(domain.box), adds_to(forces), adds_to(domain.ledger.sums()), coulomb_entry_, lj_entry_,
                   first_group_entry_);
@@ -133,9 +150,8 @@ class FreeEnergy final : public ForceTerm {
     plan.launch_items(kernel("forces/free_energy/listed.kernel", "perturbed_listed",
                              options.set("OPT_FORMS", listed_.forms).set("OPT_IMAGES", domain.images.size() > 0)),
                       std::int64_t{item_count} * state_count, reads(items_), item_count, now, reads(foreign_),
-                      reads(domain.batch_start), reads(domain.positions), reads(domain.slot_of_atom),
-                      reads(domain.images), reads(domain.box), adds_to(forces), adds_to(domain.ledger.sums()),
-                      adds_to(domain.status));
+                      reads(domain.controls), reads(domain.positions), reads(domain.slot_of_atom), reads(domain.images),
+                      reads(domain.box), adds_to(forces), adds_to(domain.ledger.sums()), adds_to(domain.status));
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {

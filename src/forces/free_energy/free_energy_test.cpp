@@ -139,6 +139,7 @@ class Alchemical : public EveryDevice {
     domain.set_positions(x);
     domain.set_box(box);
     domain.set_step(step);
+    domain.set_parameters(run);
     const auto term = is_alchemical ? make_free_energy(domain, of, run, {.cutoff = cutoff, .beta = beta})
                                     : make_bonded(domain, of, run, TimeScale::fast);
     const auto closed = device().allocate<double>(domain.ledger.size());

@@ -1,12 +1,11 @@
 // What the host and the free-energy kernels share.
 #pragma once
 
-// The kinds of lambda that forces depend on.
+// The kinds of lambda that forces depend on, counted from lambda_of_charges.
 enum { lambda_coulomb, lambda_lj, lambda_bonded, lambda_restraint, force_lambda_count };
 
 // A launch on an energy step repeats its work for each foreign state. State 0 is the run's own.
 typedef struct {
-  LambdaRamp ramps[force_lambda_count];
   int first_slope;    // Ledger entries: dH/dlambda by kind,
   int first_foreign;  // each foreign state's energy less the run's own,
   int step_entry;     // and the number of the step.

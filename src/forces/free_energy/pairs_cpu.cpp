@@ -67,13 +67,12 @@ std::unique_ptr<Kernel> make_cpu_pair_kernel(const PairSettings& settings) {
       "perturbed_pairs",
       [settings](const cpu::Work& work, const PerturbedAtom* perturbed, int perturbed_count, int state_count,
                  const std::uint32_t* exclusion_bits, const AtomStates* atoms, const Float2* lj_table, int type_count,
-                 Alchemy alchemy, const float* foreign, const std::int64_t* batch_start, const Float4* positions,
+                 Alchemy alchemy, const float* foreign, const Controls* controls, const Float4* positions,
                  const int* slot_of_atom, const int* atom_of_slot, int /*slot_count*/, const DeviceBox* box,
                  Float4* forces, double* ledger, int coulomb_entry, int lj_entry, int first_group_entry) {
         // In single precision like the foreign ones, so that the run's own state differs from itself by nothing.
         const auto lambda = [&](int kind) {
-          return static_cast<float>(
-              lambda_at(alchemy.ramps[kind], static_cast<double>(*batch_start + alchemy.step_offset)));
+          return static_cast<float>(lambda_now(controls, lambda_of_charges + kind, alchemy.step_offset));
         };
         const Totals totals{settings,
                             {work, forces},

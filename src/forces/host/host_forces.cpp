@@ -16,20 +16,31 @@ std::size_t query_bytes(std::size_t atoms) { return sizeof(HostQuery) + atoms * 
 
 }  // namespace
 
-HostForces::HostForces(Domain& domain, std::vector<HostForce*> forces, std::int64_t first_step)
+class HostForces::Term final : public ForceTerm {
+ public:
+  explicit Term(HostForces& host) : host_(&host) {}
+
+  void add_first_tasks(Plan& plan, Step step) const override { host_->add_query(plan, step); }
+  void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    host_->add_answer(plan, step, forces);
+  }
+  void start(const State& state) override { host_->restart_at(state.step); }
+
+ private:
+  HostForces* host_;
+};
+
+std::unique_ptr<ForceTerm> HostForces::make_term() { return std::make_unique<Term>(*this); }
+
+HostForces::HostForces(Domain& domain, std::vector<HostForce*> forces)
     : domain_(&domain),
       forces_(std::move(forces)),
-      energy_entry_(std::ranges::any_of(forces_, &HostForce::has_energy) ? domain.ledger.entry(EnergyTerm::external)
-                                                                         : -1),
+      energy_entry_(std::ranges::any_of(forces_, &HostForce::has_energy) ? domain.registry.energy("External") : -1),
       most_atoms_(most_atoms_of(forces_)),
       atoms_(domain.device(), 1 + most_atoms_),
       query_(domain.device(), query_bytes(most_atoms_)),
       pushes_(domain.device(), 1 + most_atoms_),
-      sums_(domain.device(), host_sum_count),
-      first_answered_(first_step) {
-  ask_for_atoms(first_step);
-  domain.device().finish();
-}
+      sums_(domain.device(), host_sum_count) {}
 
 template <typename... Args>
 void HostForces::launch(Plan& plan, const char* name, const Args&... arguments) const {
@@ -49,7 +60,7 @@ void HostForces::send(std::span<const T> values, Channel<T>& channel) const {
 
 void HostForces::add_query(Plan& plan, Step step) {
   launch(plan, "gather_for_host", reads(atoms_.buffer), reads(domain_->positions), reads(domain_->slot_of_atom),
-         reads(domain_->box), reads(domain_->status), reads(domain_->batch_start), step.offset, writes(query_.buffer));
+         reads(domain_->box), reads(domain_->status), reads(domain_->controls), step.offset, writes(query_.buffer));
   plan.call_host([this] {
     domain_->device().queue_read(*query_.buffer.memory(), *query_.host, query_bytes(all_atoms_.front()));
     arrival_ = domain_->device().mark();

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "domain/domain.h"
+#include "forces/force_term.h"
 #include "model/host_force.h"
 
 namespace octomd {
@@ -23,11 +24,10 @@ namespace octomd {
 /// are repeated with the forces that it gave then. Only one batch may be in flight.
 class HostForces {
  public:
-  HostForces(Domain& domain, std::vector<HostForce*> forces, std::int64_t first_step);
+  HostForces(Domain& domain, std::vector<HostForce*> forces);
 
-  /// The other terms' tasks belong between these two.
-  void add_query(Plan& plan, Step step);
-  void add_answer(Plan& plan, Step step, const Buffer<Float4>& forces);
+  /// The term that adds its tasks. It should be the last, and must not outlive this.
+  std::unique_ptr<ForceTerm> make_term();
 
   /// The step of the latest batch at which a force has failed or has ended the run. The steps after it had no host
   /// forces, so the batch must be undone.
@@ -43,6 +43,8 @@ class HostForces {
   void rethrow_failure();
 
  private:
+  class Term;
+
   struct Answer {
     std::vector<HostPush> pushes{HostPush{}};
     std::array<double, host_sum_count> sums{};
@@ -63,6 +65,8 @@ class HostForces {
   template <typename T>
   void send(std::span<const T> values, Channel<T>& channel) const;
 
+  void add_query(Plan& plan, Step step);
+  void add_answer(Plan& plan, Step step, const Buffer<Float4>& forces);
   void ask_for_atoms(std::int64_t step);
   Answer compute(std::int64_t step, const Box& box);
   const Answer& answer();
@@ -79,7 +83,7 @@ class HostForces {
 
   std::vector<std::span<const AtomId>> atoms_of_force_;
   std::vector<int> all_atoms_;  ///< What `atoms_` holds.
-  std::int64_t first_answered_;
+  std::int64_t first_answered_ = 0;
   std::deque<Answer> answers_;  ///< For each step from first_answered_ on.
   std::optional<std::int64_t> halt_;
   std::exception_ptr failure_;

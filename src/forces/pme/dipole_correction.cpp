@@ -68,7 +68,7 @@ void DipoleCorrection::add_tasks(Plan& plan, Step step, const Buffer<Float4>& fo
                     reads(domain.box), adds_to(moments_));
   domain_->peers.sum(plan, moments_);
   plan.launch(kernel("find_dipole_field"), 1, writes(moments_), reads(domain.box), coefficient_, net_charge_,
-              pass_.share_at(step), reads(domain.batch_start), dipole_entry_, writes(field_),
+              pass_.share_at(step), reads(domain.controls), dipole_entry_, writes(field_),
               adds_to(domain.ledger.common_sums()));
   plan.launch_items(kernel("apply_dipole_field"), atoms, reads(domain.positions), reads(domain.slot_of_atom),
                     reads(domain.local_atoms), atoms, reads(charges_), reads(field_), adds_to(forces));

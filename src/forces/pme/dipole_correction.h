@@ -22,6 +22,7 @@ class DipoleCorrection {
   DipoleCorrection(Domain& domain, const System& system, const RunParams& params, const std::vector<float>& charges,
                    Pass pass, int dipole_entry);
 
+  void give_weight() { pass_.has_weight = true; }
   void take_share(Share& share) const;
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const;
 

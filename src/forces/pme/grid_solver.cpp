@@ -220,7 +220,7 @@ void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit)
   };
   const auto solve = [&](Launch launch, const auto&... sums) {
     plan.launch(*launch.kernel, launch.groups, grid.columns().first, writes(arrays.spectrum), reads(solve_tables_),
-                reads(line_table_), reads(domain_->box), scales, pass.share_at(step), reads(domain_->batch_start),
+                reads(line_table_), reads(domain_->box), scales, pass.share_at(step), reads(domain_->controls),
                 sums...);
   };
   grid.check_region(plan, step);

@@ -153,7 +153,7 @@ class MeshSearch {
 /// The root mean square difference between the mesh forces of each pair of settings.
 std::vector<double> measure_differences(Device& device, const System& system, const RunParams& params,
                                         const State& state, const std::vector<std::array<MeshSettings, 2>>& pairs) {
-  Domain domain(device, system, params.periodic_z);
+  Domain domain(device, system, params);
   domain.set_box(state.box);
   domain.set_positions(state.positions);
   // One plan, so that all kernels are built at once.

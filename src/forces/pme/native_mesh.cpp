@@ -90,7 +90,7 @@ class NativeMesh : public Mesh {
     const bool has_sums = step.virial || step.energy;
     plan.launch(has_sums ? *solve_with_sums_ : *solve_, columns.size(), columns.first, writes(spectrum),
                 writes(scratch_), reads(domain.box), spec.green.scales(pass.coupling, 1), pass.share_at(step),
-                reads(domain.batch_start), adds_to(has_sums ? domain.ledger.sums() : Buffer<double>()));
+                reads(domain.controls), adds_to(has_sums ? domain.ledger.sums() : Buffer<double>()));
     shared_.turn_to_planes(plan);
     plan.launch(*back_, planes_back.size(), planes_back.first, reads(spectrum), writes(scratch_), writes(potential));
     shared_.return_potential(plan);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "device/buffer.h"
+#include "domain/controls.h"
 #include "domain/step.h"
-#include "model/perturbation.h"
 
 namespace octomd {
 
@@ -13,17 +13,14 @@ struct Pass {
   Buffer<float> strengths;  ///< By AtomId. Without it, they are the charges in Domain::positions.
   double largest = 0;       ///< No strength is larger in size.
   double coupling = 0;
-  LambdaRamp weight = {1, 0, 1, 1};
-  double weight_slope = 0;
+  double weight_slope = 0;  ///< As in PassShare.
+  bool has_weight = true;   ///< False for the other end state of a run that is at one.
   int energy_entry = -1, slope_entry = -1;
 
-  bool matters_at(Step step) const {
-    const bool has_weight = weight.per_step != 0 || lambda_at(weight, 0) != 0;
-    return largest > 0 && coupling != 0 && (has_weight || step.energy);
-  }
+  bool matters_at(Step step) const { return largest > 0 && coupling != 0 && (has_weight || step.energy); }
 
   PassShare share_at(Step step) const {
-    return {weight, step.offset, step.energy ? energy_entry : -1, step.energy ? slope_entry : -1,
+    return {step.offset, step.energy ? energy_entry : -1, step.energy ? slope_entry : -1,
             static_cast<float>(weight_slope)};
   }
 };

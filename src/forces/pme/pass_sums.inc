@@ -4,9 +4,9 @@
 #include "domain/domain.inc"
 #include "forces/pme/pass.inc"
 
-// Without OPT_PERTURBED, `batch_start` is not read.
-INLINE float weight_of(PassShare share, GLOBAL const int64* batch_start) {
-  return OPT_PERTURBED ? (float)lambda_at(share.weight, (double)(*batch_start + share.step_offset)) : 1.0f;
+// Without OPT_PERTURBED, `controls` is not read.
+INLINE float weight_of(PassShare share, GLOBAL const Controls* controls) {
+  return OPT_PERTURBED ? (float)pass_weight(share, controls) : 1.0f;
 }
 
 INLINE void add_pass_energy(ITEM_PARAM, GLOBAL double* ledger, PassShare share, float weight, double energy) {

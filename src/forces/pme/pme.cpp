@@ -54,6 +54,15 @@ class Pme : public ForceTerm {
     plan.set_priority(Priority::normal);
   }
 
+  /// Once lambda has changed, it may well change again, so no pass is left out from then on.
+  bool follow_parameters(const RunParams& params) override {
+    if (lambda_ramp(params, LambdaKind::coulomb).start == first_lambda_) return false;
+    bool had_all = true;
+    for (auto& [mesh, pass] : passes_) had_all = std::exchange(pass.has_weight, true) && had_all;
+    for (DipoleCorrection& correction : dipole_corrections_) correction.give_weight();
+    return !had_all;
+  }
+
   void take_share(Share& share) override {
     const Mesh* done = nullptr;
     for (const auto& [mesh, pass] : passes_) {
@@ -99,10 +108,11 @@ class Pme : public ForceTerm {
       return;
     }
     const LambdaRamp lambda = lambda_ramp(params, LambdaKind::coulomb);
-    const LambdaRamp rest = {1 - lambda.start, -lambda.per_step, 1 - lambda.high, 1 - lambda.low};
+    const auto stays_at = [&](double end) { return lambda.per_step == 0 && lambda.start == end; };
     const int slope_entry = domain_->ledger.lambda_slope(LambdaKind::coulomb);
-    add_state(a, {.weight = rest, .weight_slope = -1, .slope_entry = slope_entry});
-    add_state(b, {.weight = lambda, .weight_slope = 1, .slope_entry = slope_entry});
+    add_state(a, {.weight_slope = -1, .has_weight = !stays_at(1), .slope_entry = slope_entry});
+    add_state(b, {.weight_slope = 1, .has_weight = !stays_at(0), .slope_entry = slope_entry});
+    first_lambda_ = lambda.start;
   }
 
   void add_dispersion(const System& system, const RunParams& params, MeshSpec spec) {
@@ -130,6 +140,7 @@ class Pme : public ForceTerm {
   std::vector<MeshPass> passes_;
   std::vector<DipoleCorrection> dipole_corrections_;
   int dipole_entry_ = -1;
+  double first_lambda_ = 0;
 };
 
 }  // namespace

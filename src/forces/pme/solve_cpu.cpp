@@ -97,8 +97,8 @@ INLINE void multiply_line(const NativeGrid& grid, const Reciprocal& cell, const 
 
 template <bool with_sums>
 void solve(const NativeGrid& grid, const cpu::Work& work, int first_column, float* spectrum, float* scratch,
-           const DeviceBox* box, GreenScales scales, PassShare share, const std::int64_t* batch_start, double* ledger) {
-  const double weight = lambda_at(share.weight, static_cast<double>(*batch_start + share.step_offset));
+           const DeviceBox* box, GreenScales scales, PassShare share, const Controls* controls, double* ledger) {
+  const double weight = pass_weight(share, controls);
   const Reciprocal cell = grid.reciprocal(*box);
   const Axis& axis = grid.axes[0];
   Wave* line = scratch_of(grid, work, scratch);

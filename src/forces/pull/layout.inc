@@ -31,6 +31,9 @@ enum {
   pull_entry_count = 30,
 };
 
+// Its reasons to stop a run, counted from the first code that the registry has given it.
+enum { pull_too_far, pull_reference_out_of_range, pull_cylinder_empty };
+
 // `share` is the atom's part of its group's weighted mass.
 typedef struct {
   int atom;

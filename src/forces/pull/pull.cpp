@@ -1,29 +1,27 @@
 #include "forces/pull/pull.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
-#include <numbers>
 #include <span>
 #include <vector>
 
-#include "decomposition/share.h"
+#include "forces/pull/layout.h"
+#include "forces/pull/settings.h"
 #include "model/perturbation.h"
 
 namespace octomd {
 namespace {
 
-#include "forces/pull/layout.inc"
-
 static_assert(pull_angle_axis == static_cast<int>(PullCoordinate::Geometry::angle_axis));
 static_assert(pull_flat_bottom_high == static_cast<int>(PullCoordinate::Potential::flat_bottom_high));
 
-/// The kernels' unit of a coordinate, in the model's.
-double unit_of(const PullCoordinate& coordinate) { return coordinate.is_angle() ? 180 / std::numbers::pi : 1; }
+const PullParams& pull_of(const RunParams& params) { return *params.modules.find<PullParams>(); }
 
 struct Tables {
   Tables(const System& system, const RunParams& params) {
-    const PullParams& pull = params.pull;
+    const PullParams& pull = pull_of(params);
     std::vector<double> masses;
     system.for_each_atom([&](const Atom& atom, AtomId) {
       masses.push_back(at_initial_lambda(params, LambdaKind::mass, atom.a.mass, atom.b.mass));
@@ -51,8 +49,8 @@ struct Tables {
   }
 
   void add_coordinate(const PullCoordinate& coordinate, const PullParams& pull) {
-    DevicePullCoordinate entry{.initial = coordinate.initial / unit_of(coordinate),
-                               .rate = coordinate.rate / unit_of(coordinate),
+    DevicePullCoordinate entry{.initial = coordinate.initial / coordinate.unit(),
+                               .rate = coordinate.rate / coordinate.unit(),
                                .potential = static_cast<int>(coordinate.potential),
                                .geometry = static_cast<int>(coordinate.geometry),
                                .member_count = static_cast<int>(coordinate.groups.size()),
@@ -87,7 +85,7 @@ struct Tables {
 };
 
 /// The state's previous centres. A group that has none is imaged next to its reference atom.
-std::vector<Vec3> first_centres(const PullParams& pull, const State& state, const Tables& tables) {
+std::vector<double> first_centres(const PullParams& pull, const State& state, const Tables& tables) {
   std::vector<Vec3> centres(pull.groups.size());
   for (const PullChunk& chunk : tables.group_chunks) {
     const PullGroup& group = pull.groups[chunk.owner];
@@ -97,45 +95,64 @@ std::vector<Vec3> first_centres(const PullParams& pull, const State& state, cons
       centres[chunk.owner] += image * double{entry.share};
     }
   }
-  for (std::size_t index = 0; index < std::min(centres.size(), state.pull_centres.size()); ++index) {
+  const auto saved = state.modules.find(PullParams::centres_name);
+  const bool is_saved = saved != state.modules.end() && saved->second.values.size() == 3 * centres.size();
+  std::vector<double> values;
+  for (std::size_t k = 0; k < 3 * centres.size(); ++k) {
     // GROMACS's checkpoints hold NaN for a group that follows no centre.
-    const Vec3 saved = state.pull_centres[index];
-    if (!pull.groups[index].atoms.empty() && std::isfinite(length(saved))) centres[index] = saved;
+    const bool is_known = is_saved && !pull.groups[k / 3].atoms.empty() && std::isfinite(saved->second.values[k]);
+    values.push_back(is_known ? saved->second.values[k] : centres[k / 3][static_cast<int>(k % 3)]);
   }
-  return centres;
+  return values;
+}
+
+int declare_troubles(Registry& registry) {
+  const int first = registry.trouble(
+      {"the pull group of {} is almost half a box away from its partner",
+       "use a box that is longer in the direction of pulling, or pull-coord-geometry = direction-periodic"});
+  registry.trouble(
+      {"the reference value for the pull group of {} has left its range",
+       "a distance cannot be negative, nor an angle outside 0 to 180 degrees: check pull-coord-init and -rate"});
+  registry.trouble({"the cylinder around the pull group of {} is empty",
+                    "the first of pull-coord-groups must cover the whole plane, as a membrane does"});
+  return first;
 }
 
 class PullTerm final : public ForceTerm {
  public:
-  PullTerm(Domain& domain, const RunParams& params, const Tables& tables)
+  PullTerm(Domain& domain, const System& system, const RunParams& params)
       : domain_(&domain),
-        follows_previous_centre_(params.pull.follows_previous_centre),
-        inverse_radius2_(static_cast<float>(1 / (params.pull.cylinder_radius * params.pull.cylinder_radius))),
-        start_time_(params.start_time),
-        time_step_(params.time_step),
-        ramp_(lambda_ramp(params, LambdaKind::restraint)),
-        energy_entry_(domain.ledger.entry(EnergyTerm::pull)),
+        pull_(pull_of(params)),
+        tables_(system, params),
+        inverse_radius2_(static_cast<float>(1 / (pull_.cylinder_radius * pull_.cylinder_radius))),
         slope_entry_(domain.ledger.lambda_slope(LambdaKind::restraint)),
-        first_entry_(domain.ledger.reserve(pull_entry_count * static_cast<int>(tables.coordinates.size()))),
-        atoms_(domain.device().upload(tables.atoms)),
-        groups_(domain.device().upload(tables.groups)),
-        coordinates_(domain.device().upload(tables.coordinates)),
-        group_chunks_(domain.device().upload(tables.group_chunks)),
-        member_chunks_(domain.device().upload(tables.member_chunks)),
-        cylinder_chunks_(domain.device().upload(tables.cylinder_chunks)),
-        previous_centres_(domain.device().allocate<Float4>(tables.groups.size())),
-        offsets_(domain.device().allocate<Float4>(tables.group_chunks.size())),
-        cylinder_sums_(domain.device().allocate<Float4>(2 * tables.cylinder_chunks.size() + 1)),
-        member_forces_(domain.device().allocate<Float4>(pull_most_members * tables.coordinates.size())) {
-    for (const PullCoordinate& coordinate : params.pull.coordinates) units_.push_back(unit_of(coordinate));
-    if (follows_previous_centre_) domain.keep(previous_centres_);
+        groups_(domain.device().upload(tables_.groups)),
+        group_chunks_(domain.device().upload(tables_.group_chunks)),
+        member_chunks_(domain.device().upload(tables_.member_chunks)),
+        cylinder_chunks_(domain.device().upload(tables_.cylinder_chunks)),
+        offsets_(domain.device().allocate<Float4>(tables_.group_chunks.size())),
+        cylinder_sums_(domain.device().allocate<Float4>(2 * tables_.cylinder_chunks.size() + 1)),
+        member_forces_(domain.device().allocate<Float4>(pull_most_members * tables_.coordinates.size())) {
+    Registry& registry = domain.registry;
+    energy_entry_ = registry.energy("COM Pull En.");
+    first_entry_ =
+        registry.samples(PullParams::samples_name, pull_entry_count * static_cast<int>(pull_.coordinates.size()));
+    first_trouble_ = declare_troubles(registry);
+    atoms_ = registry.parameters(params, [&system](const RunParams& now) { return Tables(system, now).atoms; });
+    coordinates_ =
+        registry.parameters(params, [&system](const RunParams& now) { return Tables(system, now).coordinates; });
+    const std::size_t size = 3 * pull_.groups.size();
+    previous_centres_ = pull_.follows_previous_centre
+                            ? registry.state(PullParams::centres_name, size, ModuleState::Owner::atoms)
+                            : domain.device().allocate<double>(size);
+    for (const PullGroup& group : pull_.groups) {
+      registry.needs_atoms(group.atoms);
+      if (group.atoms.size() > 1) registry.needs_atoms({group.reference_atom});
+    }
   }
 
-  void set_previous_centres(const std::vector<Vec3>& centres) const {
-    std::vector<Float4> values;
-    values.reserve(centres.size());
-    for (const Vec3& centre : centres) values.push_back({narrow(centre).x, narrow(centre).y, narrow(centre).z, 0});
-    domain_->device().write(previous_centres_, values);
+  void start(const State& state) override {
+    if (pull_.follows_previous_centre) domain_->device().write(previous_centres_, first_centres(pull_, state, tables_));
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
@@ -146,53 +163,19 @@ class PullTerm final : public ForceTerm {
     if (count(cylinder_chunks_) > 0) {
       plan.launch(kernel("sum_pull_cylinders"), count(cylinder_chunks_), positions, slots, reads(groups_),
                   reads(previous_centres_), box, reads(atoms_), reads(cylinder_chunks_), reads(offsets_),
-                  reads(coordinates_), inverse_radius2_, reads(domain.batch_start), step.offset, start_time_,
-                  time_step_, writes(cylinder_sums_));
+                  reads(coordinates_), inverse_radius2_, reads(domain.controls), step.offset, writes(cylinder_sums_));
     }
     plan.launch_items(kernel("evaluate_pull"), count(coordinates_), positions, slots, reads(groups_),
                       reads(previous_centres_), box, reads(offsets_), reads(cylinder_sums_), reads(coordinates_),
-                      count(coordinates_), reads(domain.batch_start), step.offset, start_time_, time_step_, ramp_,
-                      writes(member_forces_), static_cast<int>(step.energy || step.virial), energy_entry_, slope_entry_,
-                      first_entry_, adds_to(domain.ledger.sums()), adds_to(domain.status));
+                      count(coordinates_), reads(domain.controls), step.offset, writes(member_forces_),
+                      static_cast<int>(step.energy || step.virial), energy_entry_, slope_entry_, first_entry_,
+                      first_trouble_, adds_to(domain.ledger.sums()), adds_to(domain.status));
     plan.launch(kernel("spread_pull"), count(member_chunks_), positions, slots, box, reads(atoms_),
                 reads(member_chunks_), reads(coordinates_), inverse_radius2_, reads(member_forces_), adds_to(forces));
-    if (follows_previous_centre_) {
+    if (pull_.follows_previous_centre) {
       plan.launch_items(kernel("keep_pull_centres"), count(groups_), positions, slots, reads(groups_),
                         writes(previous_centres_), reads(offsets_), count(groups_));
     }
-  }
-
-  void take_share(Share& share) override {
-    for (const PullAtom& entry : domain_->device().read(atoms_)) share.need(entry.atom);
-    for (const DevicePullGroup& group : domain_->device().read(groups_)) {
-      if (group.reference_atom >= 0) share.need(group.reference_atom);
-    }
-  }
-
-  void sample(Record record, Frame& frame) const override {
-    for (std::size_t index = 0; index < units_.size(); ++index) {
-      const Record own = record.subspan(first_entry_ + index * pull_entry_count, pull_entry_count);
-      const auto vector_at = [&](int entry) { return Vec3{own[entry], own[entry + 1], own[entry + 2]}; };
-      PullSample& result = frame.pull.emplace_back();
-      result.value = own[pull_value_entry] * units_[index];
-      result.reference = own[pull_reference_entry] * units_[index];
-      result.force = own[pull_force_entry];
-      for (int k = 0; k < pull_most_members / 2; ++k)
-        result.separations[k] = vector_at(pull_separation_entries + 3 * k);
-      for (int k = 0; k < pull_most_members; ++k) result.centres[k] = vector_at(pull_centre_entries + 3 * k);
-    }
-  }
-
-  void save(State& state) const override {
-    state.pull_centres.clear();
-    if (!follows_previous_centre_) return;
-    for (const Float4& centre : domain_->device().read(previous_centres_)) {
-      state.pull_centres.push_back({centre.x, centre.y, centre.z});
-    }
-  }
-
-  void follow_atoms(const State& state) const override {
-    if (follows_previous_centre_) set_previous_centres(state.pull_centres);
   }
 
  private:
@@ -208,30 +191,30 @@ class PullTerm final : public ForceTerm {
   }
 
   Domain* domain_;
-  bool follows_previous_centre_;
+  PullParams pull_;  ///< As the run began.
+  Tables tables_;
   float inverse_radius2_;
-  double start_time_, time_step_;
-  LambdaRamp ramp_;
-  int energy_entry_, slope_entry_, first_entry_;
-  std::vector<double> units_;
+  int slope_entry_, energy_entry_ = 0, first_entry_ = 0, first_trouble_ = 0;
   Buffer<PullAtom> atoms_;
   Buffer<DevicePullGroup> groups_;
   Buffer<DevicePullCoordinate> coordinates_;
   Buffer<PullChunk> group_chunks_, member_chunks_, cylinder_chunks_;
-  Buffer<Float4> previous_centres_;
+  Buffer<double> previous_centres_;
   Buffer<Float4> offsets_;  ///< For each chunk of a group, its part of the centre's offset from the anchor.
   Buffer<Float4> cylinder_sums_, member_forces_;
 };
 
+constexpr std::array pull_files{ModuleFile{"pullx", "px", "Pull coordinates (pullx.xvg; NAME_pullx.xvg with -deffnm)"},
+                                ModuleFile{"pullf", "pf", "Pull forces (pullf.xvg; NAME_pullf.xvg with -deffnm)"}};
+
 }  // namespace
 
-std::unique_ptr<ForceTerm> make_pull(Domain& domain, const System& system, const RunParams& params,
-                                     const State& state) {
-  if (params.pull.coordinates.empty()) return nullptr;
-  const Tables tables(system, params);
-  auto term = std::make_unique<PullTerm>(domain, params, tables);
-  if (params.pull.follows_previous_centre) term->set_previous_centres(first_centres(params.pull, state, tables));
-  return term;
-}
+constexpr ModuleKind pull_module{
+    .name = "pull",
+    .files = pull_files,
+    .take = [](Settings& settings, ModuleList& modules) { modules.add(PullParams::take(settings)); },
+    .make = [](Domain& domain, const System& system, const RunParams& params) -> std::unique_ptr<ForceTerm> {
+      return std::make_unique<PullTerm>(domain, system, params);
+    }};
 
 }  // namespace octomd

@@ -7,8 +7,10 @@
 #include <filesystem>
 #include <numeric>
 
+#include "forces/pull/layout.h"
+#include "forces/pull/settings.h"
 #include "formats/tpr.h"
-#include "report/pull_reporter.h"
+#include "report/table_reporter.h"
 #include "testing/every_device.h"
 #include "testing/recorded.h"
 #include "testing/term_rig.h"
@@ -20,15 +22,16 @@ namespace {
 class Pull : public EveryDevice {
  protected:
   void build() {
-    domain = std::make_unique<Domain>(device(), input.system);
-    term = make_pull(*domain, input.system, input.params, input.state);
+    domain = std::make_unique<Domain>(device(), input.system, input.params);
+    term = pull_module.make(*domain, input.system, input.params);
+    term->start(input.state);
   }
   testing::TermResult evaluate(const State& state) const {
     return testing::evaluate_terms(*domain, {term.get()}, state);
   }
   Frame frame_of(const State& state) const {
     Frame frame;
-    term->sample(evaluate(state).record, frame);
+    domain->registry.sample(evaluate(state).record, frame);
     return frame;
   }
   /// Leaves one umbrella on the distance from an absolute reference at the origin to group 1.
@@ -38,7 +41,7 @@ class Pull : public EveryDevice {
   }
 
   TprFile input = read_tpr("tests/data/pull.tpr");
-  PullParams& pull = input.params.pull;
+  PullParams& pull = *input.params.modules.find<PullParams>();
   std::unique_ptr<Domain> domain;
   std::unique_ptr<ForceTerm> term;
 };
@@ -50,12 +53,12 @@ TEST_P(Pull, EnergyAndFilesAreThoseOfGromacs) {
   EXPECT_EQ(result.status.trouble, trouble_none);
   EXPECT_NEAR(result.energy, testing::recorded_energies("pull").at("COM Pull En."), 0.01);
 
-  for (const auto kind : {PullReporter::Kind::positions, PullReporter::Kind::forces}) {
-    const std::string name = kind == PullReporter::Kind::positions ? "pullx.xvg" : "pullf.xvg";
+  for (const ModuleTable& table : pull.tables()) {
+    const std::string name = std::string(table.file) + ".xvg";
     const std::string path = ::testing::TempDir() + std::to_string(getpid()) + name;
     OutputFile file(path);
     file.start_empty({});
-    PullReporter(file, pull, kind, true).report(frame_of(input.state));
+    TableReporter(file, pull, table, true).report(frame_of(input.state));
     const testing::XvgFile ours = testing::read_xvg(path), theirs = testing::read_xvg("tests/data/" + name);
     std::filesystem::remove(path);
     EXPECT_EQ(ours.legends, theirs.legends);
@@ -95,14 +98,16 @@ TEST_P(Pull, ADistanceIsTheShortestInADodecahedron) {
   input.state.positions[0] = {0.1F, 0.2F, 1.8F};
   pull_from_origin({0});
   build();
-  EXPECT_NEAR(frame_of(input.state).pull.at(0).value, length(Vec3{0.1, 0.2, 1.8}), 1e-6);
+  EXPECT_NEAR(frame_of(input.state).samples.at("pull")[pull_value_entry], length(Vec3{0.1, 0.2, 1.8}), 1e-6);
 }
 
 TEST_P(Pull, GroupsHalfABoxApartAreReported) {
   input.state.positions[0] = narrow(input.state.box[2] * 0.495);
   pull_from_origin({0});
   build();
-  EXPECT_EQ(evaluate(input.state).status.trouble, trouble_pull_distance);
+  const Registry::Explanation* cause = domain->registry.explanation(evaluate(input.state).status.trouble);
+  ASSERT_NE(cause, nullptr);
+  EXPECT_TRUE(cause->what.ends_with("half a box away from its partner"));
 }
 
 TEST_P(Pull, AWideGroupFollowsItsCentreThroughARestart) {
@@ -114,16 +119,16 @@ TEST_P(Pull, AWideGroupFollowsItsCentreThroughARestart) {
   State& state = input.state;
   for (const int atom : atoms) state.positions[atom] = narrow({atom == 0 ? 0 : 0.9 * std::sin(atom), 0.5, 0.5});
   build();
-  const double before = frame_of(state).pull.at(0).centres[1].x;
-  term->save(state);
+  const double before = frame_of(state).samples.at("pull")[pull_centre_entries + 3];
+  domain->registry.save(state);
   build();
   state.positions[0].x = 0.9F;
-  EXPECT_NEAR(frame_of(state).pull.at(0).centres[1].x, before, 0.01);
+  EXPECT_NEAR(frame_of(state).samples.at("pull")[pull_centre_entries + 3], before, 0.01);
 
-  state.pull_centres.clear();
-  input.params.pull.follows_previous_centre = false;
+  state.forget_path();
+  pull.follows_previous_centre = false;
   build();
-  EXPECT_GT(std::abs(frame_of(state).pull.at(0).centres[1].x - before), 0.3);
+  EXPECT_GT(std::abs(frame_of(state).samples.at("pull")[pull_centre_entries + 3] - before), 0.3);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "forces/pull/settings.h"
 #include "formats/value_tree.h"
 
 namespace octomd::tpr {
@@ -103,9 +104,12 @@ std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
   return mode == "no" ? std::nullopt : std::optional(params);
 }
 
-PullParams read_pull(Stream& in) {
+void read_pull(Stream& in, ModuleList& modules) {
+  if (!in.flag()) {
+    in.idle_word("pull", "false");
+    return;
+  }
   PullParams pull;
-  if (!in.flag()) return pull;
   pull.groups.resize(in.count(12));
   pull.coordinates.resize(in.count(64));
   pull.cylinder_radius = in.number();
@@ -129,7 +133,7 @@ PullParams read_pull(Stream& in) {
     if (in.flag()) in.refuse("pull-xout-average", "yes");
     if (in.flag()) in.refuse("pull-fout-average", "yes");
   }
-  return pull;
+  if (!pull.coordinates.empty()) modules.add(std::move(pull));
 }
 
 void refuse_awh(Stream& in) {

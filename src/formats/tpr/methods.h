@@ -12,7 +12,7 @@ namespace octomd::tpr {
 /// Also covers simulated tempering and expanded ensembles, which follow it and are sized by its states.
 std::optional<FreeEnergyParams> read_free_energy(Stream& in);
 
-PullParams read_pull(Stream& in);
+void read_pull(Stream& in, ModuleList& modules);
 
 void refuse_awh(Stream& in);
 void refuse_rotation(Stream& in);

@@ -34,7 +34,7 @@ class SettingsReader {
     read_restraints();
     read_solvers();
     in_.enter("the pull parameters");
-    params_.pull = read_pull(in_);
+    read_pull(in_, params_.modules);
     in_.enter("the run parameters");
     refuse_awh(in_);
     refuse_rotation(in_);
@@ -96,7 +96,8 @@ class SettingsReader {
     for (int level = 0; level < level_count; ++level) {
       const std::uint32_t forces = in_.uint32();
       const auto has = [&](int bit) { return (forces >> bit & 1) != 0; };
-      params_.multiple_time_stepping = {in_.int32(), has(0), has(1), has(2), has(3), has(4), has(5)};
+      params_.multiple_time_stepping = {in_.int32(), has(0), has(1), has(2), has(3), has(4)};
+      if (has(5)) params_.multiple_time_stepping.modules = {"pull"};
     }
   }
 

@@ -11,7 +11,7 @@ namespace octomd {
 
 /// The state before a step with a search. No list is older, so the steps from there on can be repeated bit for bit.
 /// A reproducible run goes back to it when a list is full, and so does its continuation from a checkpoint.
-struct Anchor {
+struct ReplayPoint {
   Snapshot snapshot;
   std::int64_t step = 0;
   std::vector<double> choices;  ///< As in Replay.

@@ -20,15 +20,15 @@ struct BatchOutput {
 inline bool is_lack_of_room(int trouble) { return trouble == trouble_list_full || trouble == trouble_left_region; }
 
 /// One batch on its way through the device: a copy of the state from before it, and host memory for its results.
-class Flight {
+class PendingBatch {
  public:
-  Flight(const Domain& domain, BatchOutput output);
+  PendingBatch(const Domain& domain, BatchOutput output);
 
-  /// Queues the backup, the batch and the copies of its results.
+  /// Queues the backup, the batch and the copies of its results. A trial is undone right after those.
   void launch(Batch batch, Executable& executable);
 
   /// Waits for the batch, on all ranks. The other results are valid if the status has no trouble.
-  Status land();
+  Status wait();
 
   /// The domain's kept buffers as they were before the batch.
   Snapshot& backup() { return backup_; }

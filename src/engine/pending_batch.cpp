@@ -1,4 +1,4 @@
-#include "engine/flight.h"
+#include "engine/pending_batch.h"
 
 #include <algorithm>
 #include <tuple>
@@ -27,7 +27,7 @@ Status combine(const std::vector<Status>& of_ranks) {
 
 }  // namespace
 
-Flight::Flight(const Domain& domain, BatchOutput output)
+PendingBatch::PendingBatch(const Domain& domain, BatchOutput output)
     : domain_(&domain), output_(std::move(output)), backup_(domain) {
   Device& device = domain.device();
   status_ = device.allocate_pinned(sizeof(Status));
@@ -36,7 +36,7 @@ Flight::Flight(const Domain& domain, BatchOutput output)
   atoms_ = device.allocate_pinned(domain.frame.memory()->bytes());
 }
 
-void Flight::launch(Batch batch, Executable& executable) {
+void PendingBatch::launch(Batch batch, Executable& executable) {
   batch_ = std::move(batch);
   Device& device = domain_->device();
   backup_.take();
@@ -55,9 +55,10 @@ void Flight::launch(Batch batch, Executable& executable) {
     device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->atom_count() * sizeof(Vec3f));
   }
   done_ = device.mark();
+  if (batch_.is_trial()) backup_.restore();
 }
 
-Status Flight::land() {
+Status PendingBatch::wait() {
   done_->wait();
   const Status own = *status_->as<Status>();
   if (domain_->peers.is_alone()) return own;
@@ -69,12 +70,12 @@ Status Flight::land() {
   return combine(ranks.all_gather_one(own));
 }
 
-int Flight::rows_before(std::int64_t step) const {
+int PendingBatch::rows_before(std::int64_t step) const {
   return static_cast<int>(
       std::count_if(batch_.kinds.begin(), batch_.kinds.begin() + (step - batch_.first_step), BatchOutput::has_row));
 }
 
-Frame Flight::frame(const Batch::Report& report) const {
+Frame PendingBatch::frame(const Batch::Report& report) const {
   const std::ptrdiff_t count = domain_->atom_count();
   const Vec3f* atoms = atoms_->as<Vec3f>();
   Frame frame{.place = report.place, .box = to_box(boxes_->as<DeviceBox>()[rows_before(report.place.step)])};
@@ -84,7 +85,7 @@ Frame Flight::frame(const Batch::Report& report) const {
   return frame;
 }
 
-Record Flight::record(const Batch::Report& report) const {
+Record PendingBatch::record(const Batch::Report& report) const {
   const auto size = static_cast<std::size_t>(domain_->ledger.size());
   return {records_->as<double>() + rows_before(report.place.step) * size, size};
 }

@@ -2,9 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <numbers>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/vec3.h"
+#include "model/module_settings.h"
 
 namespace octomd {
 
@@ -12,6 +17,7 @@ struct PullGroup {
   std::vector<int> atoms;       ///< AtomIds. Empty for an absolute reference, which lies at the coordinate's origin.
   std::vector<double> weights;  ///< They multiply the masses. Empty stands for ones.
   int reference_atom = 0;       ///< The AtomId that the others are imaged next to, if there are others.
+  std::string name;             ///< Of the index group, until find_atoms.
 
   double weight(int k) const { return weights.empty() ? 1 : weights[k]; }
 };
@@ -38,26 +44,42 @@ struct PullCoordinate {
   double initial = 0;  ///< The reference value at time 0, with `pull-coord-start` already applied.
   double rate = 0;
   double k_a = 0, k_b = 0;
+  bool starts_here = false;  ///< `pull-coord-start`, until it is applied.
 
   bool is_angle() const { return geometry >= Geometry::angle; }
+  /// The kernels' unit of its value, in this one's.
+  double unit() const { return is_angle() ? 180 / std::numbers::pi : 1; }
 };
 
-/// A coordinate at one step, in PullCoordinate's units.
-struct PullSample {
-  double value = 0, reference = 0;
-  double force = 0;
-  std::array<Vec3, 3> separations;  ///< From the first of each two groups to the second.
-  std::array<Vec3, 6> centres;
-};
+struct PullParams final : ModuleSettings {
+  /// The names of its entry of State::modules, with three numbers for each group, and of its Frame::samples.
+  static constexpr const char* centres_name = "pull/centres";
+  static constexpr const char* samples_name = "pull";
 
-struct PullParams {
   std::vector<PullGroup> groups;
-  std::vector<PullCoordinate> coordinates;  ///< Empty if nothing is pulled.
+  std::vector<PullCoordinate> coordinates;
   double cylinder_radius = 1.5;
   bool follows_previous_centre = false;  ///< `pull-pbc-ref-prev-step-com`
   int position_interval = 0;             ///< `pull-nstxout`
   int force_interval = 0;                ///< `pull-nstfout`
   bool print_centres = false, print_reference = false, print_components = false;
+
+  /// From the options of an .mdp file.
+  static PullParams take(Settings& settings);
+
+  std::unique_ptr<ModuleSettings> clone() const override { return std::make_unique<PullParams>(*this); }
+  std::string_view name() const override { return "pull"; }
+  void check(const System& system) const override;
+  void find_atoms(const Topology& topology) override;
+  void derive(const System& system, const RunParams& params, const State& state) override;
+  void change(Settings& settings) override;
+  void add_potential_to(Fingerprint& fingerprint) const override;
+  void add_followed_atoms_to(Fingerprint& fingerprint) const override;
+  bool changes_in_time() const override;
+  std::string summary() const override;
+  std::string log_lines() const override;
+  std::vector<ModuleTable> tables() const override;
+  std::vector<ModuleTable::Column> row(std::string_view file, const Frame& frame) const override;
 };
 
 }  // namespace octomd

@@ -1,4 +1,4 @@
-#include "engine/anchor.h"
+#include "engine/replay_point.h"
 
 #include <algorithm>
 #include <functional>
@@ -9,7 +9,7 @@
 
 namespace octomd {
 
-bool Anchor::load(const Replay& replay, const Domain& domain) {
+bool ReplayPoint::load(const Replay& replay, const Domain& domain) {
   if (!snapshot.write(replay.buffers)) return false;
   step = replay.step;
   choices = replay.choices;

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "device/device.h"
+#include "domain/ledger.h"
+#include "model/frame.h"
+#include "model/run_params.h"
+#include "model/state.h"
+#include "model/system.h"
+
+namespace octomd {
+
+/// What the parts of a simulation declare while they are built. Rollback, checkpoints, replica exchange, frames and
+/// changes of settings follow from it, so the engine need not know any part by name.
+class Registry {
+ public:
+  Registry(Device& device, Ledger& ledger) : device_(&device), ledger_(&ledger) {}
+
+  /// A table on the device that `values_of(params)` fills, now and whenever a setting changes. Its size must not.
+  template <typename ValuesOf>
+  auto parameters(const RunParams& params, ValuesOf values_of) {
+    const auto buffer = device_->upload(values_of(params));
+    updates_.emplace_back(
+        [=, device = device_](const RunParams& changed) { device->write(buffer, values_of(changed)); });
+    return buffer;
+  }
+
+  /// A buffer that carries values from step to step. It is rolled back with the atoms when a batch is undone.
+  template <typename T>
+  void keep(const Buffer<T>& buffer) {
+    kept_.push_back(buffer.memory());
+  }
+
+  /// Such a buffer that is also an entry of State::modules, and so is in checkpoints and snapshots.
+  Buffer<double> state(std::string name, std::size_t size, ModuleState::Owner owner);
+
+  /// These return entries of the ledger. An energy is a part of the potential, under that name. Samples are entries in
+  /// a row, which come with a frame's energies as Frame::samples.
+  int energy(std::string name) { return ledger_->module_entry(std::move(name)); }
+  int samples(std::string name, int count);
+
+  /// With several ranks, the first then has these atoms on every step.
+  void needs_atoms(const std::vector<AtomId>& atoms) { atoms_.insert(atoms_.end(), atoms.begin(), atoms.end()); }
+
+  /// A reason to stop the run. `what` has {} where the atom is named.
+  struct Explanation {
+    std::string what, hint;
+  };
+  /// Returns the code that a kernel gives to report_trouble. Codes count up.
+  int trouble(Explanation explanation);
+
+  // The rest is for the engine. Those that copy wait for the device.
+
+  void set_parameters(const RunParams& params) const;
+  const std::vector<std::shared_ptr<Memory>>& kept() const { return kept_; }
+  void save(State& state) const;
+  /// An entry that the state lacks becomes zeros.
+  void load(const State& state) const;
+  void sample(Record record, Frame& frame) const;
+  const std::vector<AtomId>& needed_atoms() const { return atoms_; }
+  /// Null for a code of the engine's own.
+  const Explanation* explanation(int trouble) const;
+
+ private:
+  struct Saved {
+    Buffer<double> buffer;
+    ModuleState::Owner owner;
+  };
+
+  Device* device_;
+  Ledger* ledger_;
+  std::vector<std::function<void(const RunParams&)>> updates_;
+  std::vector<std::shared_ptr<Memory>> kept_;
+  std::map<std::string, Saved> saved_;
+  std::map<std::string, std::pair<int, int>> samples_;
+  std::vector<AtomId> atoms_;
+  std::vector<Explanation> explanations_;
+};
+
+}  // namespace octomd

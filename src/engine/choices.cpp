@@ -1,0 +1,89 @@
+#include "engine/choices.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/text.h"
+#include "forces/nonbonded/kernel_choice.h"
+
+namespace octomd {
+
+bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options) {
+  constexpr int atoms_to_fill_a_compute_unit = 500;
+  const Communicator* ranks = options.decomposition.ranks;
+  if (options.keeps_cutoff || device.properties().backend != "cuda" || (ranks != nullptr && ranks->size() > 1))
+    return false;
+  return system.atom_count() >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
+         !choose_tiles(device, options.pair_kernel);
+}
+
+Choices::Choices(Device& device, const System& system, const RunParams& params, const State& state,
+                 const EngineOptions& options)
+    : system_(&system) {
+  const Peers all(device, options.decomposition.ranks);
+  if (all.is_first()) {
+    const bool tunes = options.tune_pme && params.nonbonded.coulomb == CoulombKind::ewald && !params.free_energy;
+    const State& sample = options.mesh_sample ? *options.mesh_sample : state;
+    tuning_.mesh = tunes
+                       ? choose_mesh(device, system, params, sample, gains_from_shorter_cutoff(device, system, options))
+                       : MeshChoice{input_mesh(params)};
+  }
+  agree_on(tuning_.mesh.settings, all);
+  tuner_.emplace(device, all.size(), system, params, tuning_.mesh.settings.splitting, options.list_interval,
+                 all.is_alone() ? choose_tiles(device, options.pair_kernel) : std::nullopt, state);
+  if (all.is_first()) tuning_.list = tuner_->choose();
+  all.agree(tuning_.list);
+}
+
+bool Choices::may_cure(int trouble) {
+  return trouble == trouble_box_too_small || trouble == trouble_list_outrun || trouble == trouble_exclusion_stretched;
+}
+
+bool Choices::cure(const Status& status, Stepper& stepper, std::int64_t step) {
+  if (status.trouble == trouble_exclusion_stretched) {
+    stepper.widen(stepper.forces().long_molecules().type_of(status.atom));
+    return true;
+  }
+  const double radius = list().outer_radius;
+  if (status.trouble == trouble_list_outrun) tuner().note_outrun(status, list());
+  choose_list(stepper, step);
+  return status.trouble == trouble_list_outrun || list().outer_radius < radius;
+}
+
+void Choices::choose_list(Stepper& stepper, std::int64_t step) {
+  tuner().measure_box(stepper.domain().read_box());
+  ListSettings chosen;
+  if (stepper.peers().is_first()) chosen = tuner().choose();
+  stepper.peers().agree(chosen);
+  if (describe_list(chosen) != describe_list(list())) {
+    ++list_changes_;
+    last_list_change_ = step;
+  }
+  stepper.set_list(tuning_.list = chosen);
+}
+
+std::vector<double> Choices::save(const Stepper& stepper) const {
+  std::vector<double> values = tuner_->save();
+  std::ranges::copy(stepper.forces().long_molecules().widened(), std::back_inserter(values));
+  return values;
+}
+
+bool Choices::load(std::span<const double> values, Stepper& stepper) {
+  if (!tuner().load(values)) return false;
+  stepper.set_list(tuning_.list = tuner().choose());
+  for (const double type : values) {
+    if (!(type >= 0 && type < static_cast<double>(system_->molecule_types.size()))) return false;
+    stepper.widen(static_cast<int>(type));
+  }
+  return true;
+}
+
+std::vector<std::string> Choices::describe_changes() const {
+  if (list_changes_ == 0) return {};
+  std::vector<std::string> lines = describe_list(list());
+  lines.insert(lines.begin(), text("Changes of the pair lists, to follow the atoms: {}. The last was at step {}:",
+                                   list_changes_, last_list_change_));
+  return lines;
+}
+
+}  // namespace octomd

@@ -1,0 +1,31 @@
+#include "engine/plan_cache.h"
+
+#include <algorithm>
+
+namespace octomd {
+
+Executable& PlanCache::get(const std::vector<StepKind>& kinds, const std::function<Plan()>& build) {
+  constexpr std::int64_t most_steps = 5000;
+  auto entry = entries_.find(kinds);
+  if (entry == entries_.end()) {
+    if (steps_ > most_steps) device_->finish();
+    while (steps_ > most_steps) {
+      const auto oldest =
+          std::ranges::min_element(entries_, {}, [](const auto& other) { return other.second.last_use; });
+      steps_ -= std::ssize(oldest->first);
+      entries_.erase(oldest);
+    }
+    entry = entries_.emplace(kinds, Entry{device_->prepare(build())}).first;
+    steps_ += std::ssize(kinds);
+  }
+  entry->second.last_use = ++uses_;
+  return *entry->second.executable;
+}
+
+void PlanCache::clear() {
+  device_->finish();
+  entries_.clear();
+  steps_ = 0;
+}
+
+}  // namespace octomd

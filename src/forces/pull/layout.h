@@ -1,0 +1,7 @@
+#pragma once
+
+namespace octomd {
+
+#include "forces/pull/layout.inc"
+
+}  // namespace octomd
