@@ -1,9 +1,10 @@
-// Builds every kernel file for GPUs that need not be there. `./dev gpus` runs it, and then looks at what it has left in
-// OCTOMD_KEEP_KERNELS: NVRTC's logs for each architecture in OCTOMD_CHECK_CUDA, and OpenCL sources for AMD's GPUs.
-// With an argument such as gfx90a, it builds them with hiprtc instead, and fails if a pair kernel spills.
+// Builds every kernel file for GPUs that need not be there, and leaves sources and logs in OCTOMD_KEEP_KERNELS. With an
+// argument such as sm_86 it uses NVRTC, and with one such as gfx90a hiprtc. It then fails if a pair kernel spills, or
+// if too few of the row kernel's warps fit a multiprocessor. Without one, it only writes OpenCL sources for AMD's GPUs.
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
+#include <regex>
 #include <set>
 #include <span>
 
@@ -20,6 +21,7 @@
 #include "device/source_file.h"
 #include "engine/simulation.h"
 #include "formats/tpr.h"
+#include "nvidia_limits.h"
 
 namespace octomd {
 namespace {
@@ -30,6 +32,33 @@ struct Idle final : Program, Entry, Executable, Event {
   void run() override {}
   void wait() override {}
 };
+
+constexpr int lj_types = 45;
+
+const NvidiaLimits& limits_of(const std::string& architecture) {
+  const auto* limits = std::ranges::find(nvidia_limits, std::stoi(architecture), &NvidiaLimits::architecture);
+  if (limits == nvidia_limits.end())
+    throw Error(ErrorKind::usage, text("the limits of sm_{} are unknown", architecture));
+  return *limits;
+}
+
+void build_with_nvrtc(const KernelSpec& spec, const NvidiaLimits& limits) {
+  constexpr int newest_driver = 13, fewest_warps = 20;
+  const std::string log = cuda::Compiler(limits.architecture, newest_driver).compile(spec).log;
+  if (!spec.name.starts_with("pair_")) return;
+  const auto reported = [&](const std::string& what) {
+    std::smatch match;
+    if (std::regex_search(log, match, std::regex("(\\d+) " + what))) return std::stoi(match[1]);
+    throw Error(ErrorKind::device, text("NVRTC does not tell the {} of {}", what, spec.name));
+  };
+  const std::string name = text("sm_{}: {}", limits.architecture, spec.name);
+  if (reported("bytes spill stores") > 0) throw Error(ErrorKind::device, name + " spills");
+  if (spec.name != "pair_rows" || spec.options.values().at("OPT_VIRIAL") != KernelOptions::Value(0)) return;
+  const int registers = reported("registers");
+  const int warps = limits.resident_warps(spec.group_size, registers, reported("bytes smem") + spec.large_local_bytes);
+  std::cout << text("{} keeps {} warps of {} registers with {} LJ types\n", name, warps, registers, lj_types);
+  if (warps < fewest_warps) throw Error(ErrorKind::device, text("{} must keep {} warps", name, fewest_warps));
+}
 
 void build_with_hiprtc(const KernelSpec& spec, const DeviceProperties& gpu) {
   const std::string code_object = hip::Compiler(gpu.name, gpu.subgroup_width).compile(spec);
@@ -75,7 +104,7 @@ class AbsentGpu final : public JitDevice {
 
   std::unique_ptr<Program> build(const KernelSpec& spec) const override {
     if (properties_.backend == "cuda") {
-      cuda::compile_as_check(spec);
+      build_with_nvrtc(spec, limits_of(properties_.name));
     } else if (properties_.backend == "hip") {
       build_with_hiprtc(spec, properties_);
     } else {
@@ -87,19 +116,6 @@ class AbsentGpu final : public JitDevice {
   DeviceProperties properties_;
   std::set<std::string> files_;
 };
-
-/// It has the shared memory of sm_75, which has least. It is so small that the demo fills it, and shortens its Coulomb
-/// cut-off.
-DeviceProperties nvidia_gpu() {
-  return {.backend = "cuda",
-          .is_gpu = true,
-          .compute_units = 2,
-          .subgroup_width = cuda::warp_size,
-          .independent_subgroups = true,
-          .max_group_size = 1024,
-          .local_bytes = 48 << 10,
-          .large_local_bytes = 64 << 10};
-}
 
 DeviceProperties amd_gpu(const char* architecture, std::size_t wavefront) {
   DeviceProperties properties{.backend = "opencl", .name = architecture, .is_gpu = true, .compute_units = 80};
@@ -137,12 +153,29 @@ KernelSpec spec_with_ones(const SourceFile& file) {
   return spec;
 }
 
+/// As many as a protein with a ligand has. One of them stands for atoms without LJ.
+void give_many_types(System& system) {
+  system.lj_type_count = lj_types;
+  system.lj_table.clear();
+  for (int pair = 0; pair < lj_types * lj_types; ++pair) {
+    const int product = pair / lj_types * (pair % lj_types);
+    system.lj_table.push_back({1e-6 * product, 1e-9 * product});
+  }
+  int next = 0;
+  for (MoleculeType& type : system.molecule_types) {
+    for (Atom& atom : type.atoms) atom.a.lj_type = atom.b.lj_type = next++ % lj_types;
+  }
+  if (next < lj_types) throw Error(ErrorKind::usage, "the demo has too few atoms for so many types");
+}
+
 void build_all(AbsentGpu device, TprFile input) {
+  give_many_types(input.system);
   plan_runs(device, input, true);
 
-  // As CHARMM asks, on a grid whose planes are too large for local memory.
+  // As CHARMM asks, and then on a grid whose planes are too large for local memory.
   input.params.nonbonded.lj_modifier = LjModifier::force_switch;
   input.params.nonbonded.lj_switch = 0.7;
+  Simulation(device, input.system, input.params, input.state, {.pair_kernel = PairKernel::rows}, {}).run_until(20);
   input.params.pme.grid = {24, 192, 192};
   plan_runs(device, input, false);
 
@@ -167,12 +200,17 @@ void build_all(AbsentGpu device, TprFile input) {
 int main(int argc, char** argv) try {
   using namespace octomd;
   const TprFile input = read_tpr("examples/demo.tpr");
+  if (argc > 1 && std::string_view(argv[1]).starts_with("sm_")) {
+    if (!keeps_kernels()) throw Error(ErrorKind::usage, "set OCTOMD_KEEP_KERNELS, since cached kernels have no log");
+    build_all(AbsentGpu(limits_of(argv[1] + 3).properties()), input);
+    return EXIT_SUCCESS;
+  }
   if (argc > 1) {
     hip::runtime();  // The real library must have every function that we ask for.
     build_all(AbsentGpu(hip_gpu(argv[1])), input);
     return EXIT_SUCCESS;
   }
-  for (const DeviceProperties& gpu : {nvidia_gpu(), amd_gpu("gfx90a", 64), amd_gpu("gfx1100", 32)}) {
+  for (const DeviceProperties& gpu : {amd_gpu("gfx90a", 64), amd_gpu("gfx1100", 32)}) {
     build_all(AbsentGpu(gpu), input);
   }
   return EXIT_SUCCESS;

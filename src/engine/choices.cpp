@@ -4,33 +4,19 @@
 #include <iterator>
 
 #include "base/text.h"
-#include "forces/nonbonded/kernel_choice.h"
+#include "engine/preferences.h"
 
 namespace octomd {
-
-bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options) {
-  constexpr int atoms_to_fill_a_compute_unit = 500;
-  const Communicator* ranks = options.decomposition.ranks;
-  if (options.keeps_cutoff || device.properties().backend != "cuda" || (ranks != nullptr && ranks->size() > 1))
-    return false;
-  return system.atom_count() >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
-         !choose_tiles(device, options.pair_kernel);
-}
 
 Choices::Choices(Device& device, const System& system, const RunParams& params, const State& state,
                  const EngineOptions& options)
     : system_(&system) {
   const Peers all(device, options.decomposition.ranks);
-  if (all.is_first()) {
-    const bool tunes = options.tune_pme && params.nonbonded.coulomb == CoulombKind::ewald && !params.free_energy;
-    const State& sample = options.mesh_sample ? *options.mesh_sample : state;
-    tuning_.mesh = tunes
-                       ? choose_mesh(device, system, params, sample, gains_from_shorter_cutoff(device, system, options))
-                       : MeshChoice{input_mesh(params)};
-  }
+  const Preferences preferences = choose_preferences(device, system, params, state, options);
+  const State& sample = options.mesh_sample ? *options.mesh_sample : state;
+  if (all.is_first()) tuning_ = tune_forces(device, system, params, sample, options.tune_pme, preferences);
   agree_on(tuning_.mesh.settings, all);
-  tuner_.emplace(device, all.size(), system, params, tuning_.mesh.settings.splitting, options.list_interval,
-                 all.is_alone() ? choose_tiles(device, options.pair_kernel) : std::nullopt, state);
+  tuner_.emplace(device, all.size(), system, params, tuning_, preferences, options.list_interval, state);
   if (all.is_first()) tuning_.list = tuner_->choose();
   all.agree(tuning_.list);
 }

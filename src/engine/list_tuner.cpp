@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "engine/tuning.h"
+#include "device/sharers.h"
 #include "model/check.h"
 #include "pairs/effective_density.h"
 #include "pairs/potential.h"
@@ -31,18 +31,20 @@ Excursions excursions_of(const Status& status, const ListSettings& list) {
 }  // namespace
 
 ListTuner::ListTuner(const Device& device, int ranks, const System& system, const RunParams& params,
-                     Splitting splitting, std::optional<int> search_interval, std::optional<TileShape> tiles,
+                     const Tuning& tuning, const Preferences& preferences, std::optional<int> search_interval,
                      const State& state)
     : system_(&system),
       params_(&params),
-      splitting_(std::move(splitting)),
+      splitting_(tuning.mesh.settings.splitting),
       search_interval_(search_interval),
       problem_{.atom_count = system.atom_count(),
                .compute_units = own_compute_units(device),
                .ranks = ranks,
-               .tiles = tiles,
+               .tiles = preferences.tiles,
                .on_cpu = device.is_cpu(),
-               .lj_excess = pair_cutoff(params.nonbonded) - coulomb_cutoff(params.nonbonded, splitting_)},
+               .lj_excess = pair_cutoff(params.nonbonded) - coulomb_cutoff(params.nonbonded, splitting_),
+               .far_radius = tuning.far.radius,
+               .list_cost = preferences.list_cost},
       memory_{.temperature = expected_temperature(system, params, state)} {
   const PairListParams& asked = params.pair_list;
   if (asked.energy_tolerance <= 0 && search_interval && *search_interval > asked.interval) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "domain/domain.h"
+#include "engine/tuning.h"
 #include "pairs/choose_list.h"
 
 namespace octomd {
@@ -14,9 +15,9 @@ namespace octomd {
 /// The system and the settings must outlive it.
 class ListTuner {
  public:
-  /// The first choice is for the state.
-  ListTuner(const Device& device, int ranks, const System& system, const RunParams& params, Splitting splitting,
-            std::optional<int> search_interval, std::optional<TileShape> tiles, const State& state);
+  /// The first choice is for the state. It does not look at the tuning's own list.
+  ListTuner(const Device& device, int ranks, const System& system, const RunParams& params, const Tuning& tuning,
+            const Preferences& preferences, std::optional<int> search_interval, const State& state);
 
   /// The input's list if its radius is fixed, and otherwise the cheapest that keeps its tolerances.
   ListSettings choose() const;

@@ -33,10 +33,6 @@ struct EngineOptions {
   DecompositionSettings decomposition;
 };
 
-/// Whether to trade pairs for a finer mesh. That pays for rows on one GPU that is full, and with CUDA's graphs.
-/// Otherwise the mesh's chain of launches or of messages sets the pace.
-bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options);
-
 /// The simulation blew up. It carries the last sound state, for a structure file.
 class BlowUp : public Error {
  public:

@@ -1,5 +1,7 @@
 #include "engine/tuning.h"
 
+#include <cmath>
+
 #include "base/text.h"
 #include "model/check.h"
 
@@ -11,10 +13,16 @@ Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> til
   return {{input_mesh(params)}, {.outer_radius = radius, .inner_radius = radius, .tiles = tiles}};
 }
 
-int own_compute_units(const Device& device) {
-  // A reproducible run must not depend on its company.
-  const int sharers = device.is_reproducible() ? 1 : device.properties().sharers;
-  return std::max(device.properties().compute_units / sharers, 1);
+Tuning tune_forces(Device& device, const System& system, const RunParams& params, const State& sample, bool tune_pme,
+                   const Preferences& preferences) {
+  if (!tune_pme || params.nonbonded.coulomb != CoulombKind::ewald) return {{input_mesh(params)}};
+  const bool wants_far = preferences.half_precision && !preferences.tiles && suits_far_entries(system, params);
+  // That leaves over 0.4 of the input's error to the far entries. They save more than a shorter cut-off would.
+  constexpr double mesh_share = 0.91;
+  const bool may_shorten = preferences.shorter_cutoff && !preferences.tiles && !wants_far;
+  Tuning tuning{choose_mesh(device, system, params, sample, may_shorten, wants_far ? mesh_share : 1)};
+  if (wants_far) tuning.far = choose_far_entries(device, system, params, sample, tuning.mesh);
+  return tuning;
 }
 
 void agree_on(MeshSettings& mesh, const Peers& peers) {
@@ -48,9 +56,13 @@ std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& 
                        mesh.splitting.is_gaussian() ? "Gaussian" : "polynomial", mesh.splitting.cutoff, mesh.grid[0],
                        mesh.grid[1], mesh.grid[2], mesh.order));
   if (!mesh.splitting.is_gaussian()) {
+    if (tuning.far.radius > 0) {
+      lines.push_back(text("Pairs beyond {:.3f} nm: forces in half precision, with an RMS error of {:.3g} kJ/mol/nm",
+                           tuning.far.radius, tuning.far.error));
+    }
     lines.push_back(
         text("RMS force error on the first frame: {:.3g} kJ/mol/nm; with the input's Gaussian and grid {:.3g}",
-             tuning.mesh.error, tuning.mesh.input_error));
+             std::hypot(tuning.mesh.error, tuning.far.error), tuning.mesh.input_error));
     lines.emplace_back("Only the sum of Coulomb (SR) and Coul. recip. compares with GROMACS's; -notunepme keeps each.");
   }
   return lines;

@@ -5,23 +5,34 @@
 #include <vector>
 
 #include "domain/peers.h"
+#include "forces/nonbonded/far_choice.h"
 #include "forces/pme/mesh_choice.h"
 #include "model/state.h"
 #include "pairs/list_settings.h"
 
 namespace octomd {
 
+/// The choices whose best answer depends on the device. None of them costs accuracy.
+struct Preferences {
+  std::optional<TileShape> tiles;
+  bool shorter_cutoff = false;  ///< The Coulomb cut-off may be shorter than the input's.
+  bool half_precision = false;  ///< Rows may have far entries.
+  double list_cost = 1;         ///< A factor on the estimated cost of searching and pruning.
+};
+
 /// What changes the speed within the accuracy that the input asks for.
 struct Tuning {
   MeshChoice mesh;
   ListSettings list;
+  FarChoice far;
 };
 
 /// The input's own mesh, and a list without a buffer: for configurations that each get a search.
 Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> tiles);
 
-/// A simulation's share of a device that several fill together.
-int own_compute_units(const Device& device);
+/// All but the list. `sample` has the atoms on which errors are measured.
+Tuning tune_forces(Device& device, const System& system, const RunParams& params, const State& sample, bool tune_pme,
+                   const Preferences& preferences);
 
 /// Gives every rank the first one's settings.
 void agree_on(MeshSettings& mesh, const Peers& peers);

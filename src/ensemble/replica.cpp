@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "engine/preferences.h"
 #include "model/perturbation.h"
 
 namespace octomd {

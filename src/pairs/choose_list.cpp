@@ -41,7 +41,8 @@ double cost_per_step(const ListProblem& problem, const ListSettings& settings) {
   const double dealing = problem.ranks > 1 ? costs.dealing_per_atom * problem.atom_count * problem.compute_units : 0;
   const double search = costs.search_per_candidate * candidates + pruning + costs.search_latency * units + dealing;
   const int launches = settings.prune_interval > 0 ? (settings.search_interval - 1) / settings.prune_interval : 0;
-  return rows + (search + launches * (pruning / settings.prune_parts + costs.prune_latency * units)) /
+  return rows + problem.list_cost *
+                    (search + launches * (pruning / settings.prune_parts + costs.prune_latency * units)) /
                     settings.search_interval;
 }
 
@@ -102,6 +103,7 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   }
   best.tiles = problem.tiles;
   best.lj_excess = problem.lj_excess;
+  best.far_radius = problem.far_radius;
   return best;
 }
 
@@ -110,7 +112,7 @@ ListSettings fixed_list(double radius, int search_interval, const ListProblem& p
   while (seen.radius_for(search_interval - 1) > radius) {
     search_interval = *(std::ranges::lower_bound(round_intervals, search_interval) - 1);
   }
-  return {radius, radius, search_interval, 0, 1, problem.tiles};
+  return {radius, radius, search_interval, 0, 1, problem.tiles, 0, problem.far_radius};
 }
 
 }  // namespace octomd

@@ -16,9 +16,11 @@ struct ListProblem {
   int compute_units = 1;  ///< Of each rank.
   int ranks = 1;
   std::optional<TileShape> tiles;
-  bool on_cpu = false;   ///< On the cpu back end, whose tasks are not the GPU's kernels.
-  double lj_excess = 0;  ///< As in ListSettings.
-  Excursions seen;       ///< The radii must cover these, whatever the estimators say.
+  bool on_cpu = false;    ///< On the cpu back end, whose tasks are not the GPU's kernels.
+  double lj_excess = 0;   ///< As in ListSettings.
+  double far_radius = 0;  ///< As in ListSettings.
+  double list_cost = 1;   ///< A factor on the estimated cost of searching and pruning.
+  Excursions seen;        ///< The radii must cover these, whatever the estimators say.
 };
 
 /// The largest list radius that the periodic shifts can serve in this box.

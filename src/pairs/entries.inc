@@ -13,6 +13,14 @@ INLINE int entry_slot(uint entry) {
 #endif
   return slot;
 }
+// Left to itself, NVIDIA's compiler works a row's address out anew for each access.
+#ifdef __CUDA_ARCH__
+#define KEEP_POINTER(pointer) \
+  asm("" : "+l"(pointer));    \
+  __builtin_assume(__isGlobal(pointer))
+#else
+#define KEEP_POINTER(pointer)
+#endif
 INLINE int entry_shift(uint entry) { return (int)(entry >> entry_slot_bits); }
 
 INLINE int kind_lj_type(int kind) { return kind & ((1 << kind_type_bits) - 1); }
@@ -28,7 +36,7 @@ INLINE float3 shift_vector(DeviceBox box, int shift) {
 
 // Fills a sub-group's table of what takes a j-atom into the frame whose origin is `origin`.
 INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, float3 origin) {
-  const float far = 1e5f;
+  const float far = 1e4f;  // Half precision holds it.
   UNROLL
   for (int first = 0; first <= shift_away; first += SUBGROUP_WIDTH) {
     const int shift = first + LANE_ID;

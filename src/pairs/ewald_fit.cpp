@@ -5,35 +5,13 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/least_squares.h"
 #include "physics/pair_potential.h"
 
 namespace octomd {
 namespace {
 
 using Column = std::vector<double>;
-
-double inner_product(const Column& a, const Column& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-/// The weights of the other columns that come nearest to the last, by modified Gram-Schmidt.
-Column least_squares(std::vector<Column> columns) {
-  const std::size_t unknowns = columns.size() - 1;
-  std::vector<Column> shares(unknowns, Column(columns.size()));
-  for (std::size_t k = 0; k < unknowns; ++k) {
-    for (std::size_t later = k + 1; later <= unknowns; ++later) {
-      shares[k][later] = inner_product(columns[k], columns[later]) / inner_product(columns[k], columns[k]);
-      for (std::size_t row = 0; row < columns[k].size(); ++row)
-        columns[later][row] -= shares[k][later] * columns[k][row];
-    }
-  }
-  Column weights(unknowns);
-  for (std::size_t k = unknowns; k-- > 0;) {
-    weights[k] = shares[k][unknowns];
-    for (std::size_t later = k + 1; later < unknowns; ++later) weights[k] -= shares[k][later] * weights[later];
-  }
-  return weights;
-}
 
 double evaluate(const Column& terms, double leading, double x) {
   return std::accumulate(terms.rbegin(), terms.rend(), leading,

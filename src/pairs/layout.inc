@@ -23,7 +23,14 @@ typedef struct {
   int outer, row, masked;
 } ListSizes;
 
-// A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest.
+// A row holds the atoms within `coulomb` of an i-atom, and those with LJ within `lj`. Beyond `far` they are far
+// entries.
+typedef struct {
+  float coulomb, lj, far;
+} RowRadii;
+
+// A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest. In a list
+// with far entries, those are the rest, and all near atoms count as having LJ.
 typedef struct {
   int masked_end, lj_end;
   int end;       // Padded to whole sub-groups.

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "pairs/prune_cpu.h"
+#include "pairs/row_groups.h"
 #include "pairs/search_cpu.h"
 
 namespace octomd {
@@ -71,8 +72,7 @@ void PairList::allocate_lists(const ListSizes& room) {
   rows = {};
   tiles.reset();
   outer_ = device.allocate<Int2>(clusters * room_.outer);
-  // The pair kernel loads a row's first entries before it knows its length.
-  rows = device.allocate<std::uint32_t>(clusters * room_.row + size_step);
+  rows = device.allocate<std::uint32_t>(clusters * room_.row);
   masks = device.allocate<std::uint8_t>(clusters * room_.masked);
   if (settings_.tiles) tiles.emplace(*domain_, *settings_.tiles, room_);
 }
@@ -107,7 +107,8 @@ Status PairList::fit() {
   return status;
 }
 
-Kernel& PairList::subgroup_kernel(const char* file, const char* name, const KernelOptions& options) const {
+Kernel& PairList::subgroup_kernel(const char* file, const char* name, const KernelOptions& options,
+                                  int subgroups) const {
   for (const std::unique_ptr<Kernel>& native : cpu_kernels_) {
     if (native && native->spec().name == name) return *native;
   }
@@ -115,8 +116,8 @@ Kernel& PairList::subgroup_kernel(const char* file, const char* name, const Kern
   return device.kernel({.file = file,
                         .name = name,
                         .options = options,
-                        .group_size = device.properties().subgroup_width,
-                        .min_resident_groups = 24});
+                        .group_size = subgroups * device.properties().subgroup_width,
+                        .min_resident_groups = wanted_resident_rows / subgroups});
 }
 
 void PairList::add_tasks(Plan& plan, Step step, Part part) const {
@@ -147,10 +148,17 @@ void PairList::add_list_tasks(Plan& plan, Step step, Part part) const {
     if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, turn, parts);
     return;
   }
-  Kernel& prune =
-      subgroup_kernel("pairs/prune.kernel", "prune_rows", KernelOptions().set("OPT_LJ_EXCESS", settings_.lj_excess));
-  plan.launch(prune, (clusters.size() + parts - 1) / parts, reads(domain.positions), clusters.first + turn,
-              clusters.end, parts, reads(domain.box), static_cast<float>(settings_.inner_radius), room_, reads(outer_),
+  const int per_group = rows_per_group(domain.device().properties());
+  Kernel& prune = subgroup_kernel(
+      "pairs/prune.kernel", "prune_rows",
+      KernelOptions().set("OPT_TWO_RADII", settings_.lj_excess > 0).set("OPT_FAR", settings_.far_radius > 0),
+      per_group);
+  const double radius = settings_.inner_radius;
+  // Few atoms close in by more than half of the buffer, and the far forces are still good a little further in.
+  const RowRadii radii{static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
+                       static_cast<float>(settings_.far_radius + (radius - cutoff_) / 2)};
+  plan.launch(prune, (clusters.size() + parts * per_group - 1) / (parts * per_group), reads(domain.positions),
+              clusters.first + turn, clusters.end, parts, reads(domain.box), radii, room_, reads(outer_),
               reads(outer_counts_), writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status),
               step.offset);
 }

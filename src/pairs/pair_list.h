@@ -56,7 +56,8 @@ class PairList {
   void add_list_tasks(Plan& plan, Step step, Part part) const;
   void allocate_extents(int clusters);
   void allocate_lists(const ListSizes& room);
-  Kernel& subgroup_kernel(const char* file, const char* name, const KernelOptions& options = {}) const;
+  Kernel& subgroup_kernel(const char* file, const char* name, const KernelOptions& options = {},
+                          int subgroups = 1) const;
 
   Domain* domain_;
   double cutoff_;

@@ -48,9 +48,15 @@ HWY_INLINE std::uint32_t* append(std::uint32_t* end, std::uint32_t first, unsign
   return end + hwy::PopCount(bits);
 }
 
-/// Appends the atoms of the listed clusters that are within the radius of an i-atom. Returns the lists' new ends.
+/// How far a row reaches from all i-atoms, and for pairs with LJ from those of them that may have it.
+struct Reach {
+  float coulomb, lj;
+  bool has_few_lj_atoms;
+};
+
+/// Appends the atoms of the listed clusters that are within reach. Returns the lists' new ends.
 Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float4* shifts, const Int2* list, int count,
-                     float radius, Kept kept) {
+                     Reach reach, Kept kept) {
   const FloatTag d;
   // Near the origin, |i - j|^2 = |j|^2 + (|i|^2 - 2 i.j) is accurate enough, and takes three operations a pair.
   const Float4 origin = i_atoms[0];
@@ -80,15 +86,21 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
       const auto [x, y, z, unused] =
           transpose(d, {join_quads(d, atom_of, 0) + offsets, join_quads(d, atom_of, 1) + offsets,
                         join_quads(d, atom_of, 2) + offsets, join_quads(d, atom_of, 3) + offsets});
-      auto nearest = hn::Zero(d);
+      auto nearest = hn::Zero(d), nearest_of_half = nearest;
 #pragma GCC unroll 8
       for (int i = 1; i < cluster_size; ++i) {
+        if (i == cluster_size / 2) nearest_of_half = nearest;
         nearest = hn::Min(nearest, planes[i].w + planes[i].x * x + planes[i].y * y + planes[i].z * z);
       }
-      std::uint8_t near[8];
-      hn::StoreMaskBits(d, nearest < hn::Set(d, radius * radius) - x * x - y * y - z * z, near);
+      const auto square = x * x + y * y + z * z;
+      const auto is_near = nearest + square < hn::Set(d, reach.coulomb * reach.coulomb);
+      const auto has_lj =
+          (reach.has_few_lj_atoms ? nearest_of_half : nearest) + square < hn::Set(d, reach.lj * reach.lj);
+      std::uint8_t near[8], near_with_lj[8];
+      hn::StoreMaskBits(d, is_near, near);
+      hn::StoreMaskBits(d, hn::Or(is_near, has_lj), near_with_lj);
       for (int c = 0; c < clusters_at_once; ++c) {
-        kept.with_lj = append(kept.with_lj, entries[c] + first, near[c] & keepable[c] >> first);
+        kept.with_lj = append(kept.with_lj, entries[c] + first, near_with_lj[c] & keepable[c] >> first);
         kept.others = append(kept.others, entries[c] + first, near[c] & keepable[c] >> (first + cluster_size));
       }
     }
@@ -97,7 +109,7 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
 }
 
 void prune_rows(const cpu::Work& work, const Float4* positions, int first_cluster, int end_cluster, int parts,
-                const DeviceBox* box, float radius, ListSizes room, const Int2* outer, const int* outer_counts,
+                const DeviceBox* box, RowRadii radii, ListSizes room, const Int2* outer, const int* outer_counts,
                 std::uint32_t* rows, RowExtent* extents, ListSizes* needed, Status* status, int step_offset) {
   const auto shifts = shift_table(*box);
   const std::size_t most_kept = std::size_t{cluster_size} * (room.outer + 1);
@@ -108,9 +120,10 @@ void prune_rows(const cpu::Work& work, const Float4* positions, int first_cluste
   int longest = 0;
   for (int group = work.first_group; group < work.end_group && first_cluster + group * parts < end_cluster; ++group) {
     const std::int64_t cluster = first_cluster + group * parts;
-    const Kept end = keep_near_atoms(positions, positions + cluster * cluster_size, shifts.data(),
-                                     outer + cluster * room.outer, outer_counts[cluster], radius, begin);
     RowExtent& extent = extents[cluster];
+    const Reach reach{radii.coulomb, radii.lj, extent.lj_atoms <= cluster_size / 2};
+    const Kept end = keep_near_atoms(positions, positions + cluster * cluster_size, shifts.data(),
+                                     outer + cluster * room.outer, outer_counts[cluster], reach, begin);
     extent.lj_end = extent.masked_end + static_cast<int>(end.with_lj - begin.with_lj);
     const int length = extent.lj_end + static_cast<int>(end.others - begin.others);
     longest = std::max(longest, length);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/cuda/generation.h"
 #include "device/cuda/nvrtc.h"
 #include "device/environment.h"
 #include "device/jit/binary_cache.h"
@@ -61,7 +62,7 @@ Compiler::Compiler(int architecture, int driver_major_version)
 std::string Compiler::name() const { return "NVRTC " + nvrtc_.version(); }
 
 Cubin Compiler::compile(const KernelSpec& spec) const {
-  const std::string source = kernel_source(spec, "cuda", warp_size);
+  const std::string source = (acts_as_sm_80() ? "#define AS_SM_80 1\n" : "") + kernel_source(spec, "cuda", warp_size);
   const std::vector<std::string> flags = {text("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--ftz=true",
                                           "--generate-line-info", "--ptxas-options=-v"};
   std::string recipe = text("{}\n{}", name(), source);
@@ -80,7 +81,7 @@ Cubin Compiler::compile(const KernelSpec& spec) const {
     throw Error(ErrorKind::device,
                 text("{} does not compile for CUDA sm_{}:\n{}", spec.file, architecture_, output.log));
   }
-  Cubin cubin{image, signatures_in(ptx)};
+  Cubin cubin{image, signatures_in(ptx), output.log};
   cache.store(recipe, cubin.signatures + '\0' + cubin.image);
   return cubin;
 }

@@ -16,6 +16,7 @@ constexpr int warp_size = 32;
 struct Cubin {
   std::string image;
   std::string signatures;  ///< The head of each kernel, in PTX.
+  std::string log;         ///< The compiler's, unless it is from the cache.
 
   std::vector<Parameter> parameters_of(const KernelSpec& spec) const;
 };

@@ -1,5 +1,6 @@
 #include "device/cuda/cuda_device.h"
 
+#include "device/cuda/generation.h"
 #include "device/cuda/graph.h"
 #include "device/cuda/program.h"
 #include "device/gpu/gpu_device.h"
@@ -43,7 +44,11 @@ DeviceProperties properties_of(int device) {
           .max_group_size = attribute(device, DeviceAttribute::max_threads_per_block),
           .local_bytes = attribute(device, DeviceAttribute::shared_bytes_per_block),
           .large_local_bytes = attribute(device, DeviceAttribute::shared_bytes_per_block_opt_in),
-          .memory_bytes = driver().memory_of(device)};
+          .memory_bytes = driver().memory_of(device),
+          .groups_per_unit = attribute(device, DeviceAttribute::blocks_per_multiprocessor),
+          .local_bytes_per_unit = carved_out_bytes(attribute(device, DeviceAttribute::shared_bytes_per_multiprocessor)),
+          .local_bytes_per_group = attribute(device, DeviceAttribute::reserved_shared_bytes_per_block),
+          .has_half_pairs = architecture_of(device) >= 80};
 }
 
 /// The driver tells only which CUDA it serves. Its release is in the name of its file.
@@ -155,6 +160,7 @@ std::unique_ptr<Device> open_device(int index, int sharers) {
   DeviceProperties properties = properties_of(device);
   properties.sharers = sharers;
   properties.toolchain = text("CUDA {}, {}", driver().version_number(), compiler.name());
+  if (acts_as_sm_80()) properties.toolchain += ", as sm_80";
   return std::make_unique<CudaDevice>(device, std::move(properties), std::move(compiler));
 }
 

@@ -27,7 +27,10 @@ enum class DeviceAttribute : int {
   multiprocessor_count = 16,
   capability_major = 75,
   capability_minor = 76,
+  shared_bytes_per_multiprocessor = 81,
   shared_bytes_per_block_opt_in = 97,
+  blocks_per_multiprocessor = 106,
+  reserved_shared_bytes_per_block = 111,
 };
 enum class FunctionAttribute : int { max_dynamic_shared_bytes = 8, preferred_carveout = 9 };
 enum class NodeAttribute : int { priority = 8 };

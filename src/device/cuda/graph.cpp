@@ -1,5 +1,6 @@
 #include "device/cuda/graph.h"
 
+#include "device/cuda/generation.h"
 #include "device/dependencies.h"
 #include "device/gpu/launch.h"
 
@@ -18,7 +19,7 @@ NodeAttributeValue highest_priority() {
 // Along a programmatic edge the child starts early and waits, in WAIT_FOR_INPUTS, until its parents have ended. Every
 // thread passes there, so no kernel ends before its parents, and edges that others imply are still not needed.
 Owned<GraphInstance> build_graph(const Plan& plan, int architecture) {
-  const bool has_programmatic_edges = architecture >= 90 && driver().graph_add_edges != nullptr;
+  const bool has_programmatic_edges = architecture >= 90 && !acts_as_sm_80() && driver().graph_add_edges != nullptr;
   const NodeAttributeValue urgent = highest_priority();
   const std::vector<Task>& tasks = plan.tasks();
   const std::vector<std::vector<int>> parents = find_parents(tasks);

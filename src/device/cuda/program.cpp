@@ -4,13 +4,11 @@
 
 #include "base/text.h"
 #include "device/cuda/driver.h"
+#include "device/cuda/generation.h"
 #include "device/gpu/launch.h"
 
 namespace octomd::cuda {
 namespace {
-
-/// Kernels share a multiprocessor only if they agree on how its cache is split. One that needs more still gets it.
-constexpr int shared_memory_percent = 50;
 
 /// Machine code on a GPU. Simulations that share the GPU use one copy, or they would evict each other from its cache of
 /// instructions.

@@ -30,6 +30,11 @@
 #define subgroup_block_read(pointer) ((pointer)[LANE_ID])
 #endif
 
+// A hint that the sub-group will soon read so many elements of global memory. All lanes pass the same.
+#ifndef fetch_ahead
+#define fetch_ahead(pointer, count)
+#endif
+
 // Formulas in physics/ are written in these, so that the host can compile them in double precision.
 typedef float real;
 typedef float3 real3;

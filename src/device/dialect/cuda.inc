@@ -5,9 +5,14 @@
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE, MIN_RESIDENT_GROUPS)
 
+#ifndef AS_SM_80
+#define AS_SM_80 0
+#endif
+#define FROM_SM_90 (__CUDA_ARCH__ >= 900 && !AS_SM_80)
+
 // A kernel may be started before the ones that it depends on have ended. The compiler may lift a read-only load over
 // the wait, but not over a return, so there is one that is never taken.
-#if __CUDA_ARCH__ >= 900
+#if FROM_SM_90
 #define WAIT_FOR_INPUTS                              \
   asm volatile("griddepcontrol.wait;" ::: "memory"); \
   if (gridDim.y != 1) return
@@ -28,13 +33,18 @@ typedef uint LaneMask;
 #define count_lanes(mask) __popc(mask)
 #define first_lane(mask) (__ffs(mask) - 1)
 
+// A lane for each line of the cache, which covers 4 kB.
+#define fetch_ahead(pointer, count)                      \
+  if (LANE_ID * 128 < (count) * (int)sizeof(*(pointer))) \
+  asm volatile("prefetch.global.L2 [%0];" ::"l"((const char*)(pointer) + LANE_ID * 128))
+
 #define popcount(bits) __popc(bits)
 // About 2 ulp on a GPU; rsqrt, sqrt and division are as exact as the device allows.
 #define fast_rsqrt(value) rsqrtf(value)
 #define fast_reciprocal(value) __fdividef(1.0f, value)
 
 // NVRTC 12.0 knows sm_90, but not its atomic sums of vectors.
-#define VECTOR_ATOMICS (__CUDA_ARCH__ >= 900 && (__CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 0))
+#define VECTOR_ATOMICS (FROM_SM_90 && (__CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 0))
 
 // Adds to x, y and z.
 INLINE void atomic_add_float3(float4* pointer, float3 value) {

@@ -87,6 +87,7 @@ INLINE void atomic_add_double(__global double* pointer, double value) {
 #endif
 
 #if PTX_ATOMICS && NVIDIA_ARCHITECTURE >= 90
+#define VECTOR_ATOMICS 1
 
 INLINE void atomic_add_float4(__global float4* pointer, float4 value) {
   __asm__ volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(pointer), "f"(value.x), "f"(value.y),

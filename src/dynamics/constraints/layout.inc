@@ -24,6 +24,9 @@ typedef struct {
   int colour;
 } Link;
 
+// As many as a work-item keeps in registers. A bond between two carbons has six.
+enum { most_held_couplings = 8 };
+
 typedef struct {
   int link;
   // Times the cosine between the two links, it is the element of LINCS's matrix.

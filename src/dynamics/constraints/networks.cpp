@@ -136,7 +136,9 @@ void Networks::set_links(const ConstraintPartition& partition, const std::vector
   const Graph graph(partition.links, weights);
   std::vector<Coupling> couplings;
   const std::vector<Link> links = make_links(partition, graph, couplings);
+  int most_couplings = 1;
   for (const Link& link : links) {
+    most_couplings = std::max(most_couplings, link.couplings_end - link.couplings_begin);
     colours_ = std::max(colours_, link.colour + 1);
     has_triangles_ = has_triangles_ || link.triangles_end > link.couplings_begin;
   }
@@ -144,8 +146,10 @@ void Networks::set_links(const ConstraintPartition& partition, const std::vector
   Device& device = domain_->device();
   const int largest = largest_network(partition.network_ends);
   blocks_are_whole_ = params_.shake || largest <= largest_whole_network;
-  const int block_size = blocks_are_whole_ && largest > 256 ? 1024 : 128;
+  const int block_size = !blocks_are_whole_ || largest <= 128 ? 128 : largest <= 256 ? 256 : 1024;
   group_size_ = device.properties().subgroup_kernel_size(block_size);
+  const bool holds_links = std::max(largest, block_size) <= group_size_ && most_couplings <= most_held_couplings;
+  held_couplings_ = holds_links ? most_couplings : 0;
   blocks_ = device.upload(blocks_are_whole_ ? whole_blocks(partition.network_ends, graph, block_size)
                                             : even_blocks(static_cast<int>(links.size()),
                                                           static_cast<int>(graph.nodes.size()), block_size));
@@ -165,7 +169,10 @@ void Networks::solve(Plan& plan, const Buffer<Float4>& vectors, const Constraint
   const Domain& domain = *domain_;
   const std::string name = params_.shake ? "shake" : "lincs";
   Kernel& kernel = domain.device().kernel(
-      {.file = "dynamics/constraints/" + name + ".kernel", .name = name, .group_size = group_size_});
+      {.file = "dynamics/constraints/" + name + ".kernel",
+       .name = name,
+       .options = params_.shake ? KernelOptions() : KernelOptions().set("OPT_HELD_COUPLINGS", held_couplings_),
+       .group_size = group_size_});
   const auto launch = [&](const auto&... own_arguments) {
     plan.launch(kernel, static_cast<int>(blocks_.size()), reads(blocks_), job, reads(links_), reads(nodes_),
                 reads(domain.slot_of_atom), reads(domain.positions), writes(vectors), writes(solved_), writes(axes_),

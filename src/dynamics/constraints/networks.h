@@ -31,6 +31,7 @@ class Networks {
   int colours_ = 0;
   bool has_triangles_ = false;
   bool blocks_are_whole_ = true;  ///< No network is split between work-groups.
+  int held_couplings_ = 0;        ///< The most that a link has, if LINCS can keep all links in registers.
   Buffer<int> tags_;
   Buffer<NetworkBlock> blocks_;
   Buffer<Link> links_;

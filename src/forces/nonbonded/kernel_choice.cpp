@@ -70,7 +70,22 @@ double seconds_per_step(Device& device, const Water& water, std::optional<TileSh
   return best;
 }
 
+/// How many times as long tiles take as rows.
+double tiles_over_rows(Device& device) {
+  const TileShape shape = tile_shape(device.properties());
+  const auto time_both = [&] {
+    const Water water(device.properties());
+    const double rows = seconds_per_step(device, water, std::nullopt);
+    return std::to_string(std::lround(100 * seconds_per_step(device, water, shape) / std::max(rows, 1e-9)));
+  };
+  const std::string question =
+      text("tiles over rows {} {} {}", shape.cluster_size, shape.split, shape.prune_concurrency);
+  return std::stol(remembered(device, question, time_both)) / 100.0;
+}
+
 }  // namespace
+
+bool kernels_are_close(Device& device) { return has_tiles(device) && std::abs(std::log2(tiles_over_rows(device))) < 1; }
 
 bool has_tiles(const Device& device) { return !device.is_cpu() && !device.is_reproducible(); }
 
@@ -81,18 +96,10 @@ std::optional<TileShape> choose_tiles(Device& device, PairKernel wish) {
                 "drop -pairkernel tiles");
   }
   if (wish == PairKernel::rows || !has_tiles(device)) return std::nullopt;
-  const TileShape shape = tile_shape(device.properties());
-  if (wish == PairKernel::tiles) return shape;
-
-  const auto time_both = [&] {
-    // Tiles make the search dearer, and noise should not decide, so they must win clearly.
-    constexpr double handicap = 1.1;
-    const Water water(device.properties());
-    const double rows = seconds_per_step(device, water, std::nullopt);
-    return handicap * seconds_per_step(device, water, shape) < rows ? "tiles" : "rows";
-  };
-  const std::string question = text("rows or tiles {} {} {}", shape.cluster_size, shape.split, shape.prune_concurrency);
-  return remembered(device, question, time_both) == "tiles" ? std::optional(shape) : std::nullopt;
+  // Tiles make the search dearer, and noise should not decide, so they must win clearly.
+  constexpr double handicap = 1.1;
+  if (wish != PairKernel::tiles && handicap * tiles_over_rows(device) >= 1) return std::nullopt;
+  return tile_shape(device.properties());
 }
 
 }  // namespace octomd

@@ -14,4 +14,7 @@ bool has_tiles(const Device& device);
 /// Throws if tiles are asked of a device that has none.
 std::optional<TileShape> choose_tiles(Device& device, PairKernel wish);
 
+/// Whether in that timing neither was twice as fast, so that another system might favour the other.
+bool kernels_are_close(Device& device);
+
 }  // namespace octomd

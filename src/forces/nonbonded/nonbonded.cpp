@@ -4,17 +4,34 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "device/sharers.h"
+#include "forces/nonbonded/far_forces.h"
+#include "forces/nonbonded/row_shape.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "forces/pme/dispersion_strengths.h"
 #include "model/check.h"
 #include "pairs/potential.h"
+#include "pairs/row_groups.h"
 
 namespace octomd {
 namespace {
 
-/// More would take so much local memory that fewer sub-groups fit a compute unit.
-constexpr int most_staged_lj_types = 64;
-constexpr int staged_bytes_per_type = (cluster_size / 2 + 1) * sizeof(Float4);
+/// Whether the repulsion's force may be switched by the same factor as the dispersion's, which saves a tenth of a
+/// pair's work. It may if that changes no pair's force by more than single precision rounds Coulomb's.
+bool may_share_switch(const exact::PairPotential& potential, const NonbondedParams& params, double largest_c12) {
+  constexpr double rounding = 5e-5;  // In kJ/mol/nm.
+  const double width = params.lj_cutoff - params.lj_switch;
+  if (potential.lj_switch != exact::lj_force_switch || width > 1) return false;
+  constexpr int samples = 16;
+  for (int k = 1; k < samples; ++k) {
+    const double r = params.lj_switch + width * k / samples;
+    const auto force = [&](double c6, double c12) {
+      return exact::cut_lennard_jones(&potential, r * r, 1 / r, c6, c12).force * r;
+    };
+    if (12 * largest_c12 * std::abs(force(0, 1) + force(1, 0) / std::pow(r, 6)) > rounding) return false;
+  }
+  return true;
+}
 
 class Nonbonded final : public ForceTerm {
  public:
@@ -50,9 +67,13 @@ class Nonbonded final : public ForceTerm {
         .set("OPT_LJ_CUTOFF2", nonbonded.lj_cutoff * nonbonded.lj_cutoff)
         .set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
         .set("OPT_ENERGY_GROUPS", group_count())
-        .set("OPT_LJ_TYPES", type_count_)
-        .set("SIZE_STAGED_LJ_TYPES", staged_types());
-    upload_tables(system, nonbonded, kinds);
+        .set("OPT_LJ_TYPES", type_count_);
+    const double largest_c12 = upload_tables(system, nonbonded, kinds);
+    shares_switch_ = may_share_switch(potential, nonbonded, largest_c12);
+    if (domain.peers.is_alone()) {
+      parts_ = row_parts(list.grid().cluster_count(), own_compute_units(domain.device()));
+    }
+    set_far_options(options_, potential, list.settings().far_radius > 0 ? cutoff : 0);
     follow_long_molecules();
   }
 
@@ -77,11 +98,19 @@ class Nonbonded final : public ForceTerm {
       return;
     }
     const Range part = list_->grid().clusters(work_.part);
-    const Range clusters = cpu_kernels_.empty() ? part.piece(work_.piece, work_.pieces) : part;
-    plan.launch(row_kernel(step), clusters.size(), clusters.first, reads(domain.positions),
-                reads(list_->grid().kind_of_slot), reads(domain.box), reads(list_->rows), reads(list_->masks),
-                reads(list_->extents), list_->room(), reads(lj_table_), reads(mesh_c6_), adds_to(forces),
-                adds_to(ledger), coulomb_entry_, lj_entry_, first_group_entry_);
+    const auto launch = [&](int groups, int first_cluster, const auto&... more) {
+      plan.launch(row_kernel(step), groups, first_cluster, reads(domain.positions), reads(list_->grid().kind_of_slot),
+                  reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),
+                  reads(lj_table_), reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_, lj_entry_,
+                  first_group_entry_, more...);
+    };
+    if (!cpu_kernels_.empty()) {
+      launch(part.size(), part.first);
+      return;
+    }
+    const Range clusters = part.piece(work_.piece, work_.pieces);
+    const int per_group = rows_per_group(domain.device().properties());
+    launch((clusters.size() * parts_ + per_group - 1) / per_group, clusters.first, clusters.end);
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
@@ -100,16 +129,17 @@ class Nonbonded final : public ForceTerm {
  private:
   int group_count() const { return std::max(1, static_cast<int>(group_names_.size())); }
 
-  int staged_types() const { return type_count_ <= most_staged_lj_types ? type_count_ : 1; }
-
-  void upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
+  /// Returns the largest c12.
+  double upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
     std::vector<Float2> table;
     std::vector<float> mesh;
+    double largest_c12 = 0;
     const auto system_mesh = params.lj_pme ? mesh_c6_table(system, *params.lj_pme) : std::vector<double>{};
     for (int i = 0; i < type_count_; ++i) {
       for (int j = 0; j < type_count_; ++j) {
         const LennardJones lj = kinds.lj(system, i, j);
         table.push_back({static_cast<float>(6 * lj.c6), static_cast<float>(12 * lj.c12)});
+        largest_c12 = std::max(largest_c12, std::abs(lj.c12));
         if (!params.lj_pme) continue;
         const int pair = kinds.system_types[i] * system.lj_type_count + kinds.system_types[j];
         mesh.push_back(i == 0 || j == 0 ? 0 : static_cast<float>(system_mesh[pair]));
@@ -117,10 +147,14 @@ class Nonbonded final : public ForceTerm {
     }
     lj_table_ = domain_->device().upload(table);
     if (params.lj_pme) mesh_c6_ = domain_->device().upload(mesh);
+    return largest_c12;
   }
 
   KernelOptions options_for(Step step) const {
-    return KernelOptions(options_).set("OPT_ENERGY", step.energy).set("OPT_VIRIAL", step.virial);
+    return KernelOptions(options_)
+        .set("OPT_ENERGY", step.energy)
+        .set("OPT_VIRIAL", step.virial)
+        .set("OPT_SHARED_SWITCH", shares_switch_ && !step.virial && !step.energy);
   }
 
   void add_tile_task(Plan& plan, Step step, const TileList& tiles, const Buffer<Float4>& forces,
@@ -147,12 +181,21 @@ class Nonbonded final : public ForceTerm {
     KernelOptions options = options_for(step);
     // Bodies for fewer LJ atoms repay their build time only on a GPU, and only on the steps that are common.
     options.set("OPT_LJ_BODIES", properties.is_gpu && !step.energy);
-    variant = &domain_->device().kernel({.file = "forces/nonbonded/rows.kernel",
-                                         .name = "pair_rows",
-                                         .options = options,
-                                         .group_size = properties.subgroup_width,
-                                         .min_resident_groups = step.virial ? 16 : 32,
-                                         .large_local_bytes = staged_types() * staged_bytes_per_type});
+    const bool list_has_far = list_->settings().far_radius > 0;
+    // Energies and the virial are always in single precision.
+    const bool takes_far = list_has_far && !step.virial && !step.energy;
+    const RowShape shape = row_shape(properties, type_count_, takes_far);
+    options.set("OPT_LIST_HAS_FAR", list_has_far)
+        .set("OPT_FAR", takes_far)
+        .set("OPT_ROW_PARTS", parts_)
+        .set("SIZE_STAGED_LJ_TYPES", shape.staged_types);
+    variant =
+        &domain_->device().kernel({.file = "forces/nonbonded/rows.kernel",
+                                   .name = "pair_rows",
+                                   .options = options,
+                                   .group_size = shape.subgroups * properties.subgroup_width,
+                                   .min_resident_groups = step.virial ? 16 / shape.subgroups : shape.resident_groups,
+                                   .large_local_bytes = shape.staged_bytes});
     return *variant;
   }
 
@@ -163,6 +206,8 @@ class Nonbonded final : public ForceTerm {
   int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
   double exclusion_cutoff_;
   RowSettings cpu_settings_;
+  int parts_ = 1;  ///< Of each row.
+  bool shares_switch_ = false;
   KernelOptions options_;
   Buffer<Float2> lj_table_;
   Buffer<float> mesh_c6_;

@@ -7,7 +7,9 @@
 #include <optional>
 
 #include "base/error.h"
+#include "forces/nonbonded/far_forces.h"
 #include "forces/nonbonded/kernel_choice.h"
+#include "forces/nonbonded/row_shape.h"
 #include "model/check.h"
 #include "pairs/ewald_fit.h"
 #include "pairs/potential.h"
@@ -24,6 +26,7 @@ struct Flavour {
   const char* name;
   NonbondedParams params;
   Splitting splitting = gaussian_splitting(cutoff, 1e-5);
+  double far_radius = 0;
 
   RunParams run_params() const {
     RunParams run{.nonbonded = params};
@@ -124,6 +127,7 @@ struct Rig {
     ListSettings settings = list_settings;
     settings.tiles = tiles;
     settings.lj_excess = cutoff - flavour.splitting.cutoff;
+    settings.far_radius = flavour.far_radius;
     return settings;
   }
 
@@ -217,6 +221,37 @@ TEST_P(EveryDevice, RowsWithAShortCoulombCutOffKeepTheirBuffer) {
   ASSERT_GT(rig.list.settings().lj_excess, 0);
   rig.shake(random, list_settings.inner_radius - cutoff);
   expect_reference(std::move(rig), energy_step);
+  expect_reference({device(), skewed_liquid(), flavours()[2], std::nullopt}, {});
+}
+
+TEST_P(EveryDevice, RowsTooFewToFillTheDeviceMatchTheSumOverAllPairs) {
+  const auto liquid = without_groups(testing::random_liquid({{{1.7, 0, 0}, {0, 1.7, 0}, {0, 0, 1.7}}}, 25, 1, 9));
+  Rig rig(device(), liquid, flavours()[0], std::nullopt, 10);
+  if (!device().is_cpu()) {
+    ASSERT_GT(row_parts(rig.list.grid().cluster_count(), 2), 1);
+  }
+  expect_reference(std::move(rig), energy_step);
+}
+
+TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
+  if (device().is_cpu() || device().properties().subgroup_width < 8) GTEST_SKIP() << "it never has far entries";
+  Flavour flavour = flavours()[1];
+  flavour.params.lj_switch = 0.66;
+  flavour.far_radius = nearest_far_share * cutoff;
+  Rig rig(device(), without_groups(skewed_liquid()), flavour, std::nullopt);
+  rig.take_step({});
+  const auto want = testing::reference_pairs(rig.liquid, flavour.run_params(), flavour.splitting);
+  double far_entries = 0, entries = 0, squares = 0;
+  for (const RowExtent& extent : device().read(rig.list.extents)) {
+    far_entries += extent.end - extent.lj_end;
+    entries += extent.end;
+  }
+  const std::vector<Vec3f> got = rig.domain.read_forces();
+  for (std::size_t atom = 0; atom < got.size(); ++atom)
+    squares += std::pow(length(widen(got[atom]) - want.forces[atom]), 2);
+  EXPECT_GT(far_entries, 0.3 * entries);
+  EXPECT_LT(std::sqrt(squares / static_cast<double>(got.size())), 0.1) << "in kJ/mol/nm";
+  expect_reference(std::move(rig), energy_step);
 }
 
 // With unit charges, this constant in the Coulomb potential makes the energy a count of the pairs.
@@ -298,6 +333,21 @@ TEST_P(EveryDevice, TileListsGrowForManyExclusions) {
   Rig rig(device(), liquid, marking_flavour(), tile_shape(device().properties()));
   ASSERT_GT(std::ranges::max(device().read(rig.list.tiles->lengths), {}, &Int2::x).x, 128);
   EXPECT_EQ(surplus_pairs(rig, energy_step), 0);
+}
+
+TEST(RowShape, FollowsTheLimitsOfAComputeUnit) {
+  DeviceProperties device{.subgroup_width = 32,
+                          .independent_subgroups = true,
+                          .groups_per_unit = 32,
+                          .local_bytes_per_unit = 132 << 10,
+                          .local_bytes_per_group = 1 << 10};
+  EXPECT_EQ(row_shape(device, 45, false).subgroups, 1);
+  EXPECT_EQ(row_shape(device, 45, false).staged_types, 45);
+  device.groups_per_unit = 16;
+  device.local_bytes_per_unit = 64 << 10;
+  EXPECT_EQ(row_shape(device, 45, false).subgroups, 2);
+  EXPECT_EQ(row_shape(device, 45, false).staged_types, 1);
+  EXPECT_EQ(row_shape(device, 12, false).staged_types, 12);
 }
 
 TEST_P(EveryDevice, AWishForAKernelIsMetOrRefused) {

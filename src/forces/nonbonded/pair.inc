@@ -59,10 +59,20 @@ INLINE void add_pair_force(float r2, float cutoff2, float3 d, float force, float
 #endif
 }
 
+// The F/r of force-switched LJ, if the repulsion is switched by the same factor as the dispersion. The host allows that
+// where it changes the force by less than rounding does.
+INLINE float force_with_shared_switch(ForceSwitch dispersion, float r2, float inv_r, float2 c) {
+  const float inv_r2 = inv_r * inv_r;
+  const float inv_r4 = inv_r2 * inv_r2;
+  // The upper bound is beyond the cut-off. With it, the clamp is free.
+  const float s = fmin(fmax(r2 * inv_r - OPT_SWITCH_RADIUS, 0.0f), 1.0f);
+  return (c.y * (inv_r4 * inv_r2) - c.x) * (inv_r4 * inv_r4 + (s * inv_r) * (s * switch_force(dispersion, s)));
+}
+
 // Returns the squared distance. The i-atom's w is its charge times the Coulomb constant, and `c` is the pair's entry in
 // the LJ table.
 INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool included, bool has_lj, float2 c,
-                      Tables tables, Sums* sums, float3* i_force, float3* j_force) {
+                      Tables tables, Sums* sums, float3* i_force, float3* j_force, bool starts_j_force) {
   const PairPotential potential = POTENTIAL_FROM_OPTIONS;
   const float3 d = xyz(i_atom) - xyz(j.position);
   const float r2 = squared_distance(d.x, d.y, d.z);
@@ -86,6 +96,7 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
       const PairTerm mesh = lj_mesh_correction(&potential, r2, included ? 1.0f : 0.0f);
       lj = pair_term(lj.energy + c6 * mesh.energy, lj.force + c6 * mesh.force);
     }
+    if (OPT_SHARED_SWITCH) lj.force = force_with_shared_switch(potential.dispersion_switch, r2, inv_r, c);
     if (OPT_LJ_CUTOFF2 == OPT_CUTOFF2 || r2 < OPT_LJ_CUTOFF2) {
       force += lj.force;
       lj_energy = lj.energy;
@@ -95,7 +106,13 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
   const float share = OPT_FADE_CUTOFF2 > 0.0f && !included ? exclusion_share(r2, OPT_FADE_CUTOFF2) : 1.0f;
   force *= share;
 
-  add_pair_force(r2, cutoff2, d, force, i_force, j_force);
+  if (starts_j_force) {
+    const float within_cutoff = r2 < cutoff2 ? force : 0.0f;
+    *i_force += d * within_cutoff;
+    *j_force = d * -within_cutoff;
+  } else {
+    add_pair_force(r2, cutoff2, d, force, i_force, j_force);
+  }
   if (OPT_ENERGY && r2 < cutoff2) {
     const int group_pair = kind_energy_group(i_kind) * OPT_ENERGY_GROUPS + kind_energy_group(j.kind);
     if (OPT_ENERGY_GROUPS > 1 && group_pair != sums->group_pair) {

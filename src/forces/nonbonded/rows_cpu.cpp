@@ -52,6 +52,7 @@ struct Buffers {
 /// What a body is compiled for. With no `terms` it reads all from the settings, and serves any potential.
 struct Flavour {
   int gaussian = 0, terms = 0, lj_switch = 0;
+  bool short_coulomb = false;  ///< Its cut-off is shorter than LJ's.
   bool energy = false;
 };
 
@@ -322,8 +323,12 @@ class RowWalker {
     }
     const Pack charges = i.charge * Pack(round.atoms.w);
     PairTerm coulomb = cut_coulomb(&potential, r2, inv_r, included);
-    if (flavour.terms == 0 && settings_.coulomb_cutoff < settings_.cutoff)
-      coulomb = end_coulomb(coulomb, r2, coulomb_cutoff2_, included);
+    const bool is_short = flavour.terms == 0 ? settings_.coulomb_cutoff < settings_.cutoff : flavour.short_coulomb;
+    if (is_short && masked) coulomb = end_coulomb(coulomb, r2, coulomb_cutoff2_, included);
+    if (is_short && !masked && with_lj) {
+      const PackMask within = r2 < coulomb_cutoff2_;
+      coulomb = pair_term(zero_unless(within, coulomb.energy), zero_unless(within, coulomb.force));
+    }
     Pack force = charges * coulomb.force;
 
     Pack lj_energy = REAL(0);
@@ -336,12 +341,12 @@ class RowWalker {
         const PairTerm mesh = lj_mesh_correction(&potential, r2, included);
         lj = pair_term(lj.energy + c6 * mesh.energy, lj.force + c6 * mesh.force);
       }
-      // A flavour with terms has only one cut-off.
+      // In a flavour with terms, no cut-off is longer than LJ's.
       force += flavour.terms > 0 ? lj.force : zero_unless(r2 < lj_cutoff2_, lj.force);
       lj_energy = zero_unless(r2 < lj_cutoff2_, lj.energy);
     }
 
-    const PackMask in_range = r2 < cutoff2_;
+    const PackMask in_range = r2 < (masked || with_lj ? cutoff2_ : coulomb_cutoff2_);
     force = zero_unless(in_range, force);
     const bool fades = masked && settings_.fade_cutoff > 0;
     const Pack share =
@@ -474,8 +479,9 @@ Walk first_that_fits(const exact::PairPotential& p) {
 
 Walk choose_walk(const RowSettings& settings) {
   if (settings.energy) return walk_rows<Flavour{.energy = true}>;
-  if (settings.potential.lj_beta2 != 0 || std::min(settings.coulomb_cutoff, settings.lj_cutoff) < settings.cutoff)
-    return walk_rows<Flavour{}>;
+  if (settings.potential.lj_beta2 != 0 || settings.lj_cutoff < settings.cutoff) return walk_rows<Flavour{}>;
+  if (settings.coulomb_cutoff < settings.cutoff)
+    return first_that_fits<Flavour{0, 6, lj_plain, true}>(settings.potential);
   return first_that_fits<Flavour{0, 2, lj_plain}, Flavour{0, 6, lj_plain}, Flavour{0, 6, lj_force_switch},
                          Flavour{1, 5, lj_plain}, Flavour{1, 5, lj_force_switch}, Flavour{1, 5, lj_potential_switch}>(
       settings.potential);

@@ -9,6 +9,7 @@
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pme.h"
 #include "forces/pme/radices.h"
+#include "model/perturbation.h"
 #include "pairs/atom_kinds.h"
 #include "pairs/entries.h"
 
@@ -23,6 +24,8 @@ constexpr double estimate_margin = 0.92;
 constexpr double calibrated_margin = 0.98;
 constexpr double measured_margin = 0.99;
 constexpr int most_attempts = 3;
+/// dH/dlambda follows the potential, and a coarser grid errs more in that for the same error of the force.
+constexpr double free_energy_share = 0.5;
 
 /// Two passes of small radices wherever such sizes are close together. Along z, whole quads of floats too.
 bool is_fast_size(int size, int axis) {
@@ -73,6 +76,8 @@ class MeshSearch {
         density_(atom_count_ * z_stretch(params) / volume(cell_)) {
     // Rows keep the reach of LJ, and excluded pairs are promised the input's.
     if (!may_shorten || params.nonbonded.lj_cutoff < input_.splitting.cutoff) return;
+    // Soft cores end at the Coulomb cut-off.
+    if (params.free_energy) return;
     // With multiple time steps, forces that moved to the mesh would be taken less often than the input asks.
     if (params.multiple_time_stepping.factor > 1) return;
     share_without_lj_ = share_without_lj(system);
@@ -210,12 +215,13 @@ bool may_choose(const System& system, const RunParams& params) {
 }  // namespace
 
 MeshChoice choose_mesh(Device& device, const System& system, const RunParams& params, const State& state,
-                       bool may_shorten) {
+                       bool may_shorten, double error_share) {
   const MeshSettings input = input_mesh(params);
   if (!may_choose(system, params)) return {input};
   const MeshSearch search(system, params, state.box, may_shorten);
   const ErrorModel& model = search.model();
-  double allowed_estimate = estimate_margin * model.force_error(input);
+  const double share = params.free_energy && has_perturbed_atoms(system) ? free_energy_share : 1;
+  double allowed_estimate = share * estimate_margin * model.force_error(input);
   double input_error = 0;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     const std::optional<MeshSettings> proposal = search.cheapest(allowed_estimate);
@@ -227,9 +233,9 @@ MeshChoice choose_mesh(Device& device, const System& system, const RunParams& pa
     const auto error_of = [&](int pair) { return std::hypot(differences[pair], model.force_error(pairs[pair][1])); };
     if (attempt == 0) input_error = error_of(1);
     const double error = error_of(0);
-    if (error <= measured_margin * input_error) return {*proposal, error, input_error};
+    if (error <= share * error_share * measured_margin * input_error) return {*proposal, error, input_error};
     if (!std::isfinite(error / input_error)) break;
-    allowed_estimate = calibrated_margin * model.force_error(*proposal) * input_error / error;
+    allowed_estimate = share * error_share * calibrated_margin * model.force_error(*proposal) * input_error / error;
   }
   return {input};
 }

@@ -16,8 +16,9 @@ struct MeshChoice {
 
 /// The cheapest polynomial splitting, grid and order whose forces are at least as accurate as those of input_mesh(), or
 /// else input_mesh() itself. An estimate proposes them, and a measurement on `state` has the last word.
-/// With `may_shorten`, the Coulomb cut-off may be shorter than the input's.
+/// With `may_shorten`, the Coulomb cut-off may be shorter than the input's. The measured error is at most
+/// `error_share` of the input's.
 MeshChoice choose_mesh(Device& device, const System& system, const RunParams& params, const State& state,
-                       bool may_shorten);
+                       bool may_shorten, double error_share = 1);
 
 }  // namespace octomd

@@ -367,6 +367,16 @@ TEST_P(EveryDevice, ChosenMeshIsCoarserThanTheInputsAndAsAccurate) {
   EXPECT_LT(shorter.settings.splitting.cutoff, demo.params.nonbonded.coulomb_cutoff);
   EXPECT_LE(error_of(shorter.settings), input_error);
 
+  TprFile alchemy = demo;
+  alchemy.system.molecule_types[0].atoms[0].b.charge = 0;
+  alchemy.params.free_energy = {.initial_lambda = 0};
+  if (device().is_cpu()) {
+    const MeshSettings finer = choose_mesh(device(), alchemy.system, alchemy.params, demo.state, true).settings;
+    EXPECT_FALSE(finer.splitting.is_gaussian());
+    EXPECT_EQ(finer.splitting.cutoff, demo.params.nonbonded.coulomb_cutoff);
+    EXPECT_LE(error_of(finer), 0.55 * input_error);
+  }
+
   RunParams slow_mesh = demo.params;
   slow_mesh.multiple_time_stepping = {.factor = 2, .mesh = true};
   EXPECT_EQ(choose_mesh(device(), demo.system, slow_mesh, demo.state, true).settings.splitting.cutoff,

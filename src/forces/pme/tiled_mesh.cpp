@@ -37,8 +37,9 @@ bool fills_device(const Domain& domain) {
 }
 
 TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box) {
-  // tile.inc counts up to 2048 quads, and the spreading keeps a kilobyte of weights for each order.
-  const int spare_bytes = domain.device().properties().local_bytes - 1024 * (spec.order + 2);
+  // tile.inc counts up to 2048 quads, and the spreading keeps a kilobyte of weights for each order, and five for its
+  // atomics.
+  const int spare_bytes = domain.device().properties().local_bytes - 1024 * (spec.order + 7);
   const int most_quads = std::min(2047, spare_bytes / static_cast<int>(sizeof(Float4)));
   // A super-cluster's height varies with the density, and its atoms drift between searches.
   const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.atom_count(), 1));

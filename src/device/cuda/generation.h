@@ -1,0 +1,15 @@
+#pragma once
+
+// What differs between the generations of NVIDIA's GPUs.
+namespace octomd::cuda {
+
+/// Kernels share a multiprocessor only if they agree on how its cache is split. One that needs more still gets it.
+constexpr int shared_memory_percent = 50;
+
+/// What that split leaves as shared memory, on a multiprocessor that has at most so much.
+int carved_out_bytes(int most_bytes);
+
+/// Whether OCTOMD_CUDA_AS asks to do without what came with sm_90: vector atomics and dependent launches.
+bool acts_as_sm_80();
+
+}  // namespace octomd::cuda

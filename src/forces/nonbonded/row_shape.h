@@ -1,0 +1,20 @@
+#pragma once
+
+#include "device/device.h"
+
+namespace octomd {
+
+/// How the row kernel is launched on a device.
+struct RowShape {
+  int subgroups = 1;        ///< Of a work-group.
+  int resident_groups = 1;  ///< Without energies and the virial, registers are to leave room for so many.
+  int staged_types = 1;     ///< All LJ types if the rows stage their part of the table in local memory, or else 1.
+  int staged_bytes = 0;     ///< What a work-group takes for that.
+};
+
+RowShape row_shape(const DeviceProperties& device, int lj_types, bool has_far_entries);
+
+/// The sub-groups that share each row, if there are too few rows to fill the compute units.
+int row_parts(int rows, int compute_units);
+
+}  // namespace octomd
