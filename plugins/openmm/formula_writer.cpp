@@ -210,10 +210,11 @@ int FormulaWriter::expression(const std::string& text) {
   return write(Lepton::Parser::parse(text, functions).getRootNode());
 }
 
+// Counted from the cut-off, the polynomial loses no digits where it is small.
 int FormulaWriter::switched(int energy, int r, double start, double cutoff) {
-  const int t = multiply(subtract(r, constant(start)), constant(1 / (cutoff - start)));
-  const int inner = add(constant(-10), multiply(t, add(constant(15), multiply(t, constant(-6)))));
-  return multiply(energy, if_negative(t, constant(1), add(constant(1), multiply(power(t, constant(3)), inner))));
+  const int t = multiply(subtract(constant(cutoff), r), constant(1 / (cutoff - start)));
+  const int inner = add(constant(10), multiply(t, add(constant(-15), multiply(t, constant(6)))));
+  return multiply(energy, if_negative(subtract(t, constant(1)), multiply(power(t, constant(3)), inner), constant(1)));
 }
 
 std::optional<Formula> FormulaWriter::finish(int energy) && {
