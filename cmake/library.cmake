@@ -6,6 +6,7 @@ set_target_properties(octomd_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VI
 
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
 add_library(octomd_library SHARED ${api_sources})
+compile_folders_as_units(octomd_library)
 add_library(octomd::octomd ALIAS octomd_library)
 set_target_properties(octomd_library PROPERTIES OUTPUT_NAME octomd EXPORT_NAME octomd CXX_VISIBILITY_PRESET hidden)
 target_include_directories(octomd_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

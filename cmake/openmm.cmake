@@ -15,6 +15,7 @@ endif()
 
 file(GLOB openmm_sources CONFIGURE_DEPENDS plugins/openmm/*.cpp)
 add_library(octomd_openmm MODULE ${openmm_sources})
+compile_folders_as_units(octomd_openmm)
 target_include_directories(octomd_openmm SYSTEM PRIVATE ${openmm_libraries}/../include
                                                         ${openmm_libraries}/../include/openmm/reference)
 target_link_libraries(octomd_openmm PRIVATE octomd::octomd ${OCTOMD_OPENMM_RUNTIME}) # packaging/wheel.sh sets that.

@@ -362,3 +362,59 @@ def test_the_nonbonded_engine_gives_the_force_of_the_formula() -> None:
         force = -138.935458 * 0.25 / r**2 + 12 * 3e-6 / r**13 - 6 * 3e-3 / r**7
         assert frame.forces == pytest.approx(np.array([[force, 0, 0], [-force, 0, 0], [0, 0, 0]]), rel=1e-4, abs=1e-4)
         assert frame.energies["Vir-XX"] == pytest.approx(-r * force / 2, rel=1e-4)
+
+
+def test_the_modules_add_up_to_the_whole() -> None:
+    sim = simulation(DEMO)
+    fields = octomd.Fields.ENERGIES | octomd.Fields.FORCES
+    whole, parts = sim.frame(fields), [sim.frame(fields, [name]) for name in sim.modules()]
+    assert {"mesh", "bonded", "nonbonded"} <= set(sim.modules())
+    assert sum(part.energies["Potential"] for part in parts) == pytest.approx(whole.energies["Potential"], 1e-6)
+    assert np.abs(sum(part.forces for part in parts) - whole.forces).max() < 0.05
+    with pytest.raises(octomd.Error, match="no module 'absent'"):
+        sim.frame(fields, ["absent"])
+
+
+def test_drawn_velocities_have_their_temperature_and_follow_the_seed() -> None:
+    sim = simulation(DEMO)
+    sim.run(3)
+    sim.draw_velocities(450, seed=1)
+    first = sim.frame().velocities
+    assert sim.frame(octomd.Fields.ENERGIES).energies["Temperature"] == pytest.approx(450, abs=30)
+    sim.draw_velocities(450, seed=1)
+    assert np.abs(sim.frame().velocities - first).max() < 0.01
+    sim.draw_velocities(450)
+    assert np.abs(sim.frame().velocities - first).max() > 1
+    with pytest.raises(octomd.Error, match="-1 K"):
+        sim.draw_velocities(-1)
+
+
+def test_a_frame_on_the_device_outlives_the_step_and_its_simulation() -> None:
+    sim = simulation()
+    wanted = sim.frame(octomd.Fields.POSITIONS | octomd.Fields.VELOCITIES | octomd.Fields.FORCES)
+    frame = sim.device_frame()
+    positions, velocities, forces = map(np.from_dlpack, (frame.positions, frame.velocities, frame.forces))
+    sim.run(20)
+    del sim, frame
+    assert np.array_equal(positions, wanted.positions)
+    assert np.array_equal(velocities, wanted.velocities)
+    assert np.abs(forces - wanted.forces).max() < 0.01
+
+
+def test_a_force_on_the_device_acts_as_one_on_the_host() -> None:
+    def wave(_step: int, positions: "NDArray[np.float32]", box: Array) -> tuple[float, NDArray[np.float32]]:
+        numbers = (2 * np.pi / np.diag(box)).astype(np.float32)
+        return 50 * float(np.cos(positions * numbers).sum()), 50 * numbers * np.sin(positions * numbers)
+
+    plain, host, device = simulation(), simulation(), simulation()
+    host.add_force([4, 0, 9], wave)
+    device.add_force([4, 0, 9], lambda step, positions, box: wave(step, np.from_dlpack(positions), box), on_device=True)
+    for sim in (plain, host, device):
+        sim.run(30)
+    assert gap(device.frame(), host.frame()) < 1e-5 < 1e-3 < gap(device.frame(), plain.frame())
+    energies = [sim.frame(octomd.Fields.ENERGIES).energies["External"] for sim in (host, device)]
+    assert energies[0] == pytest.approx(energies[1], abs=0.01)
+
+    device.add_force([1], lambda *_: (0.0, np.zeros((1, 3))), on_device=True)
+    with pytest.raises(octomd.Error, match="float32"):
+        device.run(1)

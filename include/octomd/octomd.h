@@ -28,6 +28,9 @@ typedef enum {
 
 /// The fields of a frame, to be joined with |.
 enum { OCTOMD_ENERGIES = 1, OCTOMD_POSITIONS = 2, OCTOMD_VELOCITIES = 4, OCTOMD_FORCES = 8 };
+/// With this in octomd_simulation_frame's fields, the vectors stay in the memory of octomd_simulation_device. Such a
+/// frame must be freed before its simulation.
+enum { OCTOMD_ON_DEVICE = 16 };
 
 typedef struct octomd_system octomd_system;
 typedef struct octomd_input octomd_input;
@@ -166,11 +169,30 @@ octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t int
 /// Adds a force on `atoms`, which are counted from 0. Its energy is "External", a part of "Potential".
 octomd_status octomd_simulation_add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count,
                                           octomd_force force, void* user_data);
+/// The same for a force that works in the memory of octomd_simulation_device. It gets `positions` there, and points
+/// `forces` at an array of its own there. That is read in the order of the device's stream, before the next call.
+octomd_status octomd_simulation_add_device_force(octomd_simulation* simulation, const int32_t* atoms,
+                                                 int64_t atom_count, octomd_force force, void* user_data);
 /// Adds a script for the PLUMED that PLUMED_KERNEL names. Its log is PLUMED.OUT if `log` is null. PLUMED starts when
 /// the first files, steps or frames are asked for, and continues its files if a checkpoint has been read by then.
 octomd_status octomd_simulation_add_plumed(octomd_simulation* simulation, const char* script, const char* log);
 /// The frame of the next step, which the caller frees.
 octomd_status octomd_simulation_frame(octomd_simulation* simulation, int fields, octomd_frame** frame);
+/// The same with only the forces and potential energies of these modules. The list ends with a null.
+octomd_status octomd_simulation_frame_of(octomd_simulation* simulation, int fields, const char* const* modules,
+                                         octomd_frame** frame);
+/// The names of the modules, and then a null. They stay valid until the next such call.
+octomd_status octomd_simulation_modules(octomd_simulation* simulation, const char* const** names);
+
+typedef struct {
+  int32_t type, index;  ///< As in DLPack's DLDevice.
+  void* stream;         ///< A CUstream or hipStream_t; null on the CPU.
+} octomd_device;
+
+/// It fails for the opencl and sycl back ends.
+octomd_status octomd_simulation_device(octomd_simulation* simulation, octomd_device* device);
+/// Draws from Maxwell's distribution, and then applies the constraints and any removal of centre-of-mass motion.
+octomd_status octomd_simulation_draw_velocities(octomd_simulation* simulation, double temperature, int64_t seed);
 octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,
                                               int64_t atom_count);
 octomd_status octomd_simulation_set_velocities(octomd_simulation* simulation, const float* velocities,

@@ -270,7 +270,25 @@ class Simulation {
     check(octomd_simulation_frame(get(), fields, &made));
     return Frame(detail::Handle<octomd_frame>(made, octomd_frame_free).get());
   }
+  /// With only the forces and potential energies of some of modules().
+  Frame frame(int fields, const std::vector<std::string>& modules) {
+    std::vector<const char*> names(modules.size() + 1);
+    for (std::size_t k = 0; k < modules.size(); ++k) names[k] = modules[k].c_str();
+    octomd_frame* made = nullptr;
+    check(octomd_simulation_frame_of(get(), fields, names.data(), &made));
+    return Frame(detail::Handle<octomd_frame>(made, octomd_frame_free).get());
+  }
+  std::vector<std::string> modules() {
+    const char* const* name = nullptr;
+    check(octomd_simulation_modules(get(), &name));
+    std::vector<std::string> names;
+    for (; *name != nullptr; ++name) names.emplace_back(*name);
+    return names;
+  }
 
+  void draw_velocities(double temperature, std::int64_t seed) {
+    check(octomd_simulation_draw_velocities(get(), temperature, seed));
+  }
   void set_positions(std::span<const Vector> values) {
     detail::check(octomd_simulation_set_positions(get(), detail::floats(values), std::ssize(values)));
   }
@@ -300,6 +318,9 @@ class Simulation {
     check(octomd_simulation_write_files_with(get(), name.c_str(), detail::flatten(options).data()));
   }
   void finish_files() { check(octomd_simulation_finish_files(get())); }
+
+  /// For the calls of octomd.h that work in the device's memory.
+  octomd_simulation* get() const { return handle_.get(); }
 
  private:
   struct Observer {
@@ -339,8 +360,6 @@ class Simulation {
     std::function<void(const ForceCall&)> compute;
     std::exception_ptr failure;
   };
-
-  octomd_simulation* get() const { return handle_.get(); }
 
   /// For a call that may have run callbacks.
   void check(octomd_status status) {

@@ -6,6 +6,7 @@ import itertools
 import os
 import threading
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,12 +14,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import Atom, Error, Force, Observer, c, check, create, own, word, words
+from ._dlpack import DeviceArray, borrow_vectors
+from ._library import Atom, Device, Error, Force, Observer, c, check, create, own, word, words
 from ._library import array as _array
 from ._system import System
 
 __all__ = [
     "Atoms",
+    "DeviceArray",
+    "DeviceFrame",
     "Error",
     "Fields",
     "Frame",
@@ -32,7 +36,8 @@ __all__ = [
 __version__: str = c.octomd_version().decode()
 
 _Path = str | os.PathLike[str]
-_ForceResult = tuple[float, ArrayLike] | tuple[float, ArrayLike, ArrayLike]
+_ForceResult = tuple[float, Any] | tuple[float, Any, ArrayLike]
+_ON_DEVICE = 16
 
 
 class Fields(enum.IntFlag):
@@ -57,6 +62,24 @@ class Frame:
     positions: NDArray[np.float32]
     velocities: NDArray[np.float32]
     forces: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class DeviceFrame:
+    """A copy of one step's vectors, on the device."""
+
+    step: int
+    positions: DeviceArray
+    velocities: DeviceArray
+    forces: DeviceArray
+
+
+class _FrameOwner:
+    """Frees a frame with itself. Until then it keeps the simulation, whose device holds the vectors."""
+
+    def __init__(self, handle: ctypes.c_void_p, simulation: "Simulation") -> None:
+        finalizer = weakref.finalize(self, lambda _: c.octomd_frame_free(handle), simulation)
+        finalizer.atexit = False  # type: ignore[misc]  # The stub omits the property.
 
 
 def _copy_frame(handle: object) -> Frame:
@@ -227,22 +250,35 @@ class Simulation:
         check(c.octomd_simulation_every(self._handle, interval, fields, self._callbacks[-1], None))
 
     def add_force(
-        self, atoms: ArrayLike, compute: Callable[[int, NDArray[np.float32], NDArray[np.float64]], _ForceResult]
+        self,
+        atoms: ArrayLike,
+        compute: Callable[[int, Any, NDArray[np.float64]], _ForceResult],
+        *,
+        on_device: bool = False,
     ) -> None:
         """Has `compute(step, positions, box)` called once for each step, with the positions of `atoms`.
 
         It returns the energy, the forces on these atoms and, if the pressure is to include them, their virial.
+        With `on_device`, the positions are a `DeviceArray` for that call, and the forces any array with DLPack there.
         """
         indices, failures = _array("atoms", atoms, np.int32, -1), self._failures
-        count = len(indices)
+        count, device, borrowed = len(indices), self._device() if on_device else None, [object()]
 
         def call(pointer: Any, _: object) -> int:
             try:
-                raw, positions = pointer.contents, np.empty((count, 3), np.float32)
-                ctypes.memmove(positions.ctypes.data, raw.positions, positions.nbytes)
+                raw = pointer.contents
+                positions: DeviceArray | NDArray[np.float32]
+                if device is None:
+                    positions = np.empty((count, 3), np.float32)
+                    ctypes.memmove(positions.ctypes.data, raw.positions, positions.nbytes)
+                else:
+                    positions = DeviceArray(raw.positions, count, device, None)
                 raw.energy, forces, *virial = compute(raw.step, positions, np.array(raw.box.contents).reshape(3, 3))
-                values = _array("forces", forces, np.float32, count, 3)
-                ctypes.memmove(raw.forces, values.ctypes.data, values.nbytes)
+                if device is None:
+                    values = _array("forces", forces, np.float32, count, 3)
+                    ctypes.memmove(raw.forces, values.ctypes.data, values.nbytes)
+                else:
+                    raw.forces, borrowed[0] = borrow_vectors("forces", forces, count, device)
                 if virial:
                     raw.virial[:] = _array("virial", virial[0], np.float64, 3, 3).ravel()
             except BaseException as failure:
@@ -251,17 +287,51 @@ class Simulation:
             return 0
 
         self._callbacks.append(Force(call))
-        check(c.octomd_simulation_add_force(self._handle, indices.ctypes, count, self._callbacks[-1], None))
+        add = c.octomd_simulation_add_device_force if on_device else c.octomd_simulation_add_force
+        check(add(self._handle, indices.ctypes, count, self._callbacks[-1], None))
+
+    def _device(self) -> Device:
+        device = Device()
+        check(c.octomd_simulation_device(self._handle, device))
+        return device
 
     def add_plumed(self, script: _Path, log: _Path = "PLUMED.OUT") -> None:
         """Adds a script for the PLUMED that PLUMED_KERNEL names."""
         check(c.octomd_simulation_add_plumed(self._handle, os.fsencode(script), os.fsencode(log)))
 
-    def frame(self, fields: Fields = Fields.POSITIONS | Fields.VELOCITIES) -> Frame:
-        """The frame of the next step."""
+    def frame(
+        self, fields: Fields = Fields.POSITIONS | Fields.VELOCITIES, modules: Sequence[str] | None = None
+    ) -> Frame:
+        """The frame of the next step. With some of `modules()`, it has only their forces and potential energies."""
+        return _take_frame(self._frame(fields, modules))
+
+    def device_frame(self, modules: Sequence[str] | None = None) -> DeviceFrame:
+        """The vectors of that frame, without their way to the host."""
+        device, fields = self._device(), (Fields.POSITIONS, Fields.VELOCITIES, Fields.FORCES)
+        handle = self._frame(sum(fields) + _ON_DEVICE, modules)
+        owner, count = _FrameOwner(handle, self), c.octomd_frame_atom_count(handle)
+        starts = (ctypes.addressof(c.octomd_frame_vectors(handle, field).contents) for field in fields)
+        return DeviceFrame(self.step, *(DeviceArray(start, count, device, owner) for start in starts))
+
+    def _frame(self, fields: int, modules: Sequence[str] | None) -> ctypes.c_void_p:
         handle = ctypes.c_void_p()
-        self._check(c.octomd_simulation_frame(self._handle, fields, ctypes.byref(handle)))
-        return _take_frame(handle)
+        if modules is None:
+            self._check(c.octomd_simulation_frame(self._handle, fields, ctypes.byref(handle)))
+        else:
+            names = (ctypes.c_char_p * (len(modules) + 1))(*map(word, modules))
+            self._check(c.octomd_simulation_frame_of(self._handle, fields, names, ctypes.byref(handle)))
+        return handle
+
+    def modules(self) -> list[str]:
+        """The parts of the potential that `frame` can evaluate alone."""
+        names = ctypes.POINTER(ctypes.c_char_p)()
+        self._check(c.octomd_simulation_modules(self._handle, ctypes.byref(names)))
+        return [name.decode() for name in itertools.takewhile(bool, (names[k] for k in itertools.count()))]
+
+    def draw_velocities(self, temperature: float, seed: int | None = None) -> None:
+        """Draws from Maxwell's distribution, and applies the constraints. Without a seed, each call differs."""
+        number = int.from_bytes(os.urandom(7), "big") if seed is None else seed
+        self._check(c.octomd_simulation_draw_velocities(self._handle, temperature, number))
 
     def set_positions(self, positions: ArrayLike) -> None:
         values = _array("positions", positions, np.float32, -1, 3)

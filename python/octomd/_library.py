@@ -32,6 +32,10 @@ class Atom(ctypes.Structure):
     )
 
 
+class Device(ctypes.Structure):
+    _fields_ = (("type", c_int32), ("index", c_int32), ("stream", c_void_p))
+
+
 Observer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 Force = ctypes.CFUNCTYPE(c_int, POINTER(ForceCall), c_void_p)
 _Words = POINTER(c_char_p)
@@ -63,6 +67,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "simulation_step": (c_int64, c_void_p),
     "simulation_every": (c_int, c_void_p, c_int64, c_int, Observer, c_void_p),
     "simulation_add_force": (c_int, c_void_p, c_void_p, c_int64, Force, c_void_p),
+    "simulation_add_device_force": (c_int, c_void_p, c_void_p, c_int64, Force, c_void_p),
+    "simulation_frame_of": (c_int, c_void_p, c_int, _Words, c_void_p),
+    "simulation_modules": (c_int, c_void_p, c_void_p),
+    "simulation_device": (c_int, c_void_p, POINTER(Device)),
+    "simulation_draw_velocities": (c_int, c_void_p, c_double, c_int64),
     "simulation_add_plumed": (c_int, c_void_p, c_char_p, c_char_p),
     "simulation_frame": (c_int, c_void_p, c_int, c_void_p),
     "simulation_set_positions": (c_int, c_void_p, c_void_p, c_int64),

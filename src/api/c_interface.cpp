@@ -21,6 +21,8 @@
 struct octomd_simulation {
   octomd::Session session;
   std::atomic<bool> is_busy = false;
+  std::vector<std::string> modules;
+  std::vector<const char*> module_list;
 };
 
 struct octomd_snapshot {
@@ -31,6 +33,7 @@ struct octomd_snapshot {
 struct octomd_frame {
   const octomd::Frame* borrowed = nullptr;
   octomd::Frame own;
+  std::int64_t atoms_on_device = 0;
 
   const octomd::Frame& get() const { return borrowed != nullptr ? *borrowed : own; }
 };
@@ -87,6 +90,23 @@ FrameFields fields_of(int fields) {
           .positions = (fields & OCTOMD_POSITIONS) != 0,
           .velocities = (fields & OCTOMD_VELOCITIES) != 0,
           .forces = (fields & OCTOMD_FORCES) != 0};
+}
+
+octomd_frame* new_frame(Driver& driver, int fields, const ModuleNames& modules) {
+  FrameFields wanted = fields_of(fields & ~OCTOMD_ON_DEVICE);
+  wanted.on_device = (fields & OCTOMD_ON_DEVICE) != 0 && wanted.has_atoms();
+  if (wanted.on_device) driver.native_device();
+  return new octomd_frame{.own = driver.frame(wanted, modules),
+                          .atoms_on_device = wanted.on_device ? driver.system().atom_count() : 0};
+}
+
+octomd_status add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count, octomd_force force,
+                        void* user_data, bool is_on_device) {
+  return with_driver(simulation, [&](Driver& driver) {
+    if (is_on_device) driver.native_device();
+    driver.add_force(std::make_unique<CallbackForce>(driver.system(), array_of(atoms, atom_count), given(force),
+                                                     user_data, is_on_device));
+  });
 }
 
 const Observable* energy_at(const octomd_frame* frame, int index) {
@@ -207,10 +227,12 @@ octomd_status octomd_simulation_every(octomd_simulation* simulation, int64_t int
 
 octomd_status octomd_simulation_add_force(octomd_simulation* simulation, const int32_t* atoms, int64_t atom_count,
                                           octomd_force force, void* user_data) {
-  return with_driver(simulation, [&](Driver& driver) {
-    driver.add_force(
-        std::make_unique<CallbackForce>(driver.system(), array_of(atoms, atom_count), given(force), user_data));
-  });
+  return add_force(simulation, atoms, atom_count, force, user_data, false);
+}
+
+octomd_status octomd_simulation_add_device_force(octomd_simulation* simulation, const int32_t* atoms,
+                                                 int64_t atom_count, octomd_force force, void* user_data) {
+  return add_force(simulation, atoms, atom_count, force, user_data, true);
 }
 
 octomd_status octomd_simulation_add_plumed(octomd_simulation* simulation, const char* script, const char* log) {
@@ -224,8 +246,40 @@ octomd_status octomd_simulation_add_plumed(octomd_simulation* simulation, const 
 octomd_status octomd_simulation_frame(octomd_simulation* simulation, int fields, octomd_frame** frame) {
   return with_driver(simulation, [&](Driver& driver) {
     *given(frame) = nullptr;
-    *frame = new octomd_frame{.own = driver.frame(fields_of(fields))};
+    *frame = new_frame(driver, fields, std::nullopt);
   });
+}
+
+octomd_status octomd_simulation_frame_of(octomd_simulation* simulation, int fields, const char* const* modules,
+                                         octomd_frame** frame) {
+  return with_driver(simulation, [&](Driver& driver) {
+    *given(frame) = nullptr;
+    std::vector<std::string> names;
+    for (const char* const* name = given(modules); *name != nullptr; ++name) names.emplace_back(*name);
+    *frame = new_frame(driver, fields, names);
+  });
+}
+
+octomd_status octomd_simulation_modules(octomd_simulation* simulation, const char* const** names) {
+  return with_driver(simulation, [&](Driver& driver) {
+    simulation->modules = driver.module_names();
+    simulation->module_list.clear();
+    for (const std::string& name : simulation->modules) simulation->module_list.push_back(name.c_str());
+    simulation->module_list.push_back(nullptr);
+    *given(names) = simulation->module_list.data();
+  });
+}
+
+octomd_status octomd_simulation_device(octomd_simulation* simulation, octomd_device* device) {
+  return with_driver(simulation, [&](Driver& driver) {
+    const NativeDevice native = driver.native_device();
+    *given(device) = {native.dlpack_type, native.index, native.stream};
+  });
+}
+
+octomd_status octomd_simulation_draw_velocities(octomd_simulation* simulation, double temperature, int64_t seed) {
+  return with_driver(simulation,
+                     [&](Driver& driver) { driver.draw_velocities(temperature, static_cast<std::uint64_t>(seed)); });
 }
 
 octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,
@@ -325,14 +379,19 @@ const double* octomd_frame_box(const octomd_frame* frame) { return &frame->get()
 
 int64_t octomd_frame_atom_count(const octomd_frame* frame) {
   const Frame& data = frame->get();
-  return std::max({std::ssize(data.positions), std::ssize(data.velocities), std::ssize(data.forces)});
+  return std::max(
+      {std::ssize(data.positions), std::ssize(data.velocities), std::ssize(data.forces), frame->atoms_on_device});
 }
 
 const float* octomd_frame_vectors(const octomd_frame* frame, int field) {
-  const auto start = [](const std::vector<Vec3f>& vectors) { return vectors.empty() ? nullptr : &vectors[0].x; };
-  if (field == OCTOMD_POSITIONS) return start(frame->get().positions);
-  if (field == OCTOMD_VELOCITIES) return start(frame->get().velocities);
-  return field == OCTOMD_FORCES ? start(frame->get().forces) : nullptr;
+  const Frame& data = frame->get();
+  const auto start = [&](const std::vector<Vec3f>& vectors, int part) {
+    const Vec3f* first = data.on_device ? data.on_device.get() + part * frame->atoms_on_device : vectors.data();
+    return data.on_device || !vectors.empty() ? reinterpret_cast<const float*>(first) : nullptr;
+  };
+  if (field == OCTOMD_POSITIONS) return start(data.positions, 0);
+  if (field == OCTOMD_VELOCITIES) return start(data.velocities, 1);
+  return field == OCTOMD_FORCES ? start(data.forces, 2) : nullptr;
 }
 
 const char* octomd_frame_energy_name(const octomd_frame* frame, int index) {

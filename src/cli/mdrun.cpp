@@ -53,6 +53,8 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   if (!is_dynamics && options.exchange.interval > 0) {
     throw Error(ErrorKind::usage, "only dynamics can exchange replicas", "drop -replex");
   }
+  // No choice could repay its time, and the terms of a single point are there to be compared with GROMACS's.
+  if (options.steps.value_or(input.params.step_count) == 0 && !options.files.restart) options.engine.tune_pme = false;
   share_among_ranks(flags, member, is_dynamics, options);
   if (member.ranks.rank() > 0 && !is_dynamics) return true;
   std::unique_ptr<Device> device = open_device_of_rank(flags, member, options);

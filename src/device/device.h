@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,13 @@ class Event {
   virtual void wait() = 0;
 };
 
+/// What another library needs to work on a device's memory.
+struct NativeDevice {
+  int dlpack_type = 1;  ///< DLDeviceType: 1 for the CPU, 2 for CUDA and 10 for ROCm.
+  int index = 0;
+  void* stream = nullptr;
+};
+
 /// One processor and its queue. Queued work has the effect of running in order. It must outlive all that it made.
 class Device {
  public:
@@ -102,6 +110,11 @@ class Device {
   virtual void queue_copy(const Memory& from, Memory& to, std::size_t bytes) = 0;
   virtual void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) = 0;
   virtual void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) = 0;
+
+  /// Empty if the back end keeps its addresses to itself.
+  virtual std::optional<NativeDevice> native() const { return std::nullopt; }
+  /// Queues a copy that fills `to` from memory that another library has on this device. It needs native().
+  virtual void queue_import(const void* /*from*/, Memory& /*to*/) {}
 
   /// Marks the end of what has been queued so far.
   virtual std::unique_ptr<Event> mark() = 0;

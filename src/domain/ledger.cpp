@@ -31,7 +31,12 @@ int Ledger::entry(EnergyTerm term) {
   return entries_[term];
 }
 
-int Ledger::module_entry(std::string name) { return module_entries_.emplace_back(std::move(name), reserve(1)).second; }
+int Ledger::module_entry(std::string name) {
+  for (const auto& [known, index] : module_entries_) {
+    if (known == name) return index;
+  }
+  return module_entries_.emplace_back(std::move(name), reserve(1)).second;
+}
 
 int Ledger::lambda_slope(LambdaKind kind) {
   if (!slope_entries_.contains(kind)) slope_entries_[kind] = reserve(1);

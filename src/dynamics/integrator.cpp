@@ -56,7 +56,7 @@ class Scheme : public Integrator {
     thermostat_.write(state.coupling);
     barostat_.write(state);
     follow_parameters();
-    if (params_.constraints.constrain_start && !state.is_restart) {
+    if ((params_.constraints.constrain_start && !state.is_restart) || state.has_drawn_velocities) {
       constrain_start(domain_, system_, params_, constraints_);
       Plan plan;
       remove_com(plan, true);

@@ -46,9 +46,9 @@ void obey(Order order, Simulation& simulation) {
 
 void agree_on(State& state, Communicator& ranks) {
   // The bindings stop compiling when a field is added.
-  auto& [step, box, positions, velocities, coupling, is_restart, modules, replay] = state;
+  auto& [step, box, positions, velocities, coupling, is_restart, is_drawn, modules, replay] = state;
   auto& [integral, xi, xi_velocity, work, box_velocity, box_shape, pressure, kinetic, slope, full_step] = coupling;
-  broadcast_plain(ranks, step, box, is_restart, work, box_velocity, box_shape, pressure, slope, full_step);
+  broadcast_plain(ranks, step, box, is_restart, is_drawn, work, box_velocity, box_shape, pressure, slope, full_step);
   broadcast_vectors(ranks, positions, velocities, integral, xi, xi_velocity, kinetic);
   std::size_t count = modules.size();
   broadcast_plain(ranks, count);

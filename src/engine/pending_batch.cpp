@@ -51,7 +51,7 @@ void PendingBatch::launch(Batch batch, Executable& executable) {
   if (fields.energies) {
     device.queue_read(*output_.records.memory(), *records_, rows * domain_->ledger.size() * sizeof(double));
   }
-  if (fields.has_atoms()) {
+  if (fields.has_atoms() && !batch_.reports.front().fields.on_device) {
     device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->atom_count() * sizeof(Vec3f));
   }
   done_ = device.mark();
@@ -79,6 +79,14 @@ Frame PendingBatch::frame(const Batch::Report& report) const {
   const std::ptrdiff_t count = domain_->atom_count();
   const Vec3f* atoms = atoms_->as<Vec3f>();
   Frame frame{.place = report.place, .box = to_box(boxes_->as<DeviceBox>()[rows_before(report.place.step)])};
+  if (report.fields.on_device) {
+    Device& device = domain_->device();
+    const std::shared_ptr<Memory> copy = device.allocate_bytes(domain_->frame.memory()->bytes());
+    device.queue_copy(*domain_->frame.memory(), *copy, copy->bytes());
+    device.finish();
+    frame.on_device = {copy, reinterpret_cast<const Vec3f*>(copy->address())};
+    return frame;
+  }
   if (report.fields.positions) frame.positions.assign(atoms, atoms + count);
   if (report.fields.velocities) frame.velocities.assign(atoms + count, atoms + 2 * count);
   if (report.fields.forces) frame.forces.assign(atoms + 2 * count, atoms + 3 * count);

@@ -106,8 +106,8 @@ class SpeedTrials {
   }
 
   double seconds_per_step(const Tuning& tuning) const {
-    Domain domain(device_, system_, params_, nullptr);
-    ForceField forces(domain, system_, params_, state_, tuning, false);
+    Domain domain(device_, system_, params_);
+    ForceField forces(domain, system_, params_, state_, tuning, {}, false);
     forces.place_sites();
     if (forces.pair_list().fit().trouble != trouble_none) return std::numeric_limits<double>::infinity();
     const double search = time_forces(domain, forces, 0, 1);

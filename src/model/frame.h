@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@ struct FrameFields {
   bool positions = false;
   bool velocities = false;
   bool forces = false;
+  bool on_device = false;  ///< The vectors stay there. Only for a question, not for reporters.
 
   bool has_atoms() const { return positions || velocities || forces; }
   bool any() const { return energies || has_atoms(); }
@@ -48,6 +50,8 @@ struct Frame {
   /// What modules have given to the Registry by these names. It comes with the energies.
   std::map<std::string, std::vector<double>> samples;
   std::vector<Vec3f> positions, velocities, forces;
+  /// With FrameFields::on_device, in place of those three: all of them, one after the other, in the device's memory.
+  std::shared_ptr<const Vec3f> on_device;
 
   /// The value of the named entry of `energies`, or null.
   const double* energy(std::string_view name) const {

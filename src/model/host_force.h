@@ -16,12 +16,17 @@ class HostForce {
     double energy = 0;
     Matrix3 virial{};  ///< -1/2 sum of r (x) F.
     bool ends_run = false;
+    const void* device_forces = nullptr;  ///< See is_on_device.
   };
 
   virtual ~HostForce() = default;
 
   /// Whether its energy is a part of the potential.
   virtual bool has_energy() const = 0;
+
+  /// If so, its atoms never change, and compute() gets their positions in the device's memory and no `forces`. It
+  /// returns an array there, which is read in the order of the device's stream.
+  virtual bool is_on_device() const { return false; }
 
   /// The most that atoms_at gives.
   virtual int most_atoms() const = 0;

@@ -51,6 +51,7 @@ struct State {
   std::vector<Vec3f> velocities;  ///< Half a step earlier for leap-frog. Empty stands for zeros.
   CouplingState coupling;
   bool is_restart = false;  ///< It comes from a checkpoint, so nothing is constrained or reset before the first step.
+  bool has_drawn_velocities = false;           ///< They have yet to be constrained, even in a restart.
   std::map<std::string, ModuleState> modules;  ///< By the names that they have given to the Registry.
   std::shared_ptr<const Replay> replay;        ///< From a reproducible run, to continue it bit for bit.
 

@@ -17,7 +17,6 @@
 #include "pairs/mobility.h"
 
 namespace octomd {
-namespace {
 
 constexpr double buffer_resolution = 0.001;
 
@@ -32,6 +31,8 @@ struct MobilityClass {
   Mobility mobility;
   std::vector<AtomKind> kinds;
 };
+
+namespace {
 
 /// Values within a factor of 1.2 or so get the same number.
 long logarithmic_bin(double value) { return std::lround(5 * std::log(value + 1e-12)); }

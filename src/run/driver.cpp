@@ -1,11 +1,13 @@
 #include "run/driver.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "model/check.h"
+#include "model/maxwell.h"
 #include "run/common_checkpoint.h"
 #include "run/restart.h"
 
@@ -67,6 +69,13 @@ Driver::Driver(TprFile input, std::unique_ptr<Device> device, RunOptions options
 }
 
 RunKind Driver::kind() const { return params().traits().minimises ? RunKind::minimisation : RunKind::dynamics; }
+
+NativeDevice Driver::native_device() const {
+  if (const std::optional<NativeDevice> native = job_.device->native()) return *native;
+  throw Error(ErrorKind::unsupported,
+              text("the {} back end cannot share its memory", job_.device->properties().backend),
+              "use cuda, hip or cpu");
+}
 
 void Driver::require_dynamics(std::string_view action) const {
   if (kind() != RunKind::dynamics) throw Error(ErrorKind::usage, text("only dynamics can {}", action));
@@ -210,6 +219,25 @@ Frame Driver::frame(FrameFields fields, const ModuleNames& modules) {
 const State& Driver::state() {
   frame({});  // A fresh input is constrained first.
   return run_->state();
+}
+
+std::vector<std::string> Driver::module_names() {
+  frame({});
+  return run_->module_names();
+}
+
+void Driver::draw_velocities(double temperature, std::uint64_t seed) {
+  require_dynamics("draw velocities");
+  if (!(temperature >= 0 && std::isfinite(temperature))) {
+    throw Error(ErrorKind::usage, text("cannot draw velocities at {} K", temperature));
+  }
+  change_state([&](State& state) {
+    state.velocities = maxwell_velocities(system(), params(), temperature, seed);
+    state.has_drawn_velocities = true;
+    state.coupling.half_step_kinetic.clear();
+    state.coupling.is_at_full_step = params().traits().has_half_kicks;
+  });
+  frame({});
 }
 
 void Driver::change_state(const std::function<void(State&)>& change) {

@@ -22,6 +22,8 @@ class Driver {
 
   const System& system() const { return job_.input.system; }
   const RunParams& params() const { return job_.input.params; }
+  /// Throws if the back end keeps its addresses to itself.
+  NativeDevice native_device() const;
   /// The next step to be taken. Any thread may ask, and gets the step at which the latest call has ended.
   std::int64_t step() const { return step_; }
 
@@ -47,7 +49,10 @@ class Driver {
   bool rerun(const std::filesystem::path& trajectory, std::optional<FileOptions> files);
 
   Frame frame(FrameFields fields, const ModuleNames& modules = std::nullopt);
+  /// Those that frame() can evaluate alone.
+  std::vector<std::string> module_names();
   const State& state();
+  void draw_velocities(double temperature, std::uint64_t seed);
   void change_state(const std::function<void(State&)>& change);
   void change_params(const std::function<void(RunParams&)>& change);
   void save_checkpoint(const std::filesystem::path& path);

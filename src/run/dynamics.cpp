@@ -24,6 +24,7 @@ class DynamicsRun final : public Run {
 
   std::int64_t step() const override { return engine_.step(); }
   Frame frame(FrameFields fields, const ModuleNames& modules) override { return engine_.frame(fields, modules); }
+  std::vector<std::string> module_names() override { return engine_.simulation().module_names(); }
   const State& state() override { return engine_.state(); }
   void set_state(State state) override { engine_.set_state(std::move(state)); }
   void set_params(RunParams params) override {

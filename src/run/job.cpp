@@ -29,6 +29,7 @@ std::vector<HostForce*> Job::host_forces(RunKind kind) {
 double Job::bias_energy(std::int64_t step, const State& state) const {
   double energy = plumed ? plumed->try_atoms(step, state.box, state.positions) : 0;
   for (const auto& force : forces) {
+    if (force->is_on_device()) throw Error(ErrorKind::usage, "replicas cannot exchange with a force on the device");
     std::vector<Vec3f> positions;
     for (const AtomId atom : force->atoms_at(step)) positions.push_back(state.positions[atom]);
     std::vector<Vec3f> unused(positions.size());

@@ -62,6 +62,7 @@ bool LiveEngine::changes_in_place() const {
 std::unique_ptr<Simulation> LiveEngine::build() {
   std::vector<HostForce*> forces = job_.host_forces(RunKind::dynamics);
   for (HostForce*& force : forces) {
+    if (force->is_on_device()) continue;
     const auto known = std::ranges::find(forces_, force, &OncePerStep::force);
     force = (known != forces_.end() ? *known : forces_.emplace_back(std::make_unique<OncePerStep>(*force))).get();
   }
@@ -120,7 +121,7 @@ void LiveEngine::report_last_step(const std::function<void(Simulation&)>& afterw
 }
 
 Frame LiveEngine::frame(FrameFields fields, const ModuleNames& modules) {
-  if (fields.energies || fields.forces) {
+  if (fields.energies || fields.forces || fields.on_device) {
     Frame result;
     std::optional<Error> refusal;
     use([&](Simulation& live) {

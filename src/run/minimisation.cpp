@@ -78,6 +78,7 @@ class MinimisationRun final : public Run {
 
   Frame frame(FrameFields fields, const ModuleNames& modules) override {
     if (modules) throw Error(ErrorKind::usage, "only dynamics can evaluate some modules alone");
+    if (fields.on_device) throw Error(ErrorKind::usage, "only dynamics can leave a frame on the device");
     const State& now = state();
     Frame result{.place = {.step = now.step}, .box = now.box};
     if (fields.energies || fields.forces) result = descent().evaluate(now);
@@ -85,6 +86,8 @@ class MinimisationRun final : public Run {
     if (fields.velocities) result.velocities = now.velocities;
     return result;
   }
+
+  std::vector<std::string> module_names() override { return {}; }
 
   const State& state() override {
     if (is_started_) {

@@ -30,6 +30,7 @@ class Run {
 
   /// What is known of step(). The reporters do not see it.
   virtual Frame frame(FrameFields fields, const ModuleNames& modules) = 0;
+  virtual std::vector<std::string> module_names() = 0;
   virtual const State& state() = 0;
   /// It must be valid for the input.
   virtual void set_state(State state) = 0;

@@ -123,6 +123,9 @@ class CpuDevice final : public Device {
     read_bytes(from, CpuMemory::data_of(to), bytes);
   }
 
+  std::optional<NativeDevice> native() const override { return NativeDevice{}; }
+  void queue_import(const void* from, Memory& to) override { write_bytes(to, from, to.bytes()); }
+
   void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) override {
     read_bytes(from, to.data(), bytes);
   }

@@ -127,6 +127,8 @@ class CudaDevice final : public gpu::GpuDevice {
         architecture_(architecture_of(device)),
         compiler_(std::move(compiler)) {}
 
+  std::optional<NativeDevice> native() const override { return NativeDevice{2, device_, queue().stream()}; }
+
  private:
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     queue().enter();

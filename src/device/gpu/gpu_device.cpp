@@ -93,6 +93,12 @@ void GpuDevice::queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) {
   enqueue_write(from.data(), to, bytes);
 }
 
+void GpuDevice::queue_import(const void* from, Memory& to) {
+  const Driver& driver = queue_.enter();
+  driver.check(driver.copy(GpuMemory::address_of(to), std::bit_cast<Address>(from), to.bytes(), queue_.stream()),
+               "copy from the caller's array");
+}
+
 std::unique_ptr<Event> GpuDevice::mark() { return std::make_unique<GpuEvent>(queue_); }
 
 void GpuDevice::enqueue_write(const void* from, Memory& to, std::size_t bytes) {

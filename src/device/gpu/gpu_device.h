@@ -25,6 +25,7 @@ class GpuDevice : public JitDevice {
   void queue_copy(const Memory& from, Memory& to, std::size_t bytes) final;
   void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) final;
   void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) final;
+  void queue_import(const void* from, Memory& to) final;
   std::unique_ptr<Event> mark() final;
 
  protected:

@@ -129,9 +129,12 @@ class HipDevice final : public gpu::GpuDevice {
  public:
   HipDevice(int device, const DeviceProperties& described, Compiler compiler)
       : GpuDevice(described, runtime(), std::make_unique<HipContext>(device)),
+        device_(device),
         compiler_(std::move(compiler)),
         side_(new_urgent_stream()) {}
   ~HipDevice() override { queue().drain(); }
+
+  std::optional<NativeDevice> native() const override { return NativeDevice{10, device_, queue().stream()}; }
 
  private:
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
@@ -145,6 +148,7 @@ class HipDevice final : public gpu::GpuDevice {
     return std::make_unique<HipProgram>(properties(), compiler_.compile(spec));
   }
 
+  int device_;
   Compiler compiler_;
   Owned<gpu::Stream> side_;
 };

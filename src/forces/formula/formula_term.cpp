@@ -60,7 +60,7 @@ class FormulaTerm final : public ForceTerm {
  public:
   FormulaTerm(Domain& domain, const System& system, const RunParams& params)
       : domain_(&domain),
-        energy_entry_(domain.ledger.entry(EnergyTerm::external)),
+        energy_entry_(domain.registry.energy("External")),
         globals_(domain.registry.parameters(params, [](const RunParams& now) {
           std::vector<float> values(now.formula_globals.begin(), now.formula_globals.end());
           values.emplace_back();

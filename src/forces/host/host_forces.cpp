@@ -8,7 +8,7 @@ namespace {
 
 std::size_t most_atoms_of(const std::vector<HostForce*>& forces) {
   std::size_t count = 0;
-  for (const HostForce* force : forces) count += force->most_atoms();
+  for (const HostForce* force : forces) count += force->is_on_device() ? 0 : force->most_atoms();
   return count;
 }
 
@@ -40,7 +40,11 @@ HostForces::HostForces(Domain& domain, std::vector<HostForce*> forces)
       atoms_(domain.device(), 1 + most_atoms_),
       query_(domain.device(), query_bytes(most_atoms_)),
       pushes_(domain.device(), 1 + most_atoms_),
-      sums_(domain.device(), host_sum_count) {}
+      sums_(domain.device(), host_sum_count) {
+  for (HostForce* force : forces_) {
+    if (force->is_on_device()) exchanges_.emplace_back(domain, force->atoms_at(0));
+  }
+}
 
 template <typename... Args>
 void HostForces::launch(Plan& plan, const char* name, const Args&... arguments) const {
@@ -61,6 +65,7 @@ void HostForces::send(std::span<const T> values, Channel<T>& channel) const {
 void HostForces::add_query(Plan& plan, Step step) {
   launch(plan, "gather_for_host", reads(atoms_.buffer), reads(domain_->positions), reads(domain_->slot_of_atom),
          reads(domain_->box), reads(domain_->status), reads(domain_->controls), step.offset, writes(query_.buffer));
+  for (const DeviceExchange& exchange : exchanges_) exchange.add_gathering(plan);
   plan.call_host([this] {
     domain_->device().queue_read(*query_.buffer.memory(), *query_.host, query_bytes(all_atoms_.front()));
     arrival_ = domain_->device().mark();
@@ -72,7 +77,9 @@ void HostForces::add_answer(Plan& plan, Step step, const Buffer<Float4>& forces)
     const Answer& given = answer();
     send<HostPush>(given.pushes, pushes_);
     if (step.virial) send<double>(given.sums, sums_);
+    for (std::size_t k = 0; k < given.on_device.size(); ++k) exchanges_[k].load(*given.on_device[k]);
   });
+  for (const DeviceExchange& exchange : exchanges_) exchange.add_forces(plan, forces);
   const int sum_count = energy_entry_ >= 0 ? host_sum_count : host_energy_sum;
   launch(plan, "add_host_forces", reads(pushes_.buffer), reads(domain_->slot_of_atom), adds_to(forces),
          reads(sums_.buffer), step.virial ? sum_count : 0, energy_entry_, adds_to(domain_->ledger.sums()));
@@ -98,7 +105,8 @@ void HostForces::ask_for_atoms(std::int64_t step) {
   atoms_of_force_.clear();
   std::vector<int> all{0};
   for (HostForce* force : forces_) {
-    std::ranges::copy(atoms_of_force_.emplace_back(force->atoms_at(step)), std::back_inserter(all));
+    atoms_of_force_.push_back(force->is_on_device() ? std::span<const AtomId>() : force->atoms_at(step));
+    std::ranges::copy(atoms_of_force_.back(), std::back_inserter(all));
   }
   all.front() = static_cast<int>(all.size()) - 1;
   if (all == all_atoms_) return;
@@ -112,7 +120,10 @@ HostForces::Answer HostForces::compute(std::int64_t step, const Box& box) {
   for (std::size_t index = 0; index < forces_.size(); ++index) {
     const std::span<const AtomId> atoms = atoms_of_force_[index];
     std::vector<Vec3f> forces(atoms.size());
-    const HostForce::Result own = forces_[index]->compute(step, box, {positions, atoms.size()}, forces);
+    DeviceExchange* exchange = forces_[index]->is_on_device() ? &exchanges_[result.on_device.size()] : nullptr;
+    const HostForce::Result own = forces_[index]->compute(
+        step, box, exchange != nullptr ? exchange->positions() : std::span(positions, atoms.size()), forces);
+    if (exchange != nullptr) result.on_device.push_back(exchange->keep(own.device_forces));
     positions += atoms.size();
     for (std::size_t k = 0; k < atoms.size(); ++k) {
       if (forces[k] != Vec3f{}) result.pushes.push_back({forces[k].x, forces[k].y, forces[k].z, atoms[k]});

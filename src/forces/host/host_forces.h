@@ -12,6 +12,7 @@
 
 #include "domain/domain.h"
 #include "forces/force_term.h"
+#include "forces/host/device_exchange.h"
 #include "model/host_force.h"
 
 namespace octomd {
@@ -48,6 +49,7 @@ class HostForces {
   struct Answer {
     std::vector<HostPush> pushes{HostPush{}};
     std::array<double, host_sum_count> sums{};
+    std::vector<std::shared_ptr<Memory>> on_device;  ///< For each of `exchanges_`.
   };
 
   /// A buffer, and the host's end of its copies.
@@ -79,6 +81,7 @@ class HostForces {
   Channel<std::byte> query_;
   Channel<HostPush> pushes_;
   Channel<double> sums_;
+  std::vector<DeviceExchange> exchanges_;  ///< For the forces that are on the device, in their order.
   std::unique_ptr<Event> arrival_;
 
   std::vector<std::span<const AtomId>> atoms_of_force_;
