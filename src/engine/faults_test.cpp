@@ -91,7 +91,7 @@ TEST_P(EveryDevice, AnIonInABoxHasTheEnergyOfAWignerLattice) {
   const Frame frame = evaluate(device(), input);
   EXPECT_NEAR(entry(frame, "Potential"), energy, 5e-3);
   // The energy goes as 1/L, and so does the background's.
-  EXPECT_NEAR(entry(frame, "Vir-XX"), -energy / 6, 2e-2);
+  EXPECT_NEAR(entry(frame, "Virial") / 3, -energy / 6, 2e-2);
 }
 
 TEST_P(EveryDevice, RingsAndAllBondsAreConstrainedAsWellAsInGromacs) {

@@ -113,7 +113,7 @@ Result gaussian_ewald(const Sample& sample, double beta, double epsilon_r = 1) {
 class Harness {
  public:
   Harness(Device& device, const Sample& sample, const RunParams& params, const MeshSettings& settings)
-      : domain_(device, sample.system, params.periodic_z),
+      : domain_(device, sample.system, params),
         term_(make_pme(domain_, sample.system, params, settings, sample.box)) {
     domain_.reserve_slots(domain_.slot_count() + super_cluster_size);
   }
