@@ -1,3 +1,4 @@
+import ctypes
 import shutil
 import sys
 from pathlib import Path
@@ -21,4 +22,8 @@ def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
     shutil.copytree(Path(__file__).parents[1] / "python", folder / "python")
     shutil.copy(f"{build}/liboctomd.so", folder / "python/octomd")
     sys.path.insert(0, str(folder / "python"))
+    # The loader reads this once. Intel's runtime needs a newer C++ library than the one that Python has loaded.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("OCL_ICD_VENDORS", raising=False)
+        ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
     return folder

@@ -21,12 +21,6 @@ def _package(prefix):
     globals()["octomd"] = importlib.import_module("octomd")
 
 
-@pytest.fixture(autouse=True)
-def _debians_opencl(monkeypatch):
-    """Intel's runtime needs a newer C++ library than the one that Python has loaded."""
-    monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)
-
-
 def start(source, backend="cpu"):
     return octomd.Simulation(source, backend=backend, tunepme=False)
 

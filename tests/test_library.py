@@ -380,7 +380,8 @@ def test_drawn_velocities_have_their_temperature_and_follow_the_seed() -> None:
     sim.run(3)
     sim.draw_velocities(450, seed=1)
     first = sim.frame().velocities
-    assert sim.frame(octomd.Fields.ENERGIES).energies["Temperature"] == pytest.approx(450, abs=30)
+    energies, kinetic = sim.frame(octomd.Fields.ENERGIES).energies, octomd.Input(DEMO).atoms().masses @ first**2 / 2
+    assert kinetic.sum() * energies["Temperature"] / energies["Kinetic En."] == pytest.approx(450, abs=30)
     sim.draw_velocities(450, seed=1)
     assert np.abs(sim.frame().velocities - first).max() < 0.01
     sim.draw_velocities(450)

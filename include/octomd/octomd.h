@@ -234,6 +234,8 @@ const float* octomd_frame_vectors(const octomd_frame* frame, int field);
 const char* octomd_frame_energy_name(const octomd_frame* frame, int index);
 /// NaN past the last.
 double octomd_frame_energy(const octomd_frame* frame, int index);
+/// All at once: returns their number, and points at the values and at the names, which are joined by newlines.
+int octomd_frame_energies(const octomd_frame* frame, const char** names, const double** values);
 void octomd_frame_free(octomd_frame* frame);
 
 // The non-bonded forces alone, for a program that has its own topology and integrator.

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._dlpack import DeviceArray, borrow_vectors
-from ._library import Atom, Device, Error, Force, Observer, c, check, create, own, word, words
+from ._library import Atom, Device, Error, Force, Observer, c, check, copy_rows, create, own, word, words
 from ._library import array as _array
 from ._system import System
 
@@ -84,16 +84,15 @@ class _FrameOwner:
 
 def _copy_frame(handle: object) -> Frame:
     def vectors(field: Fields) -> NDArray[np.float32]:
-        values = c.octomd_frame_vectors(handle, field)
-        shape = (c.octomd_frame_atom_count(handle), 3)
-        return np.ctypeslib.as_array(values, shape).copy() if values else np.empty((0, 3), np.float32)
+        return copy_rows(c.octomd_frame_vectors(handle, field), atom_count, np.float32)
 
-    names = itertools.takewhile(bool, (c.octomd_frame_energy_name(handle, k) for k in itertools.count()))
+    atom_count, names, values = c.octomd_frame_atom_count(handle), ctypes.c_char_p(), ctypes.POINTER(ctypes.c_double)()
+    count = c.octomd_frame_energies(handle, names, values)
     return Frame(
         step=c.octomd_frame_step(handle),
         time=c.octomd_frame_time(handle),
-        box=np.ctypeslib.as_array(c.octomd_frame_box(handle), (3, 3)).copy(),
-        energies={name.decode(errors="replace"): c.octomd_frame_energy(handle, k) for k, name in enumerate(names)},
+        box=copy_rows(c.octomd_frame_box(handle), 3, np.float64),
+        energies=dict(zip((names.value or b"").decode(errors="replace").splitlines(), values[:count], strict=True)),
         positions=vectors(Fields.POSITIONS),
         velocities=vectors(Fields.VELOCITIES),
         forces=vectors(Fields.FORCES),
@@ -269,8 +268,7 @@ class Simulation:
                 raw = pointer.contents
                 positions: DeviceArray | NDArray[np.float32]
                 if device is None:
-                    positions = np.empty((count, 3), np.float32)
-                    ctypes.memmove(positions.ctypes.data, raw.positions, positions.nbytes)
+                    positions = copy_rows(raw.positions, count, np.float32)
                 else:
                     positions = DeviceArray(raw.positions, count, device, None)
                 raw.energy, forces, *virial = compute(raw.step, positions, np.array(raw.box.contents).reshape(3, 3))
@@ -310,7 +308,7 @@ class Simulation:
         device, fields = self._device(), (Fields.POSITIONS, Fields.VELOCITIES, Fields.FORCES)
         handle = self._frame(sum(fields) + _ON_DEVICE, modules)
         owner, count = _FrameOwner(handle, self), c.octomd_frame_atom_count(handle)
-        starts = (ctypes.addressof(c.octomd_frame_vectors(handle, field).contents) for field in fields)
+        starts = (c.octomd_frame_vectors(handle, field) for field in fields)
         return DeviceFrame(self.step, *(DeviceArray(start, count, device, owner) for start in starts))
 
     def _frame(self, fields: int, modules: Sequence[str] | None) -> ctypes.c_void_p:

@@ -3,7 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Mapping
-from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_int32, c_int64, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -90,11 +90,10 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "simulation_free": (None, c_void_p),
     "frame_step": (c_int64, c_void_p),
     "frame_time": (c_double, c_void_p),
-    "frame_box": (POINTER(c_double), c_void_p),
+    "frame_box": (c_void_p, c_void_p),
     "frame_atom_count": (c_int64, c_void_p),
-    "frame_vectors": (POINTER(c_float), c_void_p, c_int),
-    "frame_energy_name": (c_char_p, c_void_p, c_int),
-    "frame_energy": (c_double, c_void_p, c_int),
+    "frame_vectors": (c_void_p, c_void_p, c_int),
+    "frame_energies": (c_int, c_void_p, POINTER(c_char_p), POINTER(POINTER(c_double))),
     "frame_free": (None, c_void_p),
     "nonbonded_create": (
         *(c_int, c_int64, c_void_p, c_void_p, c_int32, c_void_p, c_void_p),
@@ -146,6 +145,14 @@ def array(name: str, values: ArrayLike, dtype: DTypeLike, *shape: int) -> NDArra
     if converted.dtype.kind == "i" and not np.array_equal(converted, given):
         raise Error(f"{name} must hold indices", "usage")
     return converted
+
+
+def copy_rows(address: int | None, count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Rows of three values, or none from a null address."""
+    rows = np.empty((count if address else 0, 3), dtype)
+    if address:
+        ctypes.memmove(rows.ctypes.data, address, rows.nbytes)
+    return rows
 
 
 def word(value: object) -> bytes:

@@ -34,6 +34,8 @@ struct octomd_frame {
   const octomd::Frame* borrowed = nullptr;
   octomd::Frame own;
   std::int64_t atoms_on_device = 0;
+  mutable std::string energy_names;
+  mutable std::vector<double> energy_values;
 
   const octomd::Frame& get() const { return borrowed != nullptr ? *borrowed : own; }
 };
@@ -402,6 +404,17 @@ const char* octomd_frame_energy_name(const octomd_frame* frame, int index) {
 double octomd_frame_energy(const octomd_frame* frame, int index) {
   const Observable* entry = energy_at(frame, index);
   return entry != nullptr ? entry->value : std::nan("");
+}
+
+int octomd_frame_energies(const octomd_frame* frame, const char** names, const double** values) {
+  const std::vector<Observable>& energies = frame->get().energies;
+  for (const Observable& entry : std::span(energies).subspan(frame->energy_values.size())) {
+    frame->energy_names.append(frame->energy_values.empty() ? "" : "\n").append(entry.name);
+    frame->energy_values.push_back(entry.value);
+  }
+  *names = frame->energy_names.c_str();
+  *values = frame->energy_values.data();
+  return static_cast<int>(energies.size());
 }
 
 void octomd_frame_free(octomd_frame* frame) { delete frame; }

@@ -53,10 +53,8 @@ std::span<const T> array_of(const T* values, std::int64_t count, int width = 1) 
 
 inline std::vector<Vec3f> vectors_of(const float* values, std::int64_t count) {
   const std::span<const float> flat = array_of(values, count, 3);
-  std::vector<Vec3f> vectors;
-  vectors.reserve(flat.size() / 3);
-  for (std::size_t k = 0; k < flat.size(); k += 3) vectors.push_back({flat[k], flat[k + 1], flat[k + 2]});
-  return vectors;
+  const auto* first = reinterpret_cast<const Vec3f*>(flat.data());
+  return {first, first + flat.size() / 3};
 }
 
 inline Box box_of(const double* values) {

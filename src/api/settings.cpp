@@ -46,7 +46,7 @@ DeviceChoice take_device_choice(Settings& settings) {
 }
 
 EngineOptions take_engine_options(Settings& settings) {
-  return {.tune_pme = settings.choice("tunepme", {"no", "yes"}) != 0};
+  return {.tune_pme = settings.choice("tunepme", {"no", "yes"}) != 0, .expects_short_calls = true};
 }
 
 void take_output_intervals(Settings& settings, OutputIntervals& output) {

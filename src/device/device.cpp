@@ -23,6 +23,12 @@ class Stretches final : public Executable {
     }
   }
 
+  void expect_replays() override {
+    for (const Stretch& stretch : stretches_) {
+      if (stretch.tasks) stretch.tasks->expect_replays();
+    }
+  }
+
  private:
   std::vector<Stretch> stretches_;
 };

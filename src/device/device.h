@@ -56,6 +56,8 @@ class Executable {
   virtual ~Executable() = default;
   /// Queues the plan and returns at once, unless one of its host calls waits.
   virtual void run() = 0;
+  /// Does now what its first runs would otherwise do to make the later ones fast.
+  virtual void expect_replays() {}
 };
 
 /// A point in a device's queue.
@@ -63,6 +65,8 @@ class Event {
  public:
   virtual ~Event() = default;
   virtual void wait() = 0;
+  /// For when the device has nothing more to do until the host acts. It may keep a core busy for some milliseconds.
+  virtual void wait_closely() { wait(); }
 };
 
 /// What another library needs to work on a device's memory.

@@ -14,10 +14,11 @@ enum {
 };
 
 typedef struct {
-  int64 step;  // The batch's first.
+  int64 step;  // The first of the plan that is running.
   int64 seed;
   double start_time, time_step;
   LambdaRamp lambdas[lambda_ramp_count];
+  int first_row, padding;  // The rows of output that the batch's earlier plans have filled.
 } Controls;
 
 INLINE double time_now(GLOBAL const Controls* controls, int step_offset) {

@@ -164,12 +164,21 @@ void Domain::clear_forces(Plan& plan) const {
   plan.launch_items(bookkeeping_kernel("clear_forces"), slot_count(), writes(forces), slot_count());
 }
 
+void Domain::close_ledger(Plan& plan, const Buffer<double>& records, int row) const {
+  plan.launch_items(bookkeeping_kernel("close_ledger"), ledger.size(), writes(ledger.sums()), ledger.size(),
+                    writes(records), row, reads(controls));
+}
+
+void Domain::end_piece(Plan& plan, int steps, int rows) const {
+  plan.launch(bookkeeping_kernel("end_piece"), 1, writes(controls), steps, rows, writes(status));
+}
+
 void Domain::end_batch(Plan& plan, int steps) const {
   plan.launch(bookkeeping_kernel("end_batch"), 1, writes(controls), steps, writes(status));
 }
 
 void Domain::copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const {
-  plan.launch(bookkeeping_kernel("copy_box"), 1, reads(box), writes(boxes), row);
+  plan.launch(bookkeeping_kernel("copy_box"), 1, reads(box), writes(boxes), row, reads(controls));
 }
 
 void Domain::copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slot, int part, bool adds) const {

@@ -93,7 +93,10 @@ class Domain {
 
   /// Adds the task that zeroes the forces, for when no integrator consumes them.
   void clear_forces(Plan& plan) const;
-  /// Adds the task that advances the controls' step, and closes the status's notes.
+  /// Adds the task that moves the ledger's totals to a row of `records`. Rows count from the plan's first.
+  void close_ledger(Plan& plan, const Buffer<double>& records, int row) const;
+  /// These add the task that advances the controls' step. The second also closes the status's notes.
+  void end_piece(Plan& plan, int steps, int rows) const;
   void end_batch(Plan& plan, int steps) const;
 
   /// These add the task that copies the owned atoms' field to `frame`: positions, velocities and forces, one after the

@@ -57,12 +57,6 @@ const Buffer<double>& Ledger::whole_virial(Plan& plan) const {
   return peers_->is_alone() ? sums_ : whole_virial_;
 }
 
-void Ledger::close(Plan& plan, const Buffer<double>& records, int row) const {
-  Kernel& kernel = device_->kernel(
-      {.file = "domain/domain.kernel", .name = "close_ledger", .group_size = device_->properties().group_size(128)});
-  plan.launch_items(kernel, size_, writes(sums_), size_, writes(records), row);
-}
-
 double Ledger::potential(Record record) const {
   double total = 0;
   for (const auto& [term, index] : entries_) total += record[index];

@@ -87,9 +87,6 @@ class Ledger {
   /// Returns a table that starts with the virial of all ranks so far, and adds what it takes to fill that.
   const Buffer<double>& whole_virial(Plan& plan) const;
 
-  /// Adds the task that moves the totals to row `row` of `records`, whose rows have size() entries.
-  void close(Plan& plan, const Buffer<double>& records, int row) const;
-
   /// The total of the parts of the potential energy.
   double potential(Record record) const;
   /// The parts of the potential energy, by name.

@@ -7,12 +7,13 @@
 namespace octomd {
 
 BatchLoop::BatchLoop(const System& system, const RunParams& params, Stepper& stepper, Choices& choices,
-                     const std::vector<Reporter*>& reporters, std::int64_t first_step)
+                     const std::vector<Reporter*>& reporters, std::int64_t first_step, bool expects_short_calls)
     : system_(system),
       params_(params),
       stepper_(stepper),
       choices_(choices),
       host_(stepper.forces().host_forces()),
+      expects_short_calls_(expects_short_calls && stepper.peers().is_alone()),
       schedule_(params, stepper.integrator(), reporters, first_step, !stepper.peers().is_alone()),
       writer_(reporters),
       step_(first_step),
@@ -22,12 +23,27 @@ BatchLoop::BatchLoop(const System& system, const RunParams& params, Stepper& ste
   if (replay_point_ || host_ != nullptr) schedule_.watch_closely_until(std::numeric_limits<std::int64_t>::max());
 }
 
+std::int64_t BatchLoop::launch(Batch batch, bool is_cut) {
+  const int period = Schedule::batch_period(choices_.list());
+  const bool in_pieces =
+      expects_short_calls_ && is_cut && !(is_due(batch.first_step, period) && is_due(batch.end(), period));
+  if (in_pieces && !stepper_.is_prepared(pieces_of(batch))) {
+    for (const Batch& usual : schedule_.next_period(batch.first_step, choices_.list())) {
+      stepper_.prepare(possible_pieces(usual));
+    }
+  }
+  return stepper_.launch(std::move(batch), in_pieces);
+}
+
 void BatchLoop::run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause) {
+  const std::int64_t start = step_;
   std::int64_t queued = step_;
   while (step_ < end) {
     while (stepper_.can_launch() && queued < end) {
       const std::int64_t limit = queued < lone_step_ ? lone_step_ : queued == lone_step_ ? lone_step_ + 1 : end;
-      queued = stepper_.launch(schedule_.next_batch(queued, std::min(limit, end), choices_.list()));
+      Batch batch = schedule_.next_batch(queued, std::min(limit, end), choices_.list());
+      const bool is_cut = queued == start || batch.end() == end;
+      queued = launch(std::move(batch), is_cut);
     }
     PendingBatch* sound = wait();
     if (sound != nullptr) accept(*sound);
@@ -47,7 +63,13 @@ Frame BatchLoop::try_step(bool is_last, FrameFields fields, std::uint32_t omitte
   const StepPlace place{step_, step_ == schedule_.first_step(), is_last};
   while (true) {
     run_until(place.step, {});
-    stepper_.launch(schedule_.trial(place, fields, omitted, choices_.list()));
+    Batch trial = schedule_.trial(place, fields, omitted, choices_.list());
+    if (expects_short_calls_ && !is_last && !stepper_.is_prepared({{trial.kinds}})) {
+      for (const Batch& other : schedule_.next_trials(step_, fields, omitted, choices_.list())) {
+        stepper_.prepare({{other.kinds}});
+      }
+    }
+    stepper_.launch(std::move(trial));
     const PendingBatch* sound = wait();
     halt_.reset();
     if (sound == nullptr) continue;

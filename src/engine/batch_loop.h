@@ -19,7 +19,7 @@ namespace octomd {
 class BatchLoop {
  public:
   BatchLoop(const System& system, const RunParams& params, Stepper& stepper, Choices& choices,
-            const std::vector<Reporter*>& reporters, std::int64_t first_step);
+            const std::vector<Reporter*>& reporters, std::int64_t first_step, bool expects_short_calls);
 
   std::int64_t step() const { return step_; }
   void run_until(std::int64_t end, const std::function<bool(std::int64_t)>& pause);
@@ -35,6 +35,8 @@ class BatchLoop {
   bool replay(const State& target);
 
  private:
+  /// `is_cut` says that it starts or ends where a call does. Returns the step after it.
+  std::int64_t launch(Batch batch, bool is_cut);
   Frame try_step(bool is_last, FrameFields fields, std::uint32_t omitted);
   /// Waits for the oldest batch. Returns null if that had to be undone, with all that followed it.
   PendingBatch* wait();
@@ -52,6 +54,7 @@ class BatchLoop {
   Stepper& stepper_;
   Choices& choices_;
   HostForces* host_;
+  bool expects_short_calls_;
   Schedule schedule_;
   FrameWriter writer_;
   std::int64_t step_;      ///< The end of the last sound batch.

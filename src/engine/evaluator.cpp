@@ -34,7 +34,7 @@ std::vector<double> Evaluator::evaluate() {
       Plan plan;
       domain_.clear_forces(plan);
       force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}});
-      domain_.ledger.close(plan, record_, 0);
+      domain_.close_ledger(plan, record_, 0);
       executable_ = device.prepare(std::move(plan));
     }
     executable_->run();

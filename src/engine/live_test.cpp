@@ -150,6 +150,30 @@ TEST_P(EveryDevice, QuestionsAndChangesBuildNoPlanAfterTheirFirstUse) {
   EXPECT_EQ(counting.plans, plans);
 }
 
+TEST_P(EveryDevice, ShortRunsOfAnyLengthBuildNoPlanAfterTheFirstAndReportAsALongOne) {
+  TprFile input = read_tpr("tests/data/water.tpr");
+  input.params.output.energy_calculation = 10;
+  input.state.step = 1000;
+  CountingDevice counting(device());
+  testing::Recorder recorder(10, {.energies = true});
+  Simulation simulation(counting, input.system, input.params, input.state,
+                        {.tune_pme = false, .expects_short_calls = true}, {&recorder});
+  simulation.run_until(1003);
+  simulation.evaluate(everything);
+  const int plans = counting.plans;
+  for (const int end : {1004, 1031, 1038, 1062, 1117}) {
+    simulation.run_until(end);
+    simulation.evaluate(everything);
+  }
+  EXPECT_EQ(counting.plans, plans);
+
+  const std::vector<Frame> whole = testing::run(device(), input, 70, testing::Recorder(10, {.energies = true}));
+  for (int k = 0; k < 7; ++k) {
+    EXPECT_EQ(recorder.frames.at(k).place.step, whole.at(k).place.step);
+    EXPECT_NEAR(*recorder.frames[k].energy("Potential"), *whole[k].energy("Potential"), 0.5);
+  }
+}
+
 TEST_P(EveryDevice, TheModulesForcesAddUpToTheWhole) {
   const TprFile input = read_tpr("examples/demo.tpr");
   Simulation simulation(device(), input.system, input.params, input.state, untuned, {});

@@ -36,11 +36,12 @@ PendingBatch::PendingBatch(const Domain& domain, BatchOutput output)
   atoms_ = device.allocate_pinned(domain.frame.memory()->bytes());
 }
 
-void PendingBatch::launch(Batch batch, Executable& executable) {
+void PendingBatch::launch(Batch batch, std::span<Executable* const> plans, int last_offset) {
+  last_offset_ = last_offset;
   batch_ = std::move(batch);
   Device& device = domain_->device();
   backup_.take();
-  executable.run();
+  for (Executable* plan : plans) plan->run();
 
   device.queue_read(*domain_->status.memory(), *status_, sizeof(Status));
   FrameFields fields;
@@ -58,9 +59,15 @@ void PendingBatch::launch(Batch batch, Executable& executable) {
   if (batch_.is_trial()) backup_.restore();
 }
 
-Status PendingBatch::wait() {
-  done_->wait();
-  const Status own = *status_->as<Status>();
+Status PendingBatch::wait(bool is_last_queued) {
+  if (is_last_queued) {
+    done_->wait_closely();
+  } else {
+    done_->wait();
+  }
+  Status own = *status_->as<Status>();
+  own.step_offset += last_offset_;
+  own.notes.turn.step_offset += last_offset_;
   if (domain_->peers.is_alone()) return own;
   Communicator& ranks = domain_->peers.ranks();
   if (std::ranges::any_of(batch_.reports, [](const Batch::Report& report) { return report.fields.energies; })) {

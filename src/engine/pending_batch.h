@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "engine/schedule.h"
@@ -24,11 +25,12 @@ class PendingBatch {
  public:
   PendingBatch(const Domain& domain, BatchOutput output);
 
-  /// Queues the backup, the batch and the copies of its results. A trial is undone right after those.
-  void launch(Batch batch, Executable& executable);
+  /// Queues the backup, the batch's plans and the copies of its results. A trial is undone right after those. The
+  /// last plan starts `last_offset` steps into the batch.
+  void launch(Batch batch, std::span<Executable* const> plans, int last_offset);
 
   /// Waits for the batch, on all ranks. The other results are valid if the status has no trouble.
-  Status wait();
+  Status wait(bool is_last_queued);
 
   /// The domain's kept buffers as they were before the batch.
   Snapshot& backup() { return backup_; }
@@ -45,6 +47,7 @@ class PendingBatch {
   const Domain* domain_;
   BatchOutput output_;
   Batch batch_;
+  int last_offset_ = 0;
   Snapshot backup_;
   std::unique_ptr<PinnedMemory> status_, records_, boxes_, atoms_;
   std::unique_ptr<Event> done_;

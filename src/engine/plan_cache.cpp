@@ -4,19 +4,19 @@
 
 namespace octomd {
 
-Executable& PlanCache::get(const std::vector<StepKind>& kinds, const std::function<Plan()>& build) {
+Executable& PlanCache::get(const Piece& piece, const std::function<Plan()>& build) {
   constexpr std::int64_t most_steps = 5000;
-  auto entry = entries_.find(kinds);
+  auto entry = entries_.find(piece);
   if (entry == entries_.end()) {
     if (steps_ > most_steps) device_->finish();
     while (steps_ > most_steps) {
       const auto oldest =
           std::ranges::min_element(entries_, {}, [](const auto& other) { return other.second.last_use; });
-      steps_ -= std::ssize(oldest->first);
+      steps_ -= std::ssize(oldest->first.kinds);
       entries_.erase(oldest);
     }
-    entry = entries_.emplace(kinds, Entry{device_->prepare(build())}).first;
-    steps_ += std::ssize(kinds);
+    entry = entries_.emplace(piece, Entry{device_->prepare(build())}).first;
+    steps_ += std::ssize(piece.kinds);
   }
   entry->second.last_use = ++uses_;
   return *entry->second.executable;

@@ -7,18 +7,20 @@
 #include <vector>
 
 #include "device/device.h"
-#include "domain/step.h"
+#include "engine/pieces.h"
 
 namespace octomd {
 
-/// The plans of the batches that have been used last. Output intervals that share no factor, or runs of odd lengths,
-/// make many kinds of batch, so it is bounded by the steps that it holds.
+/// The plans of the pieces that have been used last. Output intervals that share no factor make many kinds of
+/// batch, so it is bounded by the steps that it holds.
 class PlanCache {
  public:
   explicit PlanCache(Device& device) : device_(&device) {}
 
   /// It stays valid until the device has run it.
-  Executable& get(const std::vector<StepKind>& kinds, const std::function<Plan()>& build);
+  Executable& get(const Piece& piece, const std::function<Plan()>& build);
+
+  bool has(const Piece& piece) const { return entries_.contains(piece); }
 
   /// Waits for the device.
   void clear();
@@ -30,7 +32,7 @@ class PlanCache {
   };
 
   Device* device_;
-  std::map<std::vector<StepKind>, Entry> entries_;
+  std::map<Piece, Entry> entries_;
   std::int64_t uses_ = 0, steps_ = 0;
 };
 

@@ -60,7 +60,7 @@ Totals add_up(Device& device, const std::vector<Float4>& addends) {
                     std::ssize(addends), reads(device.upload(addends)), static_cast<int>(addends.size()),
                     adds_to(sums.target()), adds_to(domain.ledger.sums()));
   sums.collect(plan);
-  domain.ledger.close(plan, record, 0);
+  domain.close_ledger(plan, record, 0);
   device.run(std::move(plan));
   Totals totals{.sums = device.read(record)};
   for (const Float4& force : device.read(domain.forces)) totals.forces.push_back({force.x, force.y, force.z});

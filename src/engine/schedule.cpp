@@ -41,7 +41,9 @@ int Schedule::batch_period(const ListSettings& list) {
 }
 
 Batch Schedule::empty_batch(std::int64_t first, const ListSettings& list) const {
-  return {.first_step = first, .is_replay_point = restarts_at(first) || is_due(first, batch_period(list))};
+  return {.first_step = first,
+          .is_replay_point = restarts_at(first) || is_due(first, batch_period(list)),
+          .list_age = first - last_search_};
 }
 
 Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
@@ -63,6 +65,26 @@ Batch Schedule::trial(StepPlace place, FrameFields fields, std::uint32_t omitted
   batch.kinds.front().is_trial = true;
   batch.kinds.front().omitted = omitted;
   return batch;
+}
+
+std::vector<Batch> Schedule::next_period(std::int64_t step, const ListSettings& list) const {
+  const int period = batch_period(list);
+  const std::int64_t end = (step / period + 2) * period;
+  Schedule copy = *this;
+  std::vector<Batch> batches;
+  for (step = end - period; step < end; step = batches.back().end())
+    batches.push_back(copy.next_batch(step, end, list));
+  return batches;
+}
+
+std::vector<Batch> Schedule::next_trials(std::int64_t step, FrameFields fields, std::uint32_t omitted,
+                                         const ListSettings& list) const {
+  const int period = batch_period(list);
+  const std::int64_t end = (step / period + 2) * period;
+  Schedule copy = *this;
+  std::vector<Batch> batches;
+  for (step = end - period; step < end; ++step) batches.push_back(copy.trial({step}, fields, omitted, list));
+  return batches;
 }
 
 }  // namespace octomd

@@ -20,6 +20,7 @@ struct Batch {
 
   std::int64_t first_step = 0;
   bool is_replay_point = false;  ///< It starts with a search, at a step where a batch starts however the run is cut up.
+  std::int64_t list_age = 0;     ///< The steps from the last search to the first.
   std::vector<StepKind> kinds;
   std::vector<Report> reports;
 
@@ -43,6 +44,12 @@ class Schedule {
 
   /// A step that is computed for these fields, and then undone. `omitted` is as in StepKind.
   Batch trial(StepPlace place, FrameFields fields, std::uint32_t omitted, const ListSettings& list);
+
+  /// The batches of the whole period after the one that `step` is in. The schedule stays as it is.
+  std::vector<Batch> next_period(std::int64_t step, const ListSettings& list) const;
+  /// The same for a trial of each step in that period.
+  std::vector<Batch> next_trials(std::int64_t step, FrameFields fields, std::uint32_t omitted,
+                                 const ListSettings& list) const;
 
   /// What the reporters want of a step.
   FrameFields needs(StepPlace place) const;

@@ -18,7 +18,7 @@ struct Simulation::Parts {
       : params(settings),
         choices(device, system, params, origin, options),
         stepper(device, system, params, state, origin, choices.tuning(), options.decomposition, host_forces),
-        loop(system, params, stepper, choices, reporters, state.step) {}
+        loop(system, params, stepper, choices, reporters, state.step, options.expects_short_calls) {}
 
   const RunParams& params;
   Choices choices;
@@ -77,6 +77,12 @@ void Simulation::report_last_step() {
 State Simulation::state() const {
   give({Order::Call::state}, parts_->stepper.peers());
   return parts_->loop.state();
+}
+
+State Simulation::atoms() const {
+  State state{.step = step()};
+  parts_->stepper.read_atoms(state);
+  return state;
 }
 
 void Simulation::set_state(const State& state) {

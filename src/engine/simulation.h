@@ -30,6 +30,8 @@ struct EngineOptions {
   /// If set, the Ewald splitting and grid are chosen for these atoms.
   std::shared_ptr<const State> mesh_sample;
   bool keeps_cutoff = false;  ///< The Coulomb cut-off stays the input's, whatever gains_from_shorter_cutoff says.
+  /// The first short run or question then builds the plans for all later ones, which takes some tens of milliseconds.
+  bool expects_short_calls = false;
   DecompositionSettings decomposition;
 };
 
@@ -79,6 +81,8 @@ class Simulation {
 
   /// The state before step(), from which a restart continues.
   State state() const;
+  /// Only its box, positions and velocities. It is for a rank that is alone, on a device that is not reproducible.
+  State atoms() const;
   /// Goes on from a state of the same system, at its step. The grids stay as they were laid out.
   void set_state(const State& state);
   /// The same with the atoms, box and coupling variables of another simulation. The step and what modules have learnt

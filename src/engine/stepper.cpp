@@ -42,12 +42,13 @@ Stepper::~Stepper() {
   }
 }
 
-Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) {
+Plan Stepper::plan_piece(const Piece& piece) {
+  const std::vector<StepKind>& kinds = piece.kinds;
   Plan plan;
   int offset = 0;
   int row = 0;
   for (const StepKind& kind : kinds) {
-    const Step step{kind, offset, offset + 1 == std::ssize(kinds)};
+    const Step step{kind, offset, piece.ends_batch && offset + 1 == std::ssize(kinds)};
     ++offset;
     if (step.search) integrator_->add_tasks_before_search(plan);
     forces_.add_tasks(plan, step);
@@ -60,11 +61,27 @@ Plan Stepper::plan_batch(const std::vector<StepKind>& kinds) {
     }
     integrator_->add_tasks(plan, step);
     if (step.frame) forces_.add_site_velocities_to_frame(plan);
-    if (step.virial) domain_.ledger.close(plan, output_.records, row);
+    if (step.virial) domain_.close_ledger(plan, output_.records, row);
     if (BatchOutput::has_row(step)) ++row;
   }
-  domain_.end_batch(plan, kinds.front().is_trial ? 0 : offset);
+  if (piece.ends_batch) {
+    domain_.end_batch(plan, kinds.front().is_trial ? 0 : offset);
+  } else {
+    domain_.end_piece(plan, offset, row);
+  }
   return plan;
+}
+
+Executable& Stepper::executable_of(const Piece& piece) {
+  return plans_.get(piece, [&] { return plan_piece(piece); });
+}
+
+bool Stepper::is_prepared(const std::vector<Piece>& pieces) const {
+  return std::ranges::all_of(pieces, [&](const Piece& piece) { return plans_.has(piece); });
+}
+
+void Stepper::prepare(const std::vector<Piece>& pieces) {
+  for (const Piece& piece : pieces) executable_of(piece).expect_replays();
 }
 
 void Stepper::repartition() {
@@ -76,15 +93,19 @@ void Stepper::repartition() {
   if (domain_.slot_count() != slots) idle_.back() = std::make_unique<PendingBatch>(domain_, output_);
 }
 
-std::int64_t Stepper::launch(Batch batch) {
+std::int64_t Stepper::launch(Batch batch, bool in_pieces) {
   if (sharing_) {
     peers().agree(batch.kinds);
     peers().agree(batch.reports);
     if (batch.kinds.front().search) repartition();
     sharing_->decomposition().start_steps();
   }
-  Executable& executable = plans_.get(batch.kinds, [&] { return plan_batch(batch.kinds); });
-  idle_.back()->launch(std::move(batch), executable);
+  const std::vector<Piece> pieces = in_pieces ? pieces_of(batch) : std::vector<Piece>{{batch.kinds}};
+  std::vector<Executable*> plans;
+  plans.reserve(pieces.size());
+  for (const Piece& piece : pieces) plans.push_back(&executable_of(piece));
+  const auto last_offset = static_cast<int>(batch.kinds.size() - pieces.back().kinds.size());
+  idle_.back()->launch(std::move(batch), plans, last_offset);
   pending_.push_back(std::move(idle_.back()));
   idle_.pop_back();
   return pending_.back()->batch().end();
@@ -99,7 +120,7 @@ Stepper::Outcome Stepper::wait() {
     domain_.device().finish();
     sharing_->decomposition().end_steps(std::ssize(batch.kinds));
   }
-  Status status = pending.wait();
+  Status status = pending.wait(pending_.empty());
   for (const Batch::Report& report : batch.reports) {
     if (status.trouble != trouble_none || !report.fields.energies) continue;
     if (std::ranges::all_of(pending.record(report), [](double sum) { return std::isfinite(sum); })) continue;
@@ -180,7 +201,7 @@ void Stepper::follow_parameters() {
 }
 
 std::vector<KernelTime> Stepper::profile(const Batch& batch) {
-  const Plan plan = plan_batch(batch.kinds);
+  const Plan plan = plan_piece({batch.kinds});
   const std::vector<double> seconds = domain_.device().profile(plan);
   domain_.device().write(domain_.status, {Status{}});
 

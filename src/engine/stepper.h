@@ -36,7 +36,11 @@ class Stepper {
 
   bool can_launch() const { return !idle_.empty(); }
   /// The first rank's batch counts, since only it knows what the reporters need. Returns the step after it.
-  std::int64_t launch(Batch batch);
+  std::int64_t launch(Batch batch, bool in_pieces = false);
+
+  /// Whether that would build no plan.
+  bool is_prepared(const std::vector<Piece>& pieces) const;
+  void prepare(const std::vector<Piece>& pieces);
 
   /// Waits for the oldest batch, which stays valid until the next launch.
   struct Outcome {
@@ -63,13 +67,16 @@ class Stepper {
 
   /// The first rank's has all atoms.
   State read_state(std::int64_t step);
+  /// Only the box, positions and velocities, for a rank that is alone.
+  void read_atoms(State& state) { transfer_.read(state); }
   void follow_parameters();
   Snapshot& spare_snapshot() const { return idle_.back()->backup(); }
   /// It leaves the atoms in no useful state.
   std::vector<KernelTime> profile(const Batch& batch);
 
  private:
-  Plan plan_batch(const std::vector<StepKind>& kinds);
+  Plan plan_piece(const Piece& piece);
+  Executable& executable_of(const Piece& piece);
   void repartition();
 
   const RunParams* params_;

@@ -206,8 +206,10 @@ class CheckpointReader {
     if (params_.free_energy) check_lambda_state(params_.free_energy->initial_state);
     if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
     if (entries_.has(Entry::pull_centres)) {
-      state.modules[PullParams::centres_name] = {read_reals(static_cast<std::int64_t>(pull_centre_values(params_))),
-                                                 ModuleState::Owner::atoms};
+      std::vector<double> centres(pull_centre_values(params_));
+      start_reals(std::ssize(centres));
+      for (double& value : centres) value = in_.real();  // It may be NaN.
+      state.modules[PullParams::centres_name] = {centres, ModuleState::Owner::atoms};
     }
   }
 

@@ -136,10 +136,11 @@ Frame LiveEngine::frame(FrameFields fields, const ModuleNames& modules) {
     return result;
   }
   simulation();
-  const State& now = state();
+  if (!fields.any()) return {.place = {.step = step()}, .time = job_.input.params.time_at(step()), .box = state().box};
+  State now = is_state_behind_ && changes_in_place() ? simulation_->atoms() : state();
   Frame result{.place = {.step = now.step}, .time = job_.input.params.time_at(now.step), .box = now.box};
-  if (fields.positions) result.positions = now.positions;
-  if (fields.velocities) result.velocities = now.velocities;
+  if (fields.positions) result.positions = std::move(now.positions);
+  if (fields.velocities) result.velocities = std::move(now.velocities);
   return result;
 }
 

@@ -122,7 +122,7 @@ std::vector<Frame> DynamicsRig::run(int steps, int energy_interval, const std::v
     step.energy = step.virial = is_due(state.step + offset, energy_interval);
     integrator_->classify({state.step + offset}, step);
     integrator_->add_tasks(plan, step);
-    if (step.virial) domain_->ledger.close(plan, records, offset);
+    if (step.virial) domain_->close_ledger(plan, records, offset);
   }
   domain_->end_batch(plan, steps);
   device.run(std::move(plan));

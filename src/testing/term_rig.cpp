@@ -15,7 +15,7 @@ TermResult evaluate_terms(Domain& domain, const std::vector<const ForceTerm*>& t
   Plan plan;
   for (const ForceTerm* term : terms) term->add_tasks(plan, step, domain.forces);
   const Buffer<double> record = device.allocate<double>(domain.ledger.size());
-  domain.ledger.close(plan, record, 0);
+  domain.close_ledger(plan, record, 0);
   device.run(std::move(plan));
 
   TermResult result{.forces = domain.read_forces(), .record = device.read(record)};

@@ -1,5 +1,7 @@
 #include "device/cuda/cuda_device.h"
 
+#include <utility>
+
 #include "device/cuda/generation.h"
 #include "device/cuda/graph.h"
 #include "device/cuda/program.h"
@@ -98,17 +100,21 @@ class CudaExecutable final : public Executable {
 
   // A graph costs more to build than one run saves, so it is for a plan that is replayed.
   void run() override {
-    constexpr std::size_t fewest_tasks_for_a_graph = 3;
     queue_->enter();
-    if (has_run_ && !graph_ && plan_.tasks().size() >= fewest_tasks_for_a_graph) {
-      graph_ = build_graph(plan_, architecture_);
-    }
-    has_run_ = true;
+    if (std::exchange(has_run_, true)) expect_replays();
     if (graph_) {
       check(driver().graph_launch(graph_.get(), queue_->stream()), "launch a graph");
     } else {
       for (const Task& task : plan_.tasks()) gpu::Launch(task).enqueue(driver(), queue_->stream());
     }
+  }
+
+  void expect_replays() override {
+    constexpr std::size_t fewest_tasks_for_a_graph = 3;
+    if (graph_ || plan_.tasks().size() < fewest_tasks_for_a_graph) return;
+    queue_->enter();
+    graph_ = build_graph(plan_, architecture_);
+    check(driver().graph_upload(graph_.get(), queue_->stream()), "upload a graph");
   }
 
  private:

@@ -17,10 +17,14 @@ class GpuEvent final : public Event {
   }
   ~GpuEvent() override { queue_->enter(); }
 
-  // Waking from sleep takes longer than a short wait, so poll for a moment first.
-  void wait() override {
+  void wait() override { poll_then_sleep(std::chrono::microseconds(300)); }
+  void wait_closely() override { poll_then_sleep(std::chrono::milliseconds(5)); }
+
+ private:
+  // Waking from sleep takes longer than a short wait.
+  void poll_then_sleep(std::chrono::microseconds polling) {
     const Driver& driver = queue_->enter();
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+    const auto deadline = std::chrono::steady_clock::now() + polling;
     Status status = error_not_ready;
     while (status == error_not_ready && std::chrono::steady_clock::now() < deadline) {
       status = driver.event_query(event_.get());
@@ -28,7 +32,6 @@ class GpuEvent final : public Event {
     driver.check(status == error_not_ready ? driver.event_wait(event_.get()) : status, "finish its work");
   }
 
- private:
   const Queue* queue_;
   Owned<StreamEvent> event_;
 };
@@ -71,9 +74,8 @@ void GpuDevice::write_bytes(Memory& to, const void* from, std::size_t bytes) {
 }
 
 void GpuDevice::read_bytes(const Memory& from, void* to, std::size_t bytes) {
-  finish();  // The copy would wait too, but by spinning.
-  enqueue_read(from, to, bytes);
-  finish();
+  finish();                       // The copy would wait too, but by spinning.
+  enqueue_read(from, to, bytes);  // Into memory that is not pinned, it returns only when it is complete.
 }
 
 void GpuDevice::queue_copy(const Memory& from, Memory& to, std::size_t bytes) {

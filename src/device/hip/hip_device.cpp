@@ -47,8 +47,10 @@ std::string card_of(int device) {
 }
 
 int count_devices() {
+  // If two threads fail to start it at once, the runtime crashes at exit.
+  static const Status status = runtime().init(0);
   int count = 0;
-  if (const Status status = runtime().init(0); status != gpu::error_no_device && status != error_invalid_device) {
+  if (status != gpu::error_no_device && status != error_invalid_device) {
     check(status, "start", "check that rocminfo lists the GPU");
     const Status counted = runtime().device_count(&count);
     if (counted != gpu::error_no_device) check(counted, "count the GPUs");

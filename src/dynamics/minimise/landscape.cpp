@@ -63,14 +63,14 @@ void Landscape::prepare_plans() {
   move.launch_items(kernel("make_moves"), count, reads(moves_), reads(constraints_.tags()),
                     reads(domain_->slot_of_atom), count, writes(domain_->positions));
   constraint_record_ = device_->allocate<double>(std::size_t{2} * domain_->ledger.size());
-  domain_->ledger.close(move, constraint_record_, 0);
+  domain_->close_ledger(move, constraint_record_, 0);
   move_ = device_->prepare(std::move(move));
 
   Plan sound;
   add_gather(sound, domain_->positions, probed_positions_);
   add_gather(sound, domain_->forces, probed_forces_);
   constraints_.project(sound, probed_forces_, true);
-  domain_->ledger.close(sound, constraint_record_, 1);
+  domain_->close_ledger(sound, constraint_record_, 1);
   add_survey(sound, probed_forces_);
   sound_ = device_->prepare(std::move(sound));
 }

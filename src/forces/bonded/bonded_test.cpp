@@ -239,7 +239,7 @@ class Bonded : public EveryDevice {
     const auto closed = device().allocate<double>(domain->ledger.size());
     Plan plan;
     term->add_tasks(plan, {kind}, domain->forces);
-    domain->ledger.close(plan, closed, 0);
+    domain->close_ledger(plan, closed, 0);
     device().run(plan);
     record = device().read(closed);
     forces = domain->read_forces();

@@ -145,7 +145,7 @@ class Alchemical : public EveryDevice {
     const auto closed = device().allocate<double>(domain.ledger.size());
     Plan plan;
     term->add_tasks(plan, {{.energy = true, .virial = true}}, domain.forces);
-    domain.ledger.close(plan, closed, 0);
+    domain.close_ledger(plan, closed, 0);
     device().run(plan);
     const auto record = device().read(closed);
     Result result{domain.ledger.potential(record), Ledger::virial(record), domain.read_forces()};

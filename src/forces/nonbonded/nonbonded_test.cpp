@@ -138,7 +138,7 @@ struct Rig {
     domain.clear_forces(plan);
     list.add_tasks(plan, {kind});
     term->add_tasks(plan, {kind}, domain.forces);
-    domain.ledger.close(plan, records, 0);
+    domain.close_ledger(plan, records, 0);
     domain.device().run(std::move(plan));
     return domain.device().read(records);
   }

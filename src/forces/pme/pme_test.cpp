@@ -113,8 +113,7 @@ Result gaussian_ewald(const Sample& sample, double beta, double epsilon_r = 1) {
 class Harness {
  public:
   Harness(Device& device, const Sample& sample, const RunParams& params, const MeshSettings& settings)
-      : domain_(device, sample.system, params),
-        term_(make_pme(domain_, sample.system, params, settings, sample.box)) {
+      : domain_(device, sample.system, params), term_(make_pme(domain_, sample.system, params, settings, sample.box)) {
     domain_.reserve_slots(domain_.slot_count() + super_cluster_size);
   }
 
@@ -126,7 +125,7 @@ class Harness {
     const Buffer<double> records = device.allocate<double>(domain_.ledger.size());
     Plan plan;
     term_->add_tasks(plan, {{.energy = sums, .virial = sums}, 10}, domain_.forces);
-    domain_.ledger.close(plan, records, 0);
+    domain_.close_ledger(plan, records, 0);
     device.run(std::move(plan));
     const std::vector<double> record = device.read(records);
     Result result{domain_.ledger.potential(record), Ledger::virial(record), {}, record[slope_entry]};

@@ -153,7 +153,7 @@ TEST_P(Sites, SpreadForcesDoTheSameWorkAndHaveTheirOwnVirial) {
   device().write(domain->forces, packed);
   sites->add_spreading(plan, {{.virial = true}}, domain->forces);
   const auto record = device().allocate<double>(domain->ledger.size());
-  domain->ledger.close(plan, record, 0);
+  domain->close_ledger(plan, record, 0);
   device().run(plan);
   const auto spread = domain->read_forces();
 
