@@ -37,7 +37,7 @@ class MdpReader {
     read_applied_forces();
     params_.formula_globals = settings_.numbers("formula-globals");
     for (const ModuleKind* kind : module_kinds()) {
-      if (settings_.flag(kind->name)) kind->take(settings_, params_.modules);
+      if (kind->take != nullptr && settings_.flag(kind->name)) kind->take(settings_, params_.modules);
     }
     params_.free_energy = take_free_energy(settings_);
     if (params_.free_energy) compute_energies_every(params_.free_energy->output_interval);

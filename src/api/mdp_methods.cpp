@@ -42,7 +42,7 @@ MultipleTimeStepping take_multiple_time_stepping(Settings& settings) {
   stepping = {stepping.factor, has("longrange-nonbonded"), has("nonbonded"), has("pair"), has("dihedral"),
               has("angle")};
   for (const ModuleKind* kind : module_kinds()) {
-    if (std::erase(forces, kind->name) > 0) stepping.modules.emplace_back(kind->name);
+    if (std::erase(forces, kind->force_name) > 0) stepping.modules.emplace_back(kind->force_name);
   }
   if (!forces.empty()) require(false, "mts-level2-forces has '{}', which is no kind of force", forces[0]);
   return stepping;

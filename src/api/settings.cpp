@@ -77,16 +77,17 @@ void take_run_settings(Settings& settings, RunParams& params) {
     if (auto values = settings.numbers("formula-globals", count, false); !values.empty())
       params.formula_globals = std::move(values);
   }
-  if (params.free_energy && params.free_energy->initial_state >= 0) {
+  for (const auto& module : params.modules) module->change(settings);
+  if (!params.free_energy || params.free_energy->moves) return;
+  if (params.free_energy->initial_state >= 0) {
     int& state = params.free_energy->initial_state;
     const auto count = std::ssize(params.free_energy->lambdas[0]);
     if (settings.take("init-lambda-state", state) && (state < 0 || state >= count)) {
       refuse_setting("init-lambda-state", text("{}", state), text("from 0 to {}", count - 1));
     }
-  } else if (params.free_energy) {
+  } else {
     settings.take("init-lambda", params.free_energy->initial_lambda);
   }
-  for (const auto& module : params.modules) module->change(settings);
 }
 
 RunParams take_nonbonded_settings(Settings& settings, const Box& box) {

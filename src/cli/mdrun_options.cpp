@@ -62,6 +62,7 @@ std::vector<Flag> working_flags() {
   };
   for (const ModuleKind* kind : module_kinds()) {
     for (const ModuleFile& own : kind->files) flags.push_back({own.flag, file, "FILE", own.help});
+    if (kind->input.name != nullptr) flags.push_back({kind->input.flag, file, "FILE", kind->input.help});
   }
   return with_engine_flags(std::move(flags));
 }
@@ -99,7 +100,6 @@ void add_refused_flags(std::vector<Flag>& flags) {
   };
   refuse("tabulated potentials", {{"table", file}, {"tablep", file}, {"tableb", list}});
   refuse("essential dynamics", {{"ei", file}, {"eo", file}});
-  refuse("AWH", {{"awh", file}});
   refuse("membrane embedding", {{"membed", file}, {"mp", file}, {"mn", file}});
   refuse("a file of the electric field", {{"field", file}});
   refuse("test particle insertion", {{"tpi", file}, {"tpid", file}});
@@ -172,6 +172,8 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
   for (const ModuleKind* kind : module_kinds()) {
     for (const ModuleFile& file : kind->files)
       options.files.outputs.names.tables[file.name] = table_name(file.flag, file.name);
+    if (const ModuleFile& file = kind->input; file.name != nullptr)
+      options.module_inputs[file.name] = name(file.flag, file.name, ".xvg");
   }
   options.files.outputs.folder = folder;
   refuse_other_formats(flags, options.unsupported);

@@ -43,6 +43,12 @@ Argument adds_to(const Buffer<T>& buffer) {
   return {Access::accumulate, buffer.memory(), {}};
 }
 
+/// No buffer if this launch leaves it alone, so that the launch does not wait for the buffer's other users.
+template <typename T>
+Buffer<T> used_if(bool is_used, const Buffer<T>& buffer) {
+  return is_used ? buffer : Buffer<T>{};
+}
+
 /// Among tasks that may overlap, urgent ones get the device first. It is for long chains of short kernels.
 enum class Priority : std::uint8_t { normal, urgent };
 

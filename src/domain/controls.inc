@@ -18,7 +18,8 @@ typedef struct {
   int64 seed;
   double start_time, time_step;
   LambdaRamp lambdas[lambda_ramp_count];
-  int first_row, padding;  // The rows of output that the batch's earlier plans have filled.
+  int lambda_state;  // If the run moves between states, the one that `lambdas` are of.
+  int first_row;     // The rows of output that the batch's earlier plans have filled.
 } Controls;
 
 INLINE double time_now(GLOBAL const Controls* controls, int step_offset) {

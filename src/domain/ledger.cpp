@@ -43,6 +43,11 @@ int Ledger::lambda_slope(LambdaKind kind) {
   return slope_entries_[kind];
 }
 
+int Ledger::foreign_entries(int state_count) {
+  if (first_foreign_ < 0) first_foreign_ = reserve(2 * state_count);
+  return first_foreign_;
+}
+
 int Ledger::reserve(int count) {
   const int first = size_;
   size_ += count;
@@ -57,10 +62,17 @@ const Buffer<double>& Ledger::whole_virial(Plan& plan) const {
   return peers_->is_alone() ? sums_ : whole_virial_;
 }
 
+std::vector<int> Ledger::potential_entries() const {
+  std::vector<int> all;
+  all.reserve(entries_.size() + module_entries_.size());
+  for (const auto& [term, index] : entries_) all.push_back(index);
+  for (const auto& [name, index] : module_entries_) all.push_back(index);
+  return all;
+}
+
 double Ledger::potential(Record record) const {
   double total = 0;
-  for (const auto& [term, index] : entries_) total += record[index];
-  for (const auto& [name, index] : module_entries_) total += record[index];
+  for (const int index : potential_entries()) total += record[index];
   return total;
 }
 

@@ -74,6 +74,10 @@ class Ledger {
   /// The entry for dV/dlambda of energies that are linear in that kind of lambda. It is no part of the potential.
   int lambda_slope(LambdaKind kind);
 
+  /// The first of two entries for each of so many other lambda states: the energy there less the run's own, and then
+  /// dH/dlambda there. Both lack what is linear in lambda.
+  int foreign_entries(int state_count);
+
   /// The first of `count` new entries, whose meaning only the caller knows.
   int reserve(int count);
 
@@ -88,6 +92,7 @@ class Ledger {
   const Buffer<double>& whole_virial(Plan& plan) const;
 
   /// The total of the parts of the potential energy.
+  std::vector<int> potential_entries() const;
   double potential(Record record) const;
   /// The parts of the potential energy, by name.
   std::vector<Observable> potential_terms(Record record) const;
@@ -96,7 +101,7 @@ class Ledger {
  private:
   Peers* peers_;
   Device* device_;
-  int size_ = 0;
+  int size_ = 0, first_foreign_ = -1;
   std::map<EnergyTerm, int> entries_;
   std::vector<std::pair<std::string, int>> module_entries_;
   std::map<LambdaKind, int> slope_entries_;

@@ -1,22 +1,32 @@
 #include "domain/registry.h"
 
+#include <stdexcept>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "domain/domain.h"
 
 namespace octomd {
 
-Buffer<double> Registry::state(std::string name, std::size_t size, ModuleState::Owner owner) {
-  Buffer<double> buffer = device_->allocate<double>(size);
-  keep(buffer);
-  saved_[std::move(name)] = {buffer, owner};
-  return buffer;
+Buffer<double> Registry::state(const std::string& name, std::size_t size, ModuleState::Owner owner) {
+  if (!saved_.contains(name)) keep((saved_[name] = {device_->allocate<double>(size), owner}).buffer);
+  return saved_[name].buffer;
 }
 
-int Registry::samples(std::string name, int count) {
-  const int first = ledger_->reserve(count);
-  samples_[std::move(name)] = {first, count};
-  return first;
+Buffer<float> Registry::channel(const std::string& name, std::size_t size) {
+  if (!channels_.contains(name)) channels_[name] = device_->allocate<float>(size);
+  return channels_[name];
+}
+
+std::uint8_t Registry::every(Period period) {
+  if (periods_.size() == 8 * sizeof(StepKind::periods)) throw std::logic_error("StepKind::periods has no bit left");
+  periods_.push_back(period);
+  return 1U << (periods_.size() - 1);
+}
+
+int Registry::samples(const std::string& name, int count) {
+  if (!samples_.contains(name)) samples_[name] = {ledger_->reserve(count), count};
+  return samples_[name].first;
 }
 
 int Registry::trouble(Explanation explanation) {

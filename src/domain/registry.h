@@ -10,6 +10,7 @@
 
 #include "device/device.h"
 #include "domain/ledger.h"
+#include "domain/step.h"
 #include "model/frame.h"
 #include "model/run_params.h"
 #include "model/state.h"
@@ -38,13 +39,29 @@ class Registry {
     kept_.push_back(buffer.memory());
   }
 
-  /// Such a buffer that is also an entry of State::modules, and so is in checkpoints and snapshots.
-  Buffer<double> state(std::string name, std::size_t size, ModuleState::Owner owner);
+  /// Such a buffer that is also an entry of State::modules, and so is in checkpoints and snapshots. Parts that ask for
+  /// the same name share it.
+  Buffer<double> state(const std::string& name, std::size_t size, ModuleState::Owner owner);
+
+  /// A buffer through which parts pass values within a step. They find it by its name.
+  Buffer<float> channel(const std::string& name, std::size_t size);
+
+  /// Returns the bit that StepKind::periods has at each multiple of the interval. Those steps may have to sum energies.
+  struct Period {
+    int interval = 0;
+    bool needs_energies = false;
+  };
+  std::uint8_t every(Period period);
+
+  /// Tasks that correct the atoms for the time so many steps ahead: 1 after each update. A fresh start has 0 for the
+  /// positions, and then -1 for velocities that are half a step behind.
+  using Constraint = std::function<void(Plan&, Step, int steps_ahead)>;
+  void constraint(Constraint add_tasks) { constraints_.push_back(std::move(add_tasks)); }
 
   /// These return entries of the ledger. An energy is a part of the potential, under that name. Samples are entries in
   /// a row, which come with a frame's energies as Frame::samples.
   int energy(std::string name) { return ledger_->module_entry(std::move(name)); }
-  int samples(std::string name, int count);
+  int samples(const std::string& name, int count);
 
   /// With several ranks, the first then has these atoms on every step.
   void needs_atoms(const std::vector<AtomId>& atoms) { atoms_.insert(atoms_.end(), atoms.begin(), atoms.end()); }
@@ -60,6 +77,13 @@ class Registry {
 
   void set_parameters(const RunParams& params) const;
   const std::vector<std::shared_ptr<Memory>>& kept() const { return kept_; }
+  const std::vector<Period>& periods() const { return periods_; }
+  const std::vector<Constraint>& constraints() const { return constraints_; }
+  struct Saved {
+    Buffer<double> buffer;
+    ModuleState::Owner owner;
+  };
+  const std::map<std::string, Saved>& saved() const { return saved_; }
   void save(State& state) const;
   /// An entry that the state lacks becomes zeros.
   void load(const State& state) const;
@@ -69,17 +93,15 @@ class Registry {
   const Explanation* explanation(int trouble) const;
 
  private:
-  struct Saved {
-    Buffer<double> buffer;
-    ModuleState::Owner owner;
-  };
-
   Device* device_;
   Ledger* ledger_;
   std::vector<std::function<void(const RunParams&)>> updates_;
   std::vector<std::shared_ptr<Memory>> kept_;
   std::map<std::string, Saved> saved_;
   std::map<std::string, std::pair<int, int>> samples_;
+  std::map<std::string, Buffer<float>> channels_;
+  std::vector<Period> periods_;
+  std::vector<Constraint> constraints_;
   std::vector<AtomId> atoms_;
   std::vector<Explanation> explanations_;
 };

@@ -15,6 +15,7 @@ struct StepKind {
   bool watch = false;            ///< The atoms' displacements are checked against the pair list.
   bool is_trial = false;         ///< It is a batch of its own, which is undone: the step is only looked at.
   std::uint8_t prune = 0;        ///< The part of the pair list that is pruned, counted from 1.
+  std::uint8_t periods = 0;      ///< The bits from Registry::every whose interval divides the step's number.
   std::uint32_t integrator = 0;  ///< The integrator's own flags.
   std::uint32_t omitted = 0;     ///< A bit for each of ForceField::module_names whose forces a trial leaves out.
 

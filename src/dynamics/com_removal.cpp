@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "dynamics/arguments.h"
 #include "dynamics/atom_tags.h"
 
 namespace octomd {

@@ -50,6 +50,14 @@ void constrain_half_step_velocities(Domain& domain, const System& system, const 
   domain.device().write(domain.velocities, values);
 }
 
+void apply_module_constraints(Domain& domain, int steps_ahead) {
+  for (const Registry::Constraint& add_tasks : domain.registry.constraints()) {
+    Plan plan;
+    add_tasks(plan, {}, steps_ahead);
+    domain.device().run(std::move(plan));
+  }
+}
+
 void stop_frozen_atoms(Domain& domain, const std::vector<int>& tags) {
   std::vector<Vec3f> velocities = domain.read_velocities();
   for (std::size_t atom = 0; atom < tags.size(); ++atom) {
@@ -65,15 +73,17 @@ void stop_frozen_atoms(Domain& domain, const std::vector<int>& tags) {
 void constrain_start(Domain& domain, const System& system, const RunParams& params,
                      const ConstraintSolver& constraints) {
   if (has_frozen_atoms(params)) stop_frozen_atoms(domain, atom_tags(system, params));
-  if (constraints.empty()) return;
-  constrain_positions(domain, system, constraints);
-  if (params.traits().has_half_kicks) {
+  const bool has_half_kicks = params.traits().has_half_kicks;
+  if (!constraints.empty()) constrain_positions(domain, system, constraints);
+  apply_module_constraints(domain, 0);
+  if (!constraints.empty() && has_half_kicks) {
     Plan plan;
     constraints.project(plan, domain.velocities);
     domain.device().run(std::move(plan));
-  } else {
+  } else if (!constraints.empty()) {
     constrain_half_step_velocities(domain, system, constraints, static_cast<float>(params.time_step));
   }
+  if (!has_half_kicks) apply_module_constraints(domain, -1);
 }
 
 }  // namespace octomd

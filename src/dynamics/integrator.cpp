@@ -81,6 +81,7 @@ class Scheme : public Integrator {
   void follow_parameters() final {
     routines_.follow.run(domain_.device(), [&](Plan& plan) {
       slow_growth_.follow_lambda(plan, 0);
+      if (thermostat_.is_tempered()) thermostat_.temper(plan, false);
       if (params_.traits().is_stochastic) thermostat_.couple(plan, 0);
     });
   }
@@ -245,6 +246,10 @@ class VerletScheme final : public Scheme {
       kinetic_.record_tensors(plan, step);
       thermostat_.record(plan, step, false);
       barostat_.record(plan);
+    }
+    if (step.energy && thermostat_.is_tempered()) {
+      thermostat_.temper(plan, true);
+      thermostat_.scale_velocities(plan, step.offset, constraints_.tags());
     }
 
     if (has(step, Duty::couple)) thermostat_.couple(plan, step.offset);

@@ -31,6 +31,11 @@ INLINE RandomBits random_bits(int64 seed, int64 step_number, int index, int stre
   return philox(counter, (uint64)seed);
 }
 
+// For a method with a seed of its own. The streams above never reach these counters.
+INLINE RandomBits sampling_bits(int64 seed, int64 step_number, int index, int method) {
+  return random_bits(seed, step_number, index, 0, -1 - method);
+}
+
 // In (0, 1].
 INLINE float uniform_from(uint word) { return (float)word * 2.3283064e-10f + 1.1641532e-10f; }
 

@@ -89,6 +89,7 @@ void Update::advance(Plan& plan, Step step, Kick kick) const {
     job.virial_factor = 0;
   }
   launch(plan, job, has_slow_forces);
+  for (const Registry::Constraint& add_tasks : domain_->registry.constraints()) add_tasks(plan, step, 1);
 }
 
 void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {

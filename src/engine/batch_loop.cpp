@@ -14,7 +14,8 @@ BatchLoop::BatchLoop(const System& system, const RunParams& params, Stepper& ste
       choices_(choices),
       host_(stepper.forces().host_forces()),
       expects_short_calls_(expects_short_calls && stepper.peers().is_alone()),
-      schedule_(params, stepper.integrator(), reporters, first_step, !stepper.peers().is_alone()),
+      schedule_(params, stepper.integrator(), stepper.domain().registry, reporters, first_step,
+                !stepper.peers().is_alone()),
       writer_(reporters),
       step_(first_step),
       reported_(first_step) {
@@ -107,6 +108,12 @@ void BatchLoop::set_state(const State& state) {
   step_ = reported_ = state.step;
   schedule_.restart_at(step_);
   if (!replay_point_ && host_ == nullptr) schedule_.watch_closely_until(step_);
+}
+
+void BatchLoop::meet(const AllGather& all_gather) {
+  stepper_.meet(all_gather);
+  // A replay could not repeat the meeting.
+  if (replay_point_) schedule_.restart_at(step_);
 }
 
 void BatchLoop::set_reporters(const std::vector<Reporter*>& reporters) {

@@ -27,6 +27,7 @@ class BatchLoop {
   void report_last_step();
   State state();
   void set_state(const State& state);
+  void meet(const AllGather& all_gather);
   void set_reporters(const std::vector<Reporter*>& reporters);
   std::optional<std::string> take_warning() { return std::exchange(warning_, std::nullopt); }
 

@@ -33,7 +33,9 @@ std::vector<double> Evaluator::evaluate() {
       record_ = device.allocate<double>(domain_.ledger.size());
       Plan plan;
       domain_.clear_forces(plan);
-      force_field_->add_tasks(plan, {{.search = true, .energy = true, .virial = true}});
+      const Step step{{.search = true, .energy = true, .virial = true}};
+      force_field_->add_tasks(plan, step);
+      force_field_->add_last_tasks(plan, step);
       domain_.close_ledger(plan, record_, 0);
       executable_ = device.prepare(std::move(plan));
     }

@@ -12,6 +12,7 @@
 #include "forces/external/external.h"
 #include "forces/formula/formula_term.h"
 #include "forces/free_energy/free_energy.h"
+#include "forces/free_energy/states.h"
 #include "forces/host/host_forces.h"
 #include "forces/modules.h"
 #include "forces/nonbonded/nonbonded.h"
@@ -70,16 +71,17 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
            slow.nonbonded);
   add_term("", make_arm_watch(domain, system), Stage::with_halo);
   add_term("free-energy", make_free_energy(domain, system, params, splitting), Stage::with_halo);
-  for (const ModuleKind* kind : module_kinds()) {
-    if (std::ranges::none_of(params.modules, [&](const auto& module) { return module->name() == kind->name; }))
-      continue;
-    add_term(kind->name, kind->make(domain, system, params), Stage::on_first_rank,
-             std::ranges::find(slow.modules, kind->name) != slow.modules.end());
-  }
+  add_term("", make_lambda_moves(domain, params), Stage::with_halo);
   add_term("dispersion-correction", make_dispersion_correction(domain, system, params), Stage::on_first_rank);
   add_term("formulas", make_formulas(domain, system, params), Stage::first);
   for (auto& term : make_external_terms(domain, system, params))
     add_term("walls-and-fields", std::move(term), Stage::first);
+  for (const ModuleKind* kind : module_kinds()) {
+    if (std::ranges::none_of(params.modules, [&](const auto& module) { return module->name() == kind->name; }))
+      continue;
+    add_term(kind->force_name, kind->make(domain, system, params), Stage::on_first_rank,
+             std::ranges::find(slow.modules, kind->force_name) != slow.modules.end());
+  }
   if (!host_forces.empty()) {
     host_ = std::make_unique<HostForces>(domain, host_forces);
     // The host works while the device computes all others.
@@ -141,8 +143,12 @@ void ForceField::search_share() {
 
 void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {
   for (const Term& term : terms_) {
-    if (term.stage != stage || (term.is_slow && !step.slow_forces) || (term.bit & step.omitted) != 0) continue;
-    term.term->add_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
+    if (term.stage == stage && term.acts_at(step))
+      term.term->add_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
+  }
+  for (const Term& term : terms_) {
+    if (term.stage == stage && term.acts_at(step))
+      term.term->add_later_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
   }
 }
 
@@ -189,6 +195,16 @@ void ForceField::add_tasks(Plan& plan, Step step) const {
     if (sites_) sites_->add_spreading(plan, step, sums.target());
     sums.collect(plan);
   }
+}
+
+void ForceField::add_last_tasks(Plan& plan, Step step) const {
+  for (const Term& term : terms_) {
+    if (term.acts_at(step)) term.term->add_last_tasks(plan, step);
+  }
+}
+
+void ForceField::meet(const AllGather& all_gather) {
+  for (const Term& term : terms_) term.term->meet(all_gather);
 }
 
 void ForceField::add_site_velocities_to_frame(Plan& plan) const {

@@ -31,6 +31,8 @@ class ForceField {
   ~ForceField();
 
   void add_tasks(Plan& plan, Step step) const;
+  /// They follow the integrator's.
+  void add_last_tasks(Plan& plan, Step step) const;
 
   /// The parts that Step::omitted can leave out.
   const std::vector<std::string>& module_names() const { return module_names_; }
@@ -60,6 +62,7 @@ class ForceField {
 
   /// As in ForceTerm, for every term.
   void start(const State& state);
+  void meet(const AllGather& all_gather);
   bool follow_parameters(const RunParams& params);
 
   /// The cure for trouble_exclusion_stretched, as in LongMolecules. Earlier plans are then void.
@@ -87,6 +90,8 @@ class ForceField {
     Stage stage;
     bool is_slow = false;
     std::uint32_t bit = 0;  ///< Its module's, in Step::omitted.
+
+    bool acts_at(Step step) const { return (!is_slow || step.slow_forces) && (bit & step.omitted) == 0; }
   };
 
   /// A term without a name has no force, and is never left out.

@@ -55,6 +55,12 @@ void PendingBatch::launch(Batch batch, std::span<Executable* const> plans, int l
   if (fields.has_atoms() && !batch_.reports.front().fields.on_device) {
     device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->atom_count() * sizeof(Vec3f));
   }
+  for (const auto& [name, saved] : domain_->registry.saved()) {
+    if (!fields.modules) break;
+    const Memory& memory = *saved.buffer.memory();
+    if (!modules_.contains(name)) modules_[name] = device.allocate_pinned(memory.bytes());
+    device.queue_read(memory, *modules_[name], memory.bytes());
+  }
   done_ = device.mark();
   if (batch_.is_trial()) backup_.restore();
 }
@@ -86,6 +92,11 @@ Frame PendingBatch::frame(const Batch::Report& report) const {
   const std::ptrdiff_t count = domain_->atom_count();
   const Vec3f* atoms = atoms_->as<Vec3f>();
   Frame frame{.place = report.place, .box = to_box(boxes_->as<DeviceBox>()[rows_before(report.place.step)])};
+  for (const auto& [name, saved] : domain_->registry.saved()) {
+    if (report.fields.modules)
+      frame.modules[name].assign(modules_.at(name)->as<double>(),
+                                 modules_.at(name)->as<double>() + saved.buffer.size());
+  }
   if (report.fields.on_device) {
     Device& device = domain_->device();
     const std::shared_ptr<Memory> copy = device.allocate_bytes(domain_->frame.memory()->bytes());

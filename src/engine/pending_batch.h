@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/schedule.h"
@@ -50,6 +52,7 @@ class PendingBatch {
   int last_offset_ = 0;
   Snapshot backup_;
   std::unique_ptr<PinnedMemory> status_, records_, boxes_, atoms_;
+  std::map<std::string, std::unique_ptr<PinnedMemory>> modules_;
   std::unique_ptr<Event> done_;
 };
 

@@ -2,10 +2,11 @@
 
 namespace octomd {
 
-Schedule::Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
-                   std::int64_t first_step, bool starts_batches_at_searches)
+Schedule::Schedule(const RunParams& params, const Integrator& integrator, const Registry& registry,
+                   std::vector<Reporter*> reporters, std::int64_t first_step, bool starts_batches_at_searches)
     : params_(&params),
       integrator_(&integrator),
+      registry_(&registry),
       reporters_(std::move(reporters)),
       starts_batches_at_searches_(starts_batches_at_searches),
       first_step_(first_step),
@@ -27,6 +28,11 @@ void Schedule::append(Batch& batch, StepPlace place, FrameFields fields, const L
                        is_due(place.step + 1, list.search_interval));
   kind.energy = kind.virial =
       place.is_first || place.is_last || fields.energies || is_due(place.step, params_->output.energy_calculation);
+  for (unsigned bit = 1; const auto& [interval, needs_energies] : registry_->periods()) {
+    if (is_due(place.step, interval)) kind.periods |= bit;
+    if (is_due(place.step, interval) && needs_energies) kind.energy = kind.virial = true;
+    bit *= 2;
+  }
   kind.slow_forces = is_due(place.step, params_->multiple_time_stepping.factor);
   kind.frame = fields.has_atoms();
   integrator_->classify(place, kind);
@@ -53,8 +59,10 @@ Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSetti
   for (std::int64_t step = first; step < end && step - first < longest_batch; ++step) {
     const StepPlace place{step, step == first_step_, false};
     if (step > first && (is_due(step, period) || (has_frame && needs(place).has_atoms()))) break;
-    append(batch, place, needs(place), list);
-    has_frame = has_frame || batch.kinds.back().frame;
+    const FrameFields fields = needs(place);
+    append(batch, place, fields, list);
+    has_frame = has_frame || fields.has_atoms();
+    if (fields.modules) break;
   }
   return batch;
 }

@@ -11,7 +11,8 @@
 
 namespace octomd {
 
-/// Consecutive steps that the device runs without the host. At most one of them has a frame with atoms.
+/// Consecutive steps that the device runs without the host. At most one of them has a frame with atoms, and only the
+/// last a frame with the modules' state.
 struct Batch {
   struct Report {
     StepPlace place;
@@ -36,8 +37,8 @@ class Schedule {
   /// A batch starts, and searches, at each multiple of this.
   static int batch_period(const ListSettings& list);
 
-  Schedule(const RunParams& params, const Integrator& integrator, std::vector<Reporter*> reporters,
-           std::int64_t first_step, bool starts_batches_at_searches = false);
+  Schedule(const RunParams& params, const Integrator& integrator, const Registry& registry,
+           std::vector<Reporter*> reporters, std::int64_t first_step, bool starts_batches_at_searches = false);
 
   /// The steps from `first` on, and before `end`. Batches must be asked for in order, or after restart_at.
   Batch next_batch(std::int64_t first, std::int64_t end, const ListSettings& list);
@@ -77,6 +78,7 @@ class Schedule {
 
   const RunParams* params_;
   const Integrator* integrator_;
+  const Registry* registry_;
   std::vector<Reporter*> reporters_;
   bool starts_batches_at_searches_;
   std::optional<std::int64_t> first_step_;

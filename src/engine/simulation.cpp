@@ -106,6 +106,8 @@ void Simulation::replace_atoms(State state) {
 
 void Simulation::follow_parameters() { parts_->stepper.follow_parameters(); }
 
+void Simulation::meet(const AllGather& all_gather) { parts_->loop.meet(all_gather); }
+
 void Simulation::set_reporters(const std::vector<Reporter*>& reporters) { parts_->loop.set_reporters(reporters); }
 
 std::optional<std::string> Simulation::take_warning() { return parts_->loop.take_warning(); }
@@ -130,7 +132,7 @@ std::vector<std::string> Simulation::describe_run() const {
 
 std::vector<KernelTime> Simulation::profile() {
   const ListSettings& list = parts_->choices.list();
-  Schedule schedule(parts_->params, parts_->stepper.integrator(), {}, step() - 1);
+  Schedule schedule(parts_->params, parts_->stepper.integrator(), parts_->stepper.domain().registry, {}, step() - 1);
   const std::int64_t first = (step() + list.search_interval) / list.search_interval * list.search_interval;
   return parts_->stepper.profile(schedule.next_batch(first, first + Schedule::longest_batch, list));
 }

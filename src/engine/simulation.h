@@ -93,6 +93,9 @@ class Simulation {
   /// intervals, the reference values and times of coupling, lambda, and what ModuleSettings::change takes.
   void follow_parameters();
 
+  /// As in ForceTerm.
+  void meet(const AllGather& all_gather);
+
   /// For them, step() is the first of a run.
   void set_reporters(const std::vector<Reporter*>& reporters);
 

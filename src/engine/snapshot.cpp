@@ -1,36 +1,55 @@
 #include "engine/snapshot.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace octomd {
 
-Snapshot::Snapshot(const Domain& domain) : device_(&domain.device()), kept_(domain.kept()) {
-  for (const auto& memory : kept_) copies_.push_back(device_->allocate_bytes(memory->bytes()));
+namespace {
+
+using Memories = std::vector<std::shared_ptr<Memory>>;
+
+/// The CPU has no launches to save, and copies faster by itself.
+class PlainCopies final : public Executable {
+ public:
+  PlainCopies(Device& device, Memories from, Memories to)
+      : device_(&device), from_(std::move(from)), to_(std::move(to)) {}
+
+  void run() override {
+    for (std::size_t k = 0; k < from_.size(); ++k) device_->queue_copy(*from_[k], *to_[k], from_[k]->bytes());
+  }
+
+ private:
+  Device* device_;
+  Memories from_, to_;
+};
+
+std::unique_ptr<Executable> prepare_copies(Device& device, const Memories& from, const Memories& to) {
+  if (device.is_cpu()) return std::make_unique<PlainCopies>(device, from, to);
+  Kernel& kernel = device.kernel(
+      {.file = "engine/snapshot.kernel", .name = "copy_buffers", .group_size = device.properties().group_size(256)});
+  const auto size = [&](std::size_t k) {
+    return k < from.size() ? static_cast<int>(from[k]->bytes() / sizeof(int)) : 0;
+  };
+  const auto source = [&](std::size_t k) { return reads(Buffer<int>(k < from.size() ? from[k] : nullptr, size(k))); };
+  const auto copy = [&](std::size_t k) { return writes(Buffer<int>(k < to.size() ? to[k] : nullptr, size(k))); };
+  Plan plan;
+  for (std::size_t k = 0; k < from.size(); k += 4) {
+    const int most = std::max({size(k), size(k + 1), size(k + 2), size(k + 3)});
+    plan.launch_items(kernel, std::min(most / 4 + 1, 2048 * device.properties().compute_units), source(k), copy(k),
+                      size(k), source(k + 1), copy(k + 1), size(k + 1), source(k + 2), copy(k + 2), size(k + 2),
+                      source(k + 3), copy(k + 3), size(k + 3));
+  }
+  return device.prepare(std::move(plan));
 }
 
-void Snapshot::copy(Routine& routine, const Memories& from, const Memories& to) const {
-  if (device_->is_cpu()) {
-    for (std::size_t k = 0; k < from.size(); ++k) device_->queue_copy(*from[k], *to[k], from[k]->bytes());
-    return;
-  }
-  routine.run(*device_, [&](Plan& plan) {
-    const DeviceProperties& device = device_->properties();
-    Kernel& kernel = device_->kernel(
-        {.file = "engine/snapshot.kernel", .name = "copy_buffers", .group_size = device.group_size(256)});
-    const auto size = [&](std::size_t k) {
-      return k < from.size() ? static_cast<int>(from[k]->bytes() / sizeof(int)) : 0;
-    };
-    const auto words = [&](const Memories& all, std::size_t k) {
-      return Buffer<int>(k < all.size() ? all[k] : nullptr, size(k));
-    };
-    for (std::size_t k = 0; k < from.size(); k += 4) {
-      const int most = std::max({size(k), size(k + 1), size(k + 2), size(k + 3)});
-      plan.launch_items(kernel, std::min(most / 4 + 1, 2048 * device.compute_units), reads(words(from, k)),
-                        writes(words(to, k)), size(k), reads(words(from, k + 1)), writes(words(to, k + 1)), size(k + 1),
-                        reads(words(from, k + 2)), writes(words(to, k + 2)), size(k + 2), reads(words(from, k + 3)),
-                        writes(words(to, k + 3)), size(k + 3));
-    }
-  });
+}  // namespace
+
+Snapshot::Snapshot(const Domain& domain) : device_(&domain.device()) {
+  const Memories kept = domain.kept();
+  for (const auto& memory : kept) copies_.push_back(device_->allocate_bytes(memory->bytes()));
+  taking_ = prepare_copies(*device_, kept, copies_);
+  restoring_ = prepare_copies(*device_, copies_, kept);
 }
 
 std::vector<std::string> Snapshot::read() const {

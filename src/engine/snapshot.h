@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "device/routine.h"
 #include "domain/domain.h"
 
 namespace octomd {
@@ -15,21 +14,17 @@ class Snapshot {
   explicit Snapshot(const Domain& domain);
 
   /// These two are queued.
-  void take() { copy(taking_, kept_, copies_); }
-  void restore() const { copy(restoring_, copies_, kept_); }
+  void take() { taking_->run(); }
+  void restore() const { restoring_->run(); }
 
   /// These two wait for the device. Bytes of other sizes than the buffers' are not written, and false is returned.
   std::vector<std::string> read() const;
   bool write(const std::vector<std::string>& buffers);
 
  private:
-  using Memories = std::vector<std::shared_ptr<Memory>>;
-
-  void copy(Routine& routine, const Memories& from, const Memories& to) const;
-
   Device* device_;
-  Memories kept_, copies_;
-  mutable Routine taking_, restoring_;
+  std::vector<std::shared_ptr<Memory>> copies_;
+  std::unique_ptr<Executable> taking_, restoring_;
 };
 
 }  // namespace octomd

@@ -60,6 +60,7 @@ Plan Stepper::plan_piece(const Piece& piece) {
       if (forces_.slow_forces().size() > 0) domain_.add_forces_to_frame(plan, forces_.slow_forces());
     }
     integrator_->add_tasks(plan, step);
+    forces_.add_last_tasks(plan, step);
     if (step.frame) forces_.add_site_velocities_to_frame(plan);
     if (step.virial) domain_.close_ledger(plan, output_.records, row);
     if (BatchOutput::has_row(step)) ++row;

@@ -70,6 +70,7 @@ class Stepper {
   /// Only the box, positions and velocities, for a rank that is alone.
   void read_atoms(State& state) { transfer_.read(state); }
   void follow_parameters();
+  void meet(const AllGather& all_gather) { forces_.meet(all_gather); }
   Snapshot& spare_snapshot() const { return idle_.back()->backup(); }
   /// It leaves the atoms in no useful state.
   std::vector<KernelTime> profile(const Batch& batch);

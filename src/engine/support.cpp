@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include "base/text.h"
 #include "dynamics/integrator.h"
 #include "engine/simulation.h"
@@ -17,6 +20,8 @@ std::vector<std::string> unsupported_settings(const System& system, const RunPar
                            unsupported_dynamics(system, params), unsupported_free_energy(system, params)}) {
     names.insert(names.end(), part.begin(), part.end());
   }
+  for (const auto& module : params.modules)
+    std::ranges::copy(module->unsupported(system, params), std::back_inserter(names));
   return names;
 }
 

@@ -72,6 +72,9 @@ Ladder make_ladder(Ensemble& ensemble, const System& system, const RunParams& pa
                    std::int64_t interval, bool has_bias) {
   const auto& free_energy = params.free_energy;
   if (free_energy && free_energy->lambda_per_step != 0) refuse("delta-lambda is not zero");
+  for (const auto& module : params.modules) {
+    if (module->learns()) refuse(text("{} changes the potential as it learns", module->name()));
+  }
   if (const int factor = params.multiple_time_stepping.factor; interval % factor != 0) {
     refuse(text("-replex {} is no multiple of mts-level2-factor, {}", interval, factor));
   }

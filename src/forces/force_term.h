@@ -6,6 +6,7 @@
 #include "domain/ledger.h"
 #include "domain/step.h"
 #include "model/frame.h"
+#include "model/module_settings.h"
 #include "model/run_params.h"
 #include "model/state.h"
 
@@ -25,6 +26,16 @@ class ForceTerm {
 
   /// Adds those that should come before the search and before any term's other tasks.
   virtual void add_first_tasks(Plan& /*plan*/, Step /*step*/) const {}
+
+  /// Adds those that need what every term's add_tasks has left.
+  virtual void add_later_tasks(Plan& /*plan*/, Step /*step*/, const Buffer<Float4>& /*forces*/) const {}
+
+  /// Adds those that follow the integrator's, before the ledger is closed.
+  virtual void add_last_tasks(Plan& /*plan*/, Step /*step*/) const {}
+
+  /// Trades what it has learnt with the other simulations of an ensemble, after each step that is a multiple of
+  /// ModuleSettings::meeting_interval. It may wait for the device.
+  virtual void meet(const AllGather& /*all_gather*/) {}
 
   /// The run goes on from this state, whose entries the Registry has loaded. It may wait for the device.
   virtual void start(const State& /*state*/) {}

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "forces/pull/settings.h"
+#include "formats/cpt_arrays.h"
 #include "model/run_params.h"
 #include "model/state.h"
 
@@ -27,9 +28,10 @@ inline constexpr int first_with_pull_flags = 18;
 inline constexpr int version_of_2019 = 20;
 inline constexpr int first_with_module_tree = 21;
 inline constexpr int first_with_modular_tree = 22;
+inline constexpr int first_with_local_weights = 23;
 inline constexpr int newest_version = 23;
 
-/// GROMACS has a place for this entry of State::modules. All others go into a record of octomd's own.
+/// GROMACS has a place for this entry of State::modules among the atoms' own.
 inline std::size_t pull_centre_values(const RunParams& params) {
   const auto* pull = params.modules.find<PullParams>();
   return pull != nullptr && pull->follows_previous_centre ? 3 * pull->groups.size() : 0;
@@ -41,9 +43,6 @@ inline std::vector<double> pull_centres_of(const State& state, const RunParams& 
   return entry != state.modules.end() ? entry->second.values
                                       : std::vector<double>(pull_centre_values(params), std::nan(""));
 }
-
-/// An array is stored as its size, one of these, and its elements.
-enum class ElementType : std::uint8_t { int32, float32, float64 };
 
 /// Each value is a bit number.
 enum class Entry : std::uint8_t {

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "forces/awh/settings.h"
+#include "formats/cpt_histories.h"
 #include "formats/cpt_layout.h"
 #include "model/perturbation.h"
 
@@ -14,6 +16,10 @@ namespace {
 constexpr const char* atoms_key = "StatePropagatorData";
 constexpr const char* scaling_key = "VelocityScalingTemperatureCoupling";
 constexpr const char* chains_key = "NoseHooverChainsData-System";
+constexpr const char* lambdas_key = "FreeEnergyPerturbationData";
+constexpr const char* lambda_state_key = "current FEP state";
+constexpr const char* next_state_key = "Requested new FEP state";
+constexpr const char* move_step_key = "Step at which new FEP state is applied";
 constexpr const char* pull_key = "PullElement";
 constexpr const char* pull_centres_key = "Previous step COM positions";
 
@@ -57,15 +63,19 @@ void write_thermostat(const State& state, const RunParams& params, TreeWriter& t
   tree.object(chains_key, element);
 }
 
-void write_lambdas(const State& state, const RunParams& params, int lambda_state, TreeWriter& tree) {
+void write_lambdas(const State& state, const RunParams& params, TreeWriter& tree) {
+  const int present = lambda_state(params, state.modules);
   std::vector<double> lambdas(lambda_kind_count);
   for (int kind = 0; kind < lambda_kind_count; ++kind) {
-    lambdas[kind] = lambda_at(lambda_ramp(params, static_cast<LambdaKind>(kind)), static_cast<double>(state.step));
+    lambdas[kind] = lambda_value(params, static_cast<LambdaKind>(kind), static_cast<double>(state.step), present);
   }
-  tree.object("FreeEnergyPerturbationData", TreeWriter()
-                                                .int32("FreeEnergyPerturbationData version", 0)
-                                                .int32("current FEP state", lambda_state)
-                                                .floats("lambda vector", lambdas));
+  const bool moves = params.free_energy.value().moves;
+  TreeWriter element;
+  element.int32("FreeEnergyPerturbationData version", moves ? 1 : 0)
+      .int32(lambda_state_key, present)
+      .floats("lambda vector", lambdas);
+  if (moves) element.flag("External lambda setting", true).int32(next_state_key, present).int64(move_step_key, -1);
+  tree.object(lambdas_key, element);
 }
 
 bool has_sites_or_distance_restraints(const System& system) {
@@ -89,6 +99,10 @@ bool suits_modular_simulator(const TprFile& run, int release_year) {
                               params.modules.find<PullParams>() != nullptr)) {
     return false;
   }
+  const bool is_expanded = params.free_energy && params.free_energy->moves;
+  if (params.modules.find<AwhParams>() != nullptr ||
+      (is_expanded && (release_year < 2022 || !params.free_energy->temperatures.empty())))
+    return false;
   const auto& frozen = params.frozen_axes;
   return frozen.size() <= 1 && std::ranges::all_of(frozen, [](auto axes) { return axes == std::array<bool, 3>{}; }) &&
          std::ranges::all_of(params.accelerations, [](Vec3 acceleration) { return acceleration == Vec3{}; }) &&
@@ -97,7 +111,7 @@ bool suits_modular_simulator(const TprFile& run, int release_year) {
          !has_sites_or_distance_restraints(run.system);
 }
 
-void write_modular_state(const State& state, const RunParams& params, XdrWriter& out) {
+void write_modular_state(const State& state, const RunParams& params, int version, XdrWriter& out) {
   TreeWriter tree;
   // The sums of the energies are in the usual place, and the kinetic energy follows from the velocities.
   tree.object(
@@ -126,7 +140,8 @@ void write_modular_state(const State& state, const RunParams& params, XdrWriter&
                     .int64("conserved energy step", -1)
                     .matrix("relative box vector", state.coupling.box_shape));
   }
-  if (params.free_energy) write_lambdas(state, params, params.free_energy->initial_state, tree);
+  if (params.free_energy) write_lambdas(state, params, tree);
+  if (lambda_weight_bits(params, version) != 0) write_lambda_weights(state, params, version, tree);
   if (params.modules.find<PullParams>() != nullptr) {
     tree.object(
         pull_key,
@@ -135,7 +150,7 @@ void write_modular_state(const State& state, const RunParams& params, XdrWriter&
   tree.write_to(out);
 }
 
-void read_modular_state(const ValueTree& tree, const TprFile& run, const XdrReader& in, State& state) {
+void read_modular_state(const ValueTree& tree, const TprFile& run, int version, const XdrReader& in, State& state) {
   const auto values = [&](std::string_view element, std::string_view key, std::size_t size) -> std::span<const double> {
     const auto found = tree.numbers.find(text("/{}/{}", element, key));
     if (found == tree.numbers.end() || found->second.size() != size ||
@@ -175,6 +190,12 @@ void read_modular_state(const ValueTree& tree, const TprFile& run, const XdrRead
     const std::string key = barostat_key(run.params.barostat);
     coupling.barostat_integral = values(key, "conserved energy contribution", 1).front();
     std::ranges::copy(vectors(key, "relative box vector", 3), coupling.box_shape.begin());
+  }
+  if (lambda_weight_bits(run.params, version) != 0) {
+    read_lambda_weights(tree, in, run.params, version, state);
+    const bool has_moved = values(lambdas_key, move_step_key, 1).front() == static_cast<double>(state.step);
+    state.modules[lambda_state_name] = {
+        {values(lambdas_key, has_moved ? next_state_key : lambda_state_key, 1).front()}};
   }
   if (const std::size_t count = cpt::pull_centre_values(run.params); count > 0) {
     const std::span<const double> centres = values(pull_key, pull_centres_key, count);

@@ -10,9 +10,9 @@ namespace octomd::cpt {
 /// Whether that simulator takes a run with md-vv, in the release of this year.
 bool suits_modular_simulator(const TprFile& run, int release_year);
 
-void write_modular_state(const State& state, const RunParams& params, XdrWriter& out);
+void write_modular_state(const State& state, const RunParams& params, int version, XdrWriter& out);
 
 /// Overwrites what the tree holds of the state. `in` serves messages.
-void read_modular_state(const ValueTree& tree, const TprFile& run, const XdrReader& in, State& state);
+void read_modular_state(const ValueTree& tree, const TprFile& run, int version, const XdrReader& in, State& state);
 
 }  // namespace octomd::cpt

@@ -4,11 +4,14 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "forces/awh/settings.h"
 #include "formats/cpt.h"
+#include "formats/cpt_histories.h"
 #include "formats/cpt_layout.h"
 #include "formats/cpt_modular.h"
 #include "formats/module_record.h"
 #include "formats/replay_record.h"
+#include "model/perturbation.h"
 
 namespace octomd {
 namespace {
@@ -37,12 +40,13 @@ class CheckpointReader {
     read_kinetic_energy();
     in_.enter("the energy history");
     read_energy_history();
+    read_histories();
     in_.enter("the list of output files");
     read_files();
     in_.enter("the end of the file");
     if (version_ >= first_with_module_tree && in_.int32() != 0) refuse_other_features();
     const ValueTree modular = version_ >= first_with_modular_tree ? ValueTree(in_) : ValueTree();
-    if (is_modular_) read_modular_state(modular, run_, in_, result_.state);
+    if (is_modular_) read_modular_state(modular, run_, version_, in_, result_.state);
     const Box& box = result_.state.box;
     if (!(std::min({box[0].x, box[1].y, box[2].z}) > 0)) in_.fail("the box has no volume");
     if (in_.int32() != end_magic) in_.fail("the end marker is missing");
@@ -78,7 +82,7 @@ class CheckpointReader {
   }
 
   [[noreturn]] void refuse_other_features() const {
-    refuse_other_settings("it holds state that octomd does not read, such as AWH biases");
+    refuse_other_settings("it holds state that octomd does not read, such as that of essential dynamics");
   }
 
   void read_origin() {
@@ -115,15 +119,18 @@ class CheckpointReader {
     entries_.bits = in_.uint32();
     kinetic_.bits = in_.uint32();
     energy_.bits = in_.uint32();
-    const int feature_count = version_ >= first_with_pull_flags ? 5 : 4;
-    for (int feature = 0; feature < feature_count; ++feature) {
-      if (in_.int32() != 0) refuse_other_features();
-    }
+    weight_bits_ = in_.uint32();
+    if (in_.int64() != 0) refuse_other_features();  // Essential dynamics and ion swapping.
+    awh_bits_ = in_.uint32();
+    has_pull_sums_ = version_ >= first_with_pull_flags && in_.int32() != 0;
     is_modular_ = version_ >= first_with_modular_tree && in_.int32() != 0;
     if (is_modular_ && !is_verlet()) {
       refuse_other_settings("it was written with GMX_USE_MODULAR_SIMULATOR, which octomd follows only for md-vv");
     }
-    if (entries_.bits != entries_of(params_).bits) {
+    const bool needs_biases = params_.modules.find<AwhParams>() != nullptr && result_.state.step > params_.first_step;
+    if (entries_.bits != entries_of(params_).bits ||
+        weight_bits_ != (is_modular_ ? 0 : lambda_weight_bits(params_, version_)) ||
+        (awh_bits_ != all_awh_bits && (awh_bits_ != 0 || needs_biases))) {
       refuse_other_settings(text("its thermostat, barostat or other algorithms are not those of {}", run_name_));
     }
     if (kinetic_.bits >> static_cast<int>(KineticEntry::velocity_scale) > 1 ||
@@ -150,15 +157,7 @@ class CheckpointReader {
     in_.expect(size, in_.real_size());
   }
 
-  std::vector<double> read_reals(std::int64_t size) {
-    start_reals(size);
-    std::vector<double> values(size);
-    for (double& value : values) {
-      value = in_.real();
-      if (!std::isfinite(value)) in_.fail("a value is not finite");
-    }
-    return values;
-  }
+  std::vector<double> read_reals(std::int64_t size) { return read_array(in_, size); }
 
   std::vector<Matrix3> read_matrices(int count) {
     const std::vector<double> values = read_reals(9 * std::int64_t{count});
@@ -183,8 +182,11 @@ class CheckpointReader {
     return in_.int32();
   }
 
-  void check_lambda_state(int wanted) {
-    if (const int found = read_integer_array(); wanted >= 0 && found != wanted) {
+  void read_lambda_state(const FreeEnergyParams& settings) {
+    const int found = read_integer_array(), wanted = settings.initial_state;
+    if (settings.moves) {
+      result_.state.modules[lambda_state_name] = {{static_cast<double>(found)}};
+    } else if (wanted >= 0 && found != wanted) {
       refuse_other_settings(
           text("it is of lambda state {}, but {} has init-lambda-state = {}", found, run_name_, wanted));
     }
@@ -203,7 +205,7 @@ class CheckpointReader {
     state.positions = read_vectors();
     state.velocities = read_vectors();
     if (entries_.has(Entry::nose_hoover_velocity)) coupling.nose_hoover_velocity = read_reals(links());
-    if (params_.free_energy) check_lambda_state(params_.free_energy->initial_state);
+    if (params_.free_energy) read_lambda_state(*params_.free_energy);
     if (entries_.has(Entry::barostat_integral)) coupling.barostat_integral = read_reals(1).front();
     if (entries_.has(Entry::pull_centres)) {
       std::vector<double> centres(pull_centre_values(params_));
@@ -252,6 +254,13 @@ class CheckpointReader {
     if (energy_.has(pending_start_lambda)) read_reals(1);
   }
 
+  void read_histories() {
+    in_.enter("the history of the sampling methods");
+    if (has_pull_sums_) read_pull_sums(in_, params_, result_.state);
+    if (weight_bits_ != 0) read_lambda_weights(in_, params_, version_, result_.state);
+    if (awh_bits_ != 0) read_awh(in_, params_, version_, result_.state);
+  }
+
   std::uint32_t peek() const { return XdrReader(in_).uint32(); }
 
   void read_own_step() {
@@ -281,7 +290,8 @@ class CheckpointReader {
   const std::string& run_name_;
   int atoms_, groups_;
   int version_ = 0;
-  bool is_from_gromacs_ = false, is_modular_ = false;
+  bool is_from_gromacs_ = false, is_modular_ = false, has_pull_sums_ = false;
+  std::uint32_t weight_bits_ = 0, awh_bits_ = 0;
   EntrySet<Entry> entries_;
   EntrySet<KineticEntry> kinetic_;
   EntrySet<EnergyEntry> energy_;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "formats/cpt.h"
+#include "formats/cpt_histories.h"
 #include "formats/cpt_layout.h"
 #include "formats/cpt_modular.h"
 #include "formats/module_record.h"
@@ -52,10 +53,14 @@ class CheckpointWriter {
     if (kinetic_.bits != 0) put_kinetic_energy();
     if (energy_.has(EnergyEntry::term_count)) put_energy_history();
     if (energy_.has(EnergyEntry::pending_columns)) put_pending_samples();
+    const State& state = checkpoint_.state;
+    if (pull_bits() != 0) write_pull_sums(state, params_, out_);
+    if (weight_bits() != 0) write_lambda_weights(state, params_, version_, out_);
+    if (awh_bits(state) != 0) write_awh(state, params_, version_, out_);
     put_files();
     if (version_ >= first_with_module_tree) TreeWriter().write_to(out_);
     if (is_modular_) {
-      write_modular_state(checkpoint_.state, params_, out_);
+      write_modular_state(state, params_, version_, out_);
     } else if (version_ >= first_with_modular_tree) {
       TreeWriter().write_to(out_);
     }
@@ -66,6 +71,10 @@ class CheckpointWriter {
 
  private:
   std::size_t links() const { return groups_ * params_.thermostat.chain_length; }
+
+  std::uint32_t pull_bits() const { return version_ >= first_with_pull_flags ? pull_sum_bits(checkpoint_.state) : 0; }
+  std::uint32_t weight_bits() const { return is_modular_ ? 0 : lambda_weight_bits(params_, version_); }
+  int state_number() const { return lambda_state(params_, checkpoint_.state.modules); }
 
   void put_integers(std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) out_.int32(static_cast<std::int32_t>(value));
@@ -82,14 +91,15 @@ class CheckpointWriter {
     const ThermostatParams& thermostat = params_.thermostat;
     const int chain_length = thermostat.kind == ThermostatKind::nose_hoover ? thermostat.chain_length : 0;
     put_integers({std::ssize(state.positions), static_cast<int>(groups_), chain_length,
-                  /*barostat chains*/ 0, /*lambda states*/ 0, integrator_code(params_.method),
-                  checkpoint_.simulation_part});
+                  /*barostat chains*/ 0,
+                  params_.free_energy && weight_bits() != 0 ? std::ssize(params_.free_energy->lambdas[0]) : 0,
+                  integrator_code(params_.method), checkpoint_.simulation_part});
     out_.int64(state.step);
     out_.float64(params_.time_at(state.step));
     put_integers({/*ranks*/ 1, /*their grid*/ 1, 1, 1, /*PME ranks*/ 0});
     put_integers({entries_.bits, kinetic_.bits, energy_.bits});
-    put_integers({/*expanded ensemble*/ 0, /*essential dynamics*/ 0, /*ion swapping*/ 0, /*AWH*/ 0});
-    if (version_ >= first_with_pull_flags) out_.int32(0);
+    put_integers({weight_bits(), /*essential dynamics*/ 0, /*ion swapping*/ 0, awh_bits(state)});
+    if (version_ >= first_with_pull_flags) put_integers({pull_bits()});
     if (version_ >= first_with_modular_tree) out_.int32(is_modular_ ? 1 : 0);
   }
 
@@ -105,8 +115,7 @@ class CheckpointWriter {
   /// Missing values are zeros.
   void put_doubles(std::vector<double> values, std::size_t size) {
     values.resize(size);
-    start_array(size, ElementType::float64);
-    for (const double value : values) out_.float64(value);
+    write_array(out_, ElementType::float64, values);
   }
 
   void put_matrices(std::span<const Matrix3> values) {
@@ -124,7 +133,8 @@ class CheckpointWriter {
   void put_lambdas() {
     start_array(lambda_kind_count, ElementType::float32);
     for (int kind = 0; kind < lambda_kind_count; ++kind) {
-      out_.float32(lambda_at(lambda_ramp(params_, static_cast<LambdaKind>(kind)), checkpoint_.state.step));
+      out_.float32(lambda_value(params_, static_cast<LambdaKind>(kind), static_cast<double>(checkpoint_.state.step),
+                                state_number()));
     }
   }
 
@@ -145,7 +155,7 @@ class CheckpointWriter {
     if (entries_.has(Entry::nose_hoover_velocity)) {
       put_doubles(full ? full->nose_hoover_velocity : coupling.nose_hoover_velocity, links());
     }
-    if (params_.free_energy) put_integer_array(params_.free_energy->initial_state);
+    if (params_.free_energy) put_integer_array(state_number());
     if (entries_.has(Entry::barostat_integral)) put_doubles({coupling.barostat_integral}, 1);
     if (entries_.has(Entry::pull_centres)) put_doubles(pull_centres_of(state, params_), pull_centre_values(params_));
   }
@@ -176,10 +186,7 @@ class CheckpointWriter {
   void put_pending_samples() {
     const PendingSamples& pending = checkpoint_.energies.pending;
     out_.int32(static_cast<std::int32_t>(pending.columns.size()));
-    for (const std::vector<double>& column : pending.columns) {
-      start_array(column.size(), ElementType::float32);
-      for (const double value : column) out_.float32(value);
-    }
+    for (const std::vector<double>& column : pending.columns) write_array(out_, ElementType::float32, column);
     put_doubles({pending.start_time}, 1);
     put_doubles({params_.free_energy ? params_.free_energy->initial_lambda : 0}, 1);
   }

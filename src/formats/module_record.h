@@ -5,7 +5,7 @@
 #include "formats/xdr_reader.h"
 #include "model/state.h"
 
-// The entries of State::modules that GROMACS has no place for. They follow its checkpoint, where it does not look.
+// The entries of State::modules, whole and in full precision. They follow GROMACS's checkpoint, where it does not look.
 namespace octomd {
 
 /// Empty if there are none.

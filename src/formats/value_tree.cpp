@@ -72,6 +72,15 @@ TreeWriter& TreeWriter::float64(std::string_view key, double value) {
   return *this;
 }
 
+TreeWriter& TreeWriter::integers(std::string_view key, std::span<const double> values) {
+  start(key, 'A').int32(static_cast<std::int32_t>(values.size()));
+  for (const double value : values) {
+    out_.int32('i');
+    out_.int32(static_cast<std::int32_t>(value));
+  }
+  return *this;
+}
+
 TreeWriter& TreeWriter::floats(std::string_view key, std::span<const double> values) {
   start(key, 'A').int32(static_cast<std::int32_t>(values.size()));
   for (const double value : values) {

@@ -35,6 +35,7 @@ class TreeWriter {
   TreeWriter& int64(std::string_view key, std::int64_t value);
   TreeWriter& float32(std::string_view key, double value);
   TreeWriter& float64(std::string_view key, double value);
+  TreeWriter& integers(std::string_view key, std::span<const double> values);
   TreeWriter& floats(std::string_view key, std::span<const double> values);
   TreeWriter& doubles(std::string_view key, std::span<const double> values);
   TreeWriter& matrix(std::string_view key, const Matrix3& value);

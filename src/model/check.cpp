@@ -201,7 +201,8 @@ void check_forces(const System& system, const RunParams& params) {
 
 void check_free_energy(const FreeEnergyParams& params) {
   const auto state_count = static_cast<double>(params.lambdas[0].size());
-  if (params.initial_state >= 0) require_within("init-lambda-state", params.initial_state, 0, state_count - 1);
+  if (params.initial_state >= 0 || params.moves)
+    require_within("init-lambda-state", params.initial_state, 0, state_count - 1);
   if (params.initial_state < 0) require_not_negative("init-lambda", params.initial_lambda);
   require_not_negative("sc-alpha", params.soft_core.alpha);
   if (params.soft_core.alpha != 0) require_within("sc-power", params.soft_core.power, 1, 2);
@@ -287,7 +288,7 @@ void check_state(const System& system, const RunParams& params, const State& sta
 void check_input(const System& system, const RunParams& params, const State& state) {
   check_system(system);
   check_forces(system, params);
-  for (const auto& module : params.modules) module->check(system);
+  for (const auto& module : params.modules) module->check(system, params);
   if (params.free_energy) check_free_energy(*params.free_energy);
   check_motion(system, params);
   check_state(system, params, state);

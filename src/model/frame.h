@@ -24,13 +24,15 @@ struct FrameFields {
   bool positions = false;
   bool velocities = false;
   bool forces = false;
+  bool modules = false;
   bool on_device = false;  ///< The vectors stay there. Only for a question, not for reporters.
 
   bool has_atoms() const { return positions || velocities || forces; }
-  bool any() const { return energies || has_atoms(); }
+  bool any() const { return energies || modules || has_atoms(); }
   friend bool operator==(const FrameFields&, const FrameFields&) = default;
   friend FrameFields operator|(FrameFields a, FrameFields b) {
-    return {a.energies || b.energies, a.positions || b.positions, a.velocities || b.velocities, a.forces || b.forces};
+    return {a.energies || b.energies, a.positions || b.positions, a.velocities || b.velocities, a.forces || b.forces,
+            a.modules || b.modules};
   }
 };
 
@@ -49,6 +51,8 @@ struct Frame {
   std::vector<Observable> energies;  ///< The same names in the same order throughout a run.
   /// What modules have given to the Registry by these names. It comes with the energies.
   std::map<std::string, std::vector<double>> samples;
+  /// The entries of State::modules as the step has left them.
+  std::map<std::string, std::vector<double>> modules;
   std::vector<Vec3f> positions, velocities, forces;
   /// With FrameFields::on_device, in place of those three: all of them, one after the other, in the device's memory.
   std::shared_ptr<const Vec3f> on_device;

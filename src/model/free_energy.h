@@ -27,7 +27,10 @@ struct FreeEnergyParams {
   /// For each LambdaKind, its value in each state.
   std::array<std::vector<double>, lambda_kind_count> lambdas;
   std::array<bool, lambda_kind_count> separate_derivative{};
-  int neighbours = 1;  ///< `calc-lambda-neighbors`; -1 means all states.
+  int neighbours = 1;                ///< `calc-lambda-neighbors`; -1 means all states.
+  bool moves = false;                ///< A module moves the run between the states, which are then all neighbours.
+  bool prints_state = false;         ///< In a column of dhdl.xvg.
+  std::vector<double> temperatures;  ///< Of each state, with `simulated-tempering`.
   SoftCore soft_core;
   int output_interval = 0;  ///< `nstdhdl`
   bool separate_file = true, print_derivatives = true;

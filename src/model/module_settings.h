@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,6 +31,15 @@ struct ModuleTable {
   std::string title, axis_label;
 };
 
+/// Arrays that a module adds to a frame of the .edr file. The id says what they mean.
+struct ModuleBlock {
+  int id = 0;
+  std::vector<std::vector<double>> arrays;
+};
+
+/// Takes a simulation's values, and returns those of each simulation of the ensemble.
+using AllGather = std::function<std::vector<std::vector<double>>(const std::vector<double>&)>;
+
 /// What the input says about one module, such as a bias. It knows nothing of devices or of the layout of files.
 class ModuleSettings {
  public:
@@ -39,7 +50,11 @@ class ModuleSettings {
   virtual std::string_view name() const = 0;
 
   /// Throws an input Error for the first value that no run could use.
-  virtual void check(const System& system) const = 0;
+  virtual void check(const System& system, const RunParams& params) const = 0;
+  /// Names each valid setting that octomd does not run.
+  virtual std::vector<std::string> unsupported(const System& /*system*/, const RunParams& /*params*/) const {
+    return {};
+  }
 
   /// For a system that is built without grompp. The first finds atoms by their groups' names, before the check. The
   /// second derives what depends on the start, after it.
@@ -54,6 +69,10 @@ class ModuleSettings {
   /// Adds what its state that the atoms own is about. Replicas must agree in that.
   virtual void add_followed_atoms_to(Fingerprint& /*fingerprint*/) const {}
   virtual bool changes_in_time() const { return false; }
+  /// Whether it learns from the path of a run. It then has no meaning in a rerun or a replica exchange.
+  virtual bool learns() const { return false; }
+  /// The steps between two calls of ForceTerm::meet; 0 if it needs none.
+  virtual int meeting_interval() const { return 0; }
 
   /// A line for `octomd check`, and its part of the log's list of parameters.
   virtual std::string summary() const = 0;
@@ -62,6 +81,16 @@ class ModuleSettings {
   virtual std::vector<ModuleTable> tables() const { return {}; }
   /// A row of one of those, from a frame with energies.
   virtual std::vector<ModuleTable::Column> row(std::string_view /*file*/, const Frame& /*frame*/) const { return {}; }
+
+  // One that learns gets frames with Frame::modules for these.
+
+  /// What follows the energies in the log, whose last such entry was of step `since`.
+  virtual std::string log_entry(const RunParams& /*params*/, const Frame& /*frame*/, std::int64_t /*since*/) const {
+    return {};
+  }
+  /// The frames of the .edr file at multiples of this have its block.
+  virtual int block_interval() const { return 0; }
+  virtual ModuleBlock block(const RunParams& /*params*/, const Frame& /*frame*/) const { return {}; }
 };
 
 /// The modules that a run has, at most one of each type. A copy has settings of its own.

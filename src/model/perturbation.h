@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "model/frame.h"
 #include "model/run_params.h"
+#include "model/state.h"
 #include "model/system.h"
 #include "physics/host_dialect.h"
 
@@ -14,6 +17,17 @@ namespace octomd {
 
 /// Zero throughout without free energy. `per_step` is zero unless the run is a slow growth.
 LambdaRamp lambda_ramp(const RunParams& params, LambdaKind kind);
+
+/// With FreeEnergyParams::moves, the one value under this name is the lambda state: in State::modules that of the next
+/// step, and in Frame::samples that of the frame.
+inline constexpr const char* lambda_state_name = "lambda-state";
+
+/// The state in such a map, or else the input's.
+int lambda_state(const RunParams& params, const std::map<std::string, ModuleState>& modules);
+int lambda_state(const RunParams& params, const Frame& frame);
+
+/// At a step, if the run is in that state.
+double lambda_value(const RunParams& params, LambdaKind kind, double step, int state);
 
 /// The value at the run's first step of something that goes from `a` to `b` with a kind of lambda.
 double at_initial_lambda(const RunParams& params, LambdaKind kind, double a, double b);

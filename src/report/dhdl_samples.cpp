@@ -64,6 +64,9 @@ void DhdlSamples::choose_columns() {
     Column& column = columns_.emplace_back(Column{Content::difference, foreign_energy_name(state)});
     for (const int kind : kinds_) column.lambda.push_back(settings_.lambdas[kind][state]);
     column.legend = text("{}H {} {}{}", delta, lambda, is_scalar() ? "" : "to ", tuple(column.lambda));
+    if (settings_.temperatures.empty()) continue;
+    column.temperature = settings_.temperatures[state];
+    column.legend += text("T = {:g} (K)", column.temperature);
   }
   const bool wants_pv = !settings_.separate_file || (settings_.initial_state >= 0 && !is_rerun_);
   if (params_->barostat.kind != BarostatKind::none && wants_pv) {
@@ -83,7 +86,7 @@ std::vector<double> DhdlSamples::own_lambda(std::int64_t step) const {
 std::string DhdlSamples::subtitle() const {
   const std::optional<double> temperature = constant_temperature(*params_);
   std::string start = temperature ? text("T = {:g} (K) ", *temperature) : "";
-  if (settings_.lambda_per_step != 0) return start;
+  if (settings_.lambda_per_step != 0 || settings_.moves) return start;
   if (is_scalar()) return text("{}{} = {}", start, lambda, tuple(own_lambda(0)));
   return text("{}{} state {}: {} = {}", start, lambda, settings_.initial_state,
               tuple(kinds_, [](int kind) { return kind_names[kind]; }), tuple(own_lambda(0)));
@@ -98,13 +101,20 @@ std::string DhdlSamples::xvg_header() const {
       title, lambda, subtitle());
   if (!has_states) return lines;
   lines += xvg_legend_box;
-  for (std::size_t n = 0; n < columns_.size(); ++n) lines += text("@ s{} legend \"{}\"\n", n, columns_[n].legend);
+  int number = 0;
+  if (settings_.prints_state) lines += text("@ s{} legend \"Thermodynamic state\"\n", number++);
+  for (const Column& column : columns_) lines += text("@ s{} legend \"{}\"\n", number++, column.legend);
   return lines;
 }
 
 std::string DhdlSamples::xvg_row(const Frame& frame) const {
   std::string row = text("{:.4f}", frame.time);
-  for (const Column& column : columns_) row += text(" {:#.8g}", value_or_zero(frame, column.observable));
+  const int state = lambda_state(*params_, frame);
+  if (settings_.prints_state) row += text(" {:4}", state);
+  for (const Column& column : columns_) {
+    const double warming = column.temperature > 0 ? column.temperature / settings_.temperatures[state] - 1 : 0;
+    row += text(" {:#.8g}", value_or_zero(frame, column.observable) + warming * value_or_zero(frame, "Kinetic En."));
+  }
   return row + '\n';
 }
 

@@ -36,6 +36,7 @@ class DhdlSamples {
     std::string observable, legend;
     int derivative = 0;          ///< Its place among the derivatives.
     std::vector<double> lambda;  ///< The state that a difference goes to.
+    double temperature = 0;      ///< Its temperature, with simulated tempering.
   };
 
   void choose_columns();

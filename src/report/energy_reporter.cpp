@@ -46,8 +46,8 @@ void EnergyReporter::continue_file(EnergyHistory history) {
   }
 }
 
-void EnergyReporter::include_samples(const RunParams& params) {
-  history_.pending.columns.resize(samples_.emplace(params, schedule_.kind == RunKind::rerun).column_count());
+void EnergyReporter::include_samples() {
+  history_.pending.columns.resize(samples_.emplace(params_, schedule_.kind == RunKind::rerun).column_count());
 }
 
 void EnergyReporter::require_same_terms(std::span<const Observable> energies) const {
@@ -67,8 +67,10 @@ void EnergyReporter::require_same_terms(std::span<const Observable> energies) co
 
 FrameFields EnergyReporter::needs(StepPlace place) const {
   // The first step names the terms, so that every checkpoint finds the file with its header.
+  const auto has_block = [&](const auto& module) { return is_due(place.step, module->block_interval()); };
   return {.energies =
-              schedule_.energy_sample(place) || schedule_.energy_frame(place) || has_sample(place) || place.is_first};
+              schedule_.energy_sample(place) || schedule_.energy_frame(place) || has_sample(place) || place.is_first,
+          .modules = schedule_.energy_frame(place) && std::ranges::any_of(params_.modules, has_block)};
 }
 
 void EnergyReporter::match_terms(const Frame& frame) {
@@ -99,7 +101,13 @@ void EnergyReporter::report(const Frame& frame) {
   }
   if (samples_ && samples_->is_due_at(step)) samples_->add_sample(frame, history_.pending);
   if (!schedule_.energy_frame(frame.place)) return;
-  const auto blocks = samples_ ? samples_->take_edr_blocks(history_.pending) : std::vector<EdrBlock>{};
+  auto blocks = samples_ ? samples_->take_edr_blocks(history_.pending) : std::vector<EdrBlock>{};
+  for (const auto& module : params_.modules) {
+    if (!is_due(step, module->block_interval())) continue;
+    ModuleBlock own = module->block(params_, frame);
+    EdrBlock& block = blocks.emplace_back(EdrBlock{own.id});
+    for (std::vector<double>& array : own.arrays) block.arrays.push_back({EdrArray::Type::float32, std::move(array)});
+  }
   file_.append(encode_edr_frame(step, frame.time, time_step_, values, history_.since_frame, blocks));
   history_.since_frame = {};
 }

@@ -13,18 +13,18 @@
 
 namespace octomd {
 
-/// Writes an .edr file, and keeps the sums over the steps between its frames. The file and the schedule must outlive
-/// it.
+/// Writes an .edr file, and keeps the sums over the steps between its frames. The arguments must outlive it.
 class EnergyReporter : public Reporter {
  public:
-  EnergyReporter(OutputFile& file, const OutputSchedule& schedule, std::int64_t first_step, double time_step)
-      : file_(file), schedule_(schedule), time_step_(time_step), uncounted_step_(first_step) {}
+  EnergyReporter(OutputFile& file, const OutputSchedule& schedule, const RunParams& params, std::int64_t first_step,
+                 double time_step)
+      : file_(file), schedule_(schedule), params_(params), time_step_(time_step), uncounted_step_(first_step) {}
 
   /// Goes on where a checkpoint left the file. Its terms, and their order, stay as they are.
   void continue_file(EnergyHistory history);
 
   /// Adds free-energy samples to the file. It comes before continue_file.
-  void include_samples(const RunParams& params);
+  void include_samples();
 
   /// Throws unless a file that is continued has just the terms of these energies.
   void require_same_terms(std::span<const Observable> energies) const;
@@ -45,6 +45,7 @@ class EnergyReporter : public Reporter {
 
   OutputFile& file_;
   const OutputSchedule& schedule_;
+  const RunParams& params_;
   double time_step_;
   bool continues_file_ = false;
   std::vector<Observable> terms_;

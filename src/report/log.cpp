@@ -9,9 +9,17 @@
 
 namespace octomd {
 
+FrameFields LogReporter::needs(StepPlace place) const {
+  if (!schedule_.log(place)) return {};
+  return {.energies = true, .modules = std::ranges::any_of(params_.modules, &ModuleSettings::learns)};
+}
+
 void LogReporter::report(const Frame& frame) {
-  file_.append(text("{:>15}{:>15}\n{:15}{:15.5f}\n\n{}\n", "Step", "Time", frame.place.step, frame.time,
-                    energy_table(frame.energies)));
+  std::string entries;
+  for (const auto& module : params_.modules) entries += module->log_entry(params_, frame, last_step_);
+  last_step_ = frame.place.step;
+  file_.append(text("{:>15}{:>15}\n{:15}{:15.5f}\n\n{}\n{}", "Step", "Time", frame.place.step, frame.time,
+                    energy_table(frame.energies), entries));
 }
 
 std::string term_rows(std::span<const Observable> terms) {

@@ -14,14 +14,17 @@ namespace octomd {
 /// Writes the energies at `nstlog`. The arguments must outlive it.
 class LogReporter : public Reporter {
  public:
-  LogReporter(OutputFile& file, const OutputSchedule& schedule) : file_(file), schedule_(schedule) {}
+  LogReporter(OutputFile& file, const OutputSchedule& schedule, const RunParams& params, std::int64_t first_step)
+      : file_(file), schedule_(schedule), params_(params), last_step_(first_step - 1) {}
 
-  FrameFields needs(StepPlace place) const override { return {.energies = schedule_.log(place)}; }
+  FrameFields needs(StepPlace place) const override;
   void report(const Frame& frame) override;
 
  private:
   OutputFile& file_;
   const OutputSchedule& schedule_;
+  const RunParams& params_;
+  std::int64_t last_step_;
 };
 
 /// Rows of five values, each below its name.

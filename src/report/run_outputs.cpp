@@ -56,9 +56,9 @@ RunOutputs::RunOutputs(const TprFile& input, const State& start, OutputOptions o
       schedule_(options_.kind, input.params, start.is_restart),
       log_(&claim(options_.names.log, append_to)) {
   const OutputNames& names = options_.names;
-  add<LogReporter>(reporters_, log_->file, schedule_);
+  add<LogReporter>(reporters_, log_->file, schedule_, input.params, start.step);
   Stream& edr = claim(names.energies, append_to);
-  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, start.step,
+  energies_ = add<EnergyReporter>(reporters_, edr.file, schedule_, input.params, start.step,
                                   options_.kind == RunKind::minimisation ? 0 : input.params.time_step);
   if (options_.kind == RunKind::dynamics) {
     drift_ = add<DriftReporter>(reporters_, input.params, input.system.atom_count(), options_.simulation_part);
@@ -78,7 +78,7 @@ RunOutputs::RunOutputs(const TprFile& input, const State& start, OutputOptions o
       add<DhdlReporter>(reporters_, claim(names.dhdl, append_to).file, input.params, options_.kind == RunKind::rerun,
                         options_.xvg_legends);
     } else {
-      energies_->include_samples(input.params);
+      energies_->include_samples();
     }
   }
   if (append_to != nullptr && edr.kept_size > 0) energies_->continue_file(append_to->energies);

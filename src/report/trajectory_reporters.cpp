@@ -11,7 +11,10 @@ namespace octomd {
 FrameFields TrrReporter::needs(StepPlace place) const {
   // Which of its steps steepest descent accepts is not known ahead, so each is taken as if it were due.
   if (schedule_.is_steepest_descent) place.step = 0;
-  return schedule_.trr(place);
+  FrameFields fields = schedule_.trr(place);
+  // The lambda state comes with them.
+  fields.energies = fields.any() && params_.free_energy && params_.free_energy->moves;
+  return fields;
 }
 
 void TrrReporter::report(const Frame& frame) {
@@ -22,7 +25,8 @@ void TrrReporter::report(const Frame& frame) {
   FrameView view{.step = frame.place.step,
                  .time = frame.time,
                  .box = frame.box,
-                 .lambda = lambda_at(lambda_, static_cast<double>(frame.place.step))};
+                 .lambda = lambda_value(params_, LambdaKind::general, static_cast<double>(frame.place.step),
+                                        lambda_state(params_, frame))};
   if (fields.positions) view.positions = frame.positions;
   if (fields.velocities) view.velocities = frame.velocities;
   if (fields.forces) view.forces = frame.forces;

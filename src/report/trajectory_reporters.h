@@ -15,7 +15,7 @@ namespace octomd {
 class TrrReporter : public Reporter {
  public:
   TrrReporter(OutputFile& file, const OutputSchedule& schedule, const RunParams& params)
-      : file_(file), schedule_(schedule), lambda_(lambda_ramp(params, LambdaKind::general)) {}
+      : file_(file), schedule_(schedule), params_(params) {}
 
   FrameFields needs(StepPlace place) const override;
   void report(const Frame& frame) override;
@@ -23,7 +23,7 @@ class TrrReporter : public Reporter {
  private:
   OutputFile& file_;
   const OutputSchedule& schedule_;
-  LambdaRamp lambda_;
+  const RunParams& params_;
   std::int64_t accepted_steps_ = 0;
 };
 

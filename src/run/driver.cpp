@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "forces/modules.h"
 #include "model/check.h"
 #include "model/maxwell.h"
 #include "run/common_checkpoint.h"
@@ -61,6 +62,12 @@ Error leave_evidence(Job& job, const Error& cause) {
 Driver::Driver(TprFile input, std::unique_ptr<Device> device, RunOptions options, Supervisor& supervisor)
     : job_{std::move(input), std::move(device), std::move(options), supervisor},
       run_(kind() == RunKind::dynamics ? make_dynamics(job_) : make_minimisation(job_)) {
+  for (const ModuleKind* module : module_kinds()) {
+    const char* name = module->input.name;
+    if (name == nullptr) continue;
+    module->read_input(job_.options.module_inputs.try_emplace(name, text("{}.xvg", name)).first->second,
+                       job_.input.params);
+  }
   // A minimisation counts from 0, whatever `init-step` is.
   if (kind() == RunKind::minimisation) job_.input.state.step = job_.input.params.first_step = 0;
   step_ = run_->step();
@@ -123,9 +130,19 @@ void Driver::add_plumed(PlumedScript script) {
   job_.plumed_script = std::move(script);
 }
 
+void Driver::introduce_modules() {
+  const AllGather all_gather = job_.all_gather();
+  const int interval_before = job_.meeting_interval();
+  for (const ModuleKind* kind : module_kinds()) {
+    if (kind->join != nullptr) kind->join(all_gather, job_.input.params);
+  }
+  if (interval_before > 0 || job_.meeting_interval() > 0) run_->release_engine();
+}
+
 void Driver::join(const Member& member, ExchangeOptions exchange) {
   if (exchange.interval > 0) require_dynamics("exchange replicas");
   job_.member = &member;
+  introduce_modules();
   job_.exchange = exchange;
 }
 
@@ -138,7 +155,7 @@ void Driver::claim_files(FileOptions files, RunKind run_kind) {
   outputs.is_one_of_several = job_.member != nullptr && job_.member->ensemble.count() > 1;
 
   const State& present = run_->state();
-  if (job_.member != nullptr && job_.exchange.interval > 0) {
+  if (job_.is_in_lockstep()) {
     find_common_checkpoint(files, job_.input, job_.options, job_.member->ensemble);
   }
   std::optional<Restart> restart = find_restart(files, job_.input, job_.options);
@@ -177,6 +194,7 @@ void Driver::open_files(FileOptions files) {
 
 bool Driver::run(std::int64_t steps) {
   if (steps < 0 || steps > endless_steps) throw Error(ErrorKind::usage, text("cannot run {} steps", steps));
+  if (job_.member == nullptr && job_.meeting_interval() > 0) introduce_modules();
   bool is_complete = false;
   watch([&] { is_complete = run_->run_until(step_ + steps); });
   return is_complete;
@@ -195,6 +213,10 @@ void Driver::finish_files(bool is_complete) {
 
 bool Driver::rerun(const std::filesystem::path& trajectory, std::optional<FileOptions> files) {
   require_no_files("rerun a trajectory");
+  for (const auto& module : params().modules) {
+    if (module->learns())
+      throw Error(ErrorKind::unsupported, text("a rerun cannot have {}, which learns from a path", module->name()));
+  }
   // The engine of a run that goes on has told the host's forces which step is next.
   if (job_.plumed || !job_.forces.empty()) run_->release_engine();
   if (files) claim_files(std::move(*files), RunKind::rerun);

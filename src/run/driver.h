@@ -60,6 +60,7 @@ class Driver {
 
  private:
   RunKind kind() const;
+  void introduce_modules();
   void require_dynamics(std::string_view action) const;
   void require_no_files(std::string_view action) const;
   void require_plumed_to_wait() const;

@@ -38,7 +38,7 @@ class DynamicsRun final : public Run {
   }
 
   void start_files() override {
-    if (exchanges()) meet_replicas();
+    if (job_.exchanges()) meet_replicas();
     job_.start_files(engine_.simulation().describe());
     drop_unmatched_checkpoint(job_.files);
     if (replica_) job_.log(replica_->trials().heading());
@@ -54,7 +54,7 @@ class DynamicsRun final : public Run {
   }
 
   bool run_until(std::int64_t end) override {
-    if (exchanges()) meet_replicas();
+    if (job_.exchanges()) meet_replicas();
     const std::optional<std::string> reason_to_stop = take_steps(end);
     if (reason_to_stop) job_.announce(text("{}, so the run stops at step {}\n\n", *reason_to_stop, step()));
     return !reason_to_stop;
@@ -70,7 +70,7 @@ class DynamicsRun final : public Run {
     Timing timing;
     std::string kernels;
     engine_.report_last_step([&](Simulation& simulation) {
-      if (exchanges()) job_.member->ensemble.barrier();  // None may get two checkpoints ahead of another.
+      if (job_.is_in_lockstep()) job_.member->ensemble.barrier();  // None may get two checkpoints ahead of another.
       if (checkpoint) outputs.write_checkpoint(*checkpoint);
       timing = clock_.timing(step() + 1, params_.time_step);
       if (!is_complete) return;
@@ -92,7 +92,6 @@ class DynamicsRun final : public Run {
  private:
   bool has_end() const { return params_.step_count >= 0; }
   std::int64_t last_step() const { return params_.first_step + params_.step_count; }
-  bool exchanges() const { return job_.member != nullptr && job_.exchange.interval > 0; }
 
   std::string length_summary() const {
     if (!has_end()) return text("Running from step {} without end\n", first_step_);
@@ -130,7 +129,7 @@ class DynamicsRun final : public Run {
   /// Returns the reason if it has to stop.
   std::optional<std::string> take_steps(std::int64_t last) {
     std::optional<Lockstep> lockstep;
-    if (exchanges()) lockstep.emplace(job_.member->ensemble, step());
+    if (job_.is_in_lockstep()) lockstep.emplace(job_.member->ensemble, step());
     while (true) {
       const std::int64_t now = step();
       if (now == reset_step_) reset_clock();
@@ -148,16 +147,22 @@ class DynamicsRun final : public Run {
         job_.outputs->write_checkpoint(job_.take_checkpoint(state()));
         since_checkpoint_ = Stopwatch(now);
       }
-      const std::int64_t attempt = lockstep ? replica_->next_attempt(now) : last;
+      const std::int64_t attempt = job_.exchanges() ? replica_->next_attempt(now) : last;
+      const std::int64_t interval = job_.meeting_interval();
+      const std::int64_t trade =
+          interval > 0 ? std::max((now + interval - 1) / interval, std::int64_t{1}) * interval + 1 : last;
       const std::int64_t meeting = lockstep ? lockstep->next_meeting() : last;
-      engine_.run_until(std::min({last, reset_step_.value_or(last), attempt, meeting}), [&](std::int64_t reached) {
-        if (reached > clock_.first_step())
-          job_.supervisor.note_progress(
-              reached, [&] { return status(reached); }, false);
-        return !lockstep && own_wishes(reached).any();
-      });
+      engine_.run_until(std::min({last, reset_step_.value_or(last), attempt, trade, meeting}),
+                        [&](std::int64_t reached) {
+                          if (reached > clock_.first_step())
+                            job_.supervisor.note_progress(
+                                reached, [&] { return status(reached); }, false);
+                          return !lockstep && own_wishes(reached).any();
+                        });
       if (const auto warning = engine_.simulation().take_warning()) job_.announce(*warning + "\n\n");
-      if (lockstep && step() == attempt) job_.log(replica_->attempt(job_.member->ensemble, engine_.to_change()));
+      if (interval > 0 && step() == trade) engine_.to_change().meet(job_.all_gather());
+      if (job_.exchanges() && step() == attempt)
+        job_.log(replica_->attempt(job_.member->ensemble, engine_.to_change()));
     }
   }
 

@@ -1,5 +1,6 @@
 #include "run/job.h"
 
+#include <numeric>
 #include <utility>
 
 #include "base/text.h"
@@ -8,6 +9,25 @@
 #include "run/summaries.h"
 
 namespace octomd {
+
+int Job::meeting_interval() const {
+  int interval = 0;
+  for (const auto& module : input.params.modules) interval = std::gcd(interval, module->meeting_interval());
+  return interval;
+}
+
+AllGather Job::all_gather() const {
+  if (member == nullptr) return [](const std::vector<double>& own) { return std::vector<std::vector<double>>{own}; };
+  return [&ensemble = member->ensemble](const std::vector<double>& own) {
+    const std::vector<double> values = ensemble.concatenate(own);
+    std::vector<std::vector<double>> all;
+    for (auto start = values.begin(); const std::ptrdiff_t size : ensemble.concatenate(std::vector{std::ssize(own)})) {
+      all.emplace_back(start, start + size);
+      start += size;
+    }
+    return all;
+  };
+}
 
 std::vector<Reporter*> Job::reporters() const {
   std::vector<Reporter*> all = outputs ? outputs->reporters() : std::vector<Reporter*>{};

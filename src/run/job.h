@@ -41,6 +41,12 @@ struct Job {
   std::optional<PlumedScript> plumed_script;
   std::unique_ptr<Plumed> plumed;
 
+  bool exchanges() const { return member != nullptr && exchange.interval > 0; }
+  /// The steps between two meetings of its modules with those of the other simulations; 0 if there are none.
+  int meeting_interval() const;
+  AllGather all_gather() const;
+  bool is_in_lockstep() const { return exchanges() || meeting_interval() > 0; }
+
   std::vector<Reporter*> reporters() const;
 
   /// The first call starts PLUMED, which has to know by then whether it continues its files.

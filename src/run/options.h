@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ struct RunOptions {
   std::string log_heading;
   EngineOptions engine;
 
+  std::map<std::string, std::filesystem::path> module_inputs;  ///< By ModuleFile::name, in place of the default.
   std::optional<std::int64_t> steps;  ///< In place of the input's, from where the files start. Negative means no end.
   std::optional<double> max_seconds;
   Stopwatch since_launch;

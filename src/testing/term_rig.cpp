@@ -14,6 +14,8 @@ TermResult evaluate_terms(Domain& domain, const std::vector<const ForceTerm*>& t
   step.energy = step.virial = true;
   Plan plan;
   for (const ForceTerm* term : terms) term->add_tasks(plan, step, domain.forces);
+  for (const ForceTerm* term : terms) term->add_later_tasks(plan, step, domain.forces);
+  for (const ForceTerm* term : terms) term->add_last_tasks(plan, step);
   const Buffer<double> record = device.allocate<double>(domain.ledger.size());
   domain.close_ledger(plan, record, 0);
   device.run(std::move(plan));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "domain/domain.h"
-#include "dynamics/arguments.h"
 
 namespace octomd {
 

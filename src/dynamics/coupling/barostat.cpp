@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/units.h"
-#include "dynamics/arguments.h"
 
 namespace octomd {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "dynamics/atom_tags.h"
+#include "model/perturbation.h"
 
 namespace octomd {
 
@@ -20,6 +21,10 @@ Thermostat::Thermostat(Domain& domain, const RunParams& params, const Baths& bat
   state_ = domain.device().allocate<double>(static_cast<std::size_t>(baths.count()) * stride());
   factors_ = domain.device().upload(std::vector<VelocityFactors>(tag_group_mask + 1, {1, 1, 1, 0}));
   domain.registry.keep(state_);
+  if (!params.free_energy || params.free_energy->temperatures.empty()) return;
+  temperatures_ = domain.device().upload(params.free_energy->temperatures);
+  next_lambda_state_ = domain.registry.state(lambda_state_name, 1, ModuleState::Owner::simulation);
+  domain.registry.keep(baths.baths);
 }
 
 void Thermostat::write(const CouplingState& coupling) const {
@@ -72,6 +77,12 @@ void Thermostat::couple(Plan& plan, int offset) const {
                     baths_->count(), links_, coupling_clock(*params_, params_->thermostat.interval),
                     reads(domain_->controls), offset, writes(state_), reads(kinetic_->rows()),
                     reads(kinetic_->chunks().first_chunks), writes(factors_));
+}
+
+void Thermostat::temper(Plan& plan, bool scales) const {
+  plan.launch_items(kernel("temper"), baths_->count(), writes(baths_->baths), baths_->count(), links_,
+                    reads(next_lambda_state_), reads(temperatures_), static_cast<int>(scales), writes(state_),
+                    writes(factors_));
 }
 
 void Thermostat::scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const {

@@ -20,6 +20,10 @@ class Thermostat {
 
   /// Advances its variables and sets the factors. A Nose-Hoover chain advances by half of the coupling period.
   void couple(Plan& plan, int offset) const;
+  /// With simulated tempering, the baths take the temperature of the next lambda state. With `scales`, the chains
+  /// follow, and the factors are set for the velocities to do so.
+  bool is_tempered() const { return temperatures_.size() > 0; }
+  void temper(Plan& plan, bool scales) const;
   /// Applies the factors at once, rather than in an update, and to the kinetic tensors too.
   void scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const;
 
@@ -43,7 +47,7 @@ class Thermostat {
   bool has_chains_;
   int links_ = 0;
   int first_entry_ = 0;
-  Buffer<double> state_;
+  Buffer<double> state_, temperatures_, next_lambda_state_;
   Buffer<VelocityFactors> factors_;
 };
 

@@ -21,6 +21,13 @@ INLINE float lambda_of(Alchemy alchemy, GLOBAL const float* foreign, GLOBAL cons
   return (float)lambda_now(controls, lambda_of_charges + kind, alchemy.step_offset);
 }
 
+// All lanes of the sub-group call this together. For state 0, both must be zero.
+INLINE void add_foreign_sums(ITEM_PARAM, GLOBAL double* ledger, Alchemy alchemy, int state, float energy, float slope) {
+  const int entry = state > 0 ? alchemy.first_foreign + 2 * (state - 1) : 0;
+  add_subgroup_sum(ITEM, ledger, entry, energy);
+  add_subgroup_sum(ITEM, ledger, entry + 1, slope);
+}
+
 INLINE PairState pair_state(float c6, float c12, float qq) {
   const PairState state = {c6, c12, qq};
   return state;

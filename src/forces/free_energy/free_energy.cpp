@@ -89,7 +89,8 @@ class FreeEnergy final : public ForceTerm {
     }
     foreign_ = domain.registry.parameters(params, foreign_lambdas);
     alchemy_.first_slope = domain.ledger.reserve(alchemy::force_lambda_count);
-    alchemy_.first_foreign = domain.ledger.reserve(most_foreign_states(settings_));
+    alchemy_.first_foreign = domain.ledger.foreign_entries(most_foreign_states(settings_));
+    if (settings_.moves) state_entry_ = domain.registry.samples(lambda_state_name, 1);
     alchemy_.step_entry = domain.ledger.reserve(1);
     follow_parameters(params);
 
@@ -159,9 +160,10 @@ class FreeEnergy final : public ForceTerm {
     // Each rank has added the number of the step.
     const double step = record[alchemy_.step_entry] / domain_->peers.size();
     for (int entry = alchemy_.first_foreign; const int state : states_) {
-      double difference = record[entry++];
+      double difference = record[std::exchange(entry, entry + 2)];
       for (int kind = 0; kind < lambda_kind_count; ++kind) {
-        const double lambda = lambda_at(ramps_[kind], step);
+        const double lambda = settings_.moves ? settings_.lambdas[kind][static_cast<int>(record[state_entry_])]
+                                              : lambda_at(ramps_[kind], step);
         difference += (settings_.lambdas[kind][state] - lambda) * record[linear_entries_[kind]];
       }
       observables.push_back({foreign_energy_name(state), "kJ/mol", difference});
@@ -212,7 +214,7 @@ class FreeEnergy final : public ForceTerm {
   KernelOptions options_;
   std::unique_ptr<Kernel> cpu_kernel_;
   alchemy::ListedTables listed_;
-  int coulomb_entry_, lj_entry_, first_group_entry_, type_count_;
+  int coulomb_entry_, lj_entry_, first_group_entry_, type_count_, state_entry_ = -1;
   std::array<LambdaRamp, lambda_kind_count> ramps_{};
   std::array<int, lambda_kind_count> linear_entries_{};
   alchemy::Alchemy alchemy_{};
@@ -224,12 +226,16 @@ class FreeEnergy final : public ForceTerm {
   Buffer<Float2> lj_table_;
 };
 
-bool has_perturbed_restricted_forms(const System& system) {
+bool has_perturbed_masses(const System& system) {
+  return std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
+    return std::ranges::any_of(type.atoms, [](const Atom& atom) { return atom.a.mass != atom.b.mass; });
+  });
+}
+
+bool has_perturbed(const System& system, std::initializer_list<InteractionKind> kinds) {
   const auto is_one = [&](const Interaction& interaction) {
     const InteractionParams& values = system.interaction_params[interaction.params];
-    return values.a != values.b && (interaction.kind == InteractionKind::restricted_angle ||
-                                    interaction.kind == InteractionKind::restricted_dihedral ||
-                                    interaction.kind == InteractionKind::bending_torsion);
+    return values.a != values.b && std::ranges::find(kinds, interaction.kind) != kinds.end();
   };
   return std::ranges::any_of(system.intermolecular, is_one) ||
          std::ranges::any_of(system.molecule_types,
@@ -260,8 +266,19 @@ std::vector<std::string> unsupported_free_energy(const System& system, const Run
   refuse_if(params.multiple_time_stepping.factor > 1, "mts with free energy");
   refuse_if(settings.lambda_per_step != 0 && settings.lambdas[0].size() > 2,
             "delta-lambda through more than two lambda states");
+  const auto varies = [&](LambdaKind kind) {
+    const std::vector<double>& values = settings.lambdas[static_cast<int>(kind)];
+    return settings.moves && std::ranges::min(values) != std::ranges::max(values);
+  };
+  refuse_if(varies(LambdaKind::mass) && has_perturbed_masses(system), "moves between lambda states with other masses");
+  refuse_if(varies(LambdaKind::bonded) &&
+                has_perturbed(system, {InteractionKind::constraint, InteractionKind::constraint_unconnected}),
+            "moves between lambda states with other constraint lengths");
+  refuse_if(settings.moves && !settings.separate_file && settings.output_interval > 0,
+            "separate-dhdl-file = no with moves between lambda states");
   refuse_if(!settings.separate_file && settings.histogram_size > 0, "dh-hist-size");
-  refuse_if(has_perturbed_restricted_forms(system),
+  refuse_if(has_perturbed(system, {InteractionKind::restricted_angle, InteractionKind::restricted_dihedral,
+                                   InteractionKind::bending_torsion}),
             "perturbed restricted angles, restricted dihedrals or combined bending-torsion dihedrals");
   return names;
 }

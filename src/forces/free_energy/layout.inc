@@ -7,7 +7,7 @@ enum { lambda_coulomb, lambda_lj, lambda_bonded, lambda_restraint, force_lambda_
 // A launch on an energy step repeats its work for each foreign state. State 0 is the run's own.
 typedef struct {
   int first_slope;    // Ledger entries: dH/dlambda by kind,
-  int first_foreign;  // each foreign state's energy less the run's own,
+  int first_foreign;  // Ledger::foreign_entries,
   int step_entry;     // and the number of the step.
   int step_offset;
 } Alchemy;

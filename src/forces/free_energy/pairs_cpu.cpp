@@ -54,8 +54,9 @@ struct Totals {
     for (int state = 0; state < std::ssize(foreign) / force_lambda_count; ++state) {
       const std::span<const float> values = foreign.subspan(std::size_t{force_lambda_count} * state);
       const exact::SoftPair there = interact(settings, pair, {values[lambda_coulomb], values[lambda_lj]});
-      add_sum(ledger, alchemy.first_foreign + state,
+      add_sum(ledger, alchemy.first_foreign + 2 * state,
               (there.coulomb.energy - here.coulomb.energy) + (there.lj.energy - here.lj.energy));
+      add_sum(ledger, alchemy.first_foreign + 2 * state + 1, there.coulomb.slope + there.lj.slope);
     }
   }
 };

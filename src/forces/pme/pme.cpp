@@ -108,7 +108,9 @@ class Pme : public ForceTerm {
       return;
     }
     const LambdaRamp lambda = lambda_ramp(params, LambdaKind::coulomb);
-    const auto stays_at = [&](double end) { return lambda.per_step == 0 && lambda.start == end; };
+    const auto stays_at = [&](double end) {
+      return lambda.per_step == 0 && lambda.start == end && !params.free_energy->moves;
+    };
     const int slope_entry = domain_->ledger.lambda_slope(LambdaKind::coulomb);
     add_state(a, {.weight_slope = -1, .has_weight = !stays_at(1), .slope_entry = slope_entry});
     add_state(b, {.weight_slope = 1, .has_weight = !stays_at(0), .slope_entry = slope_entry});

@@ -3,108 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstddef>
-#include <span>
 #include <vector>
 
-#include "forces/pull/layout.h"
-#include "forces/pull/settings.h"
-#include "model/perturbation.h"
+#include "forces/pull/tables.h"
+#include "model/require.h"
 
 namespace octomd {
 namespace {
-
-static_assert(pull_angle_axis == static_cast<int>(PullCoordinate::Geometry::angle_axis));
-static_assert(pull_flat_bottom_high == static_cast<int>(PullCoordinate::Potential::flat_bottom_high));
-
-const PullParams& pull_of(const RunParams& params) { return *params.modules.find<PullParams>(); }
-
-struct Tables {
-  Tables(const System& system, const RunParams& params) {
-    const PullParams& pull = pull_of(params);
-    std::vector<double> masses;
-    system.for_each_atom([&](const Atom& atom, AtomId) {
-      masses.push_back(at_initial_lambda(params, LambdaKind::mass, atom.a.mass, atom.b.mass));
-    });
-    for (const PullGroup& group : pull.groups) add_group(group, masses, pull.follows_previous_centre);
-    for (const PullCoordinate& coordinate : pull.coordinates) add_coordinate(coordinate, pull);
-  }
-
-  void add_group(const PullGroup& group, const std::vector<double>& masses, bool follows_previous_centre) {
-    const int first = static_cast<int>(atoms.size()), size = static_cast<int>(group.atoms.size());
-    double total = 0;
-    for (int k = 0; k < size; ++k) total += group.weight(k) * masses[group.atoms[k]];
-    for (int k = 0; k < size; ++k) {
-      // A lone virtual site has no mass, but is its own centre.
-      const double share = size == 1 ? 1 : group.weight(k) * masses[group.atoms[k]] / total;
-      atoms.push_back({group.atoms[k], static_cast<float>(share)});
-    }
-    const int first_chunk = static_cast<int>(group_chunks.size());
-    for (int start = 0; start < size; start += pull_chunk_size) {
-      group_chunks.push_back(
-          {first + start, std::min<int>(size - start, pull_chunk_size), static_cast<int>(groups.size())});
-    }
-    const int reference = size == 1 ? group.atoms[0] : size == 0 || follows_previous_centre ? -1 : group.reference_atom;
-    groups.push_back({first_chunk, static_cast<int>(group_chunks.size()) - first_chunk, reference});
-  }
-
-  void add_coordinate(const PullCoordinate& coordinate, const PullParams& pull) {
-    DevicePullCoordinate entry{.initial = coordinate.initial / coordinate.unit(),
-                               .rate = coordinate.rate / coordinate.unit(),
-                               .potential = static_cast<int>(coordinate.potential),
-                               .geometry = static_cast<int>(coordinate.geometry),
-                               .member_count = static_cast<int>(coordinate.groups.size()),
-                               .first_cylinder_chunk = static_cast<int>(cylinder_chunks.size()),
-                               .named_atom = pull.groups[coordinate.groups[1]].atoms.front(),
-                               .k_a = static_cast<float>(coordinate.k_a),
-                               .k_b = static_cast<float>(coordinate.k_b)};
-    const double norm = length(coordinate.direction);
-    for (int axis = 0; axis < 3; ++axis) {
-      entry.axes[axis] = coordinate.axes[axis] ? 1 : 0;
-      entry.origin[axis] = static_cast<float>(coordinate.origin[axis]);
-      entry.direction[axis] = norm > 0 ? static_cast<float>(coordinate.direction[axis] / norm) : 0;
-    }
-    for (int member = 0; member < entry.member_count; ++member) {
-      entry.groups[member] = coordinate.groups[member];
-      const DevicePullGroup& group = groups[coordinate.groups[member]];
-      for (int k = 0; k < group.chunk_count; ++k) {
-        PullChunk chunk = group_chunks[group.first_chunk + k];
-        chunk.owner = static_cast<int>(coordinates.size()) * pull_most_members + member;
-        member_chunks.push_back(chunk);
-        if (entry.geometry == pull_cylinder && member == 0) cylinder_chunks.push_back(chunk);
-      }
-    }
-    entry.cylinder_chunk_count = static_cast<int>(cylinder_chunks.size()) - entry.first_cylinder_chunk;
-    coordinates.push_back(entry);
-  }
-
-  std::vector<PullAtom> atoms;
-  std::vector<DevicePullGroup> groups;
-  std::vector<DevicePullCoordinate> coordinates;
-  std::vector<PullChunk> group_chunks, member_chunks, cylinder_chunks;
-};
-
-/// The state's previous centres. A group that has none is imaged next to its reference atom.
-std::vector<double> first_centres(const PullParams& pull, const State& state, const Tables& tables) {
-  std::vector<Vec3> centres(pull.groups.size());
-  for (const PullChunk& chunk : tables.group_chunks) {
-    const PullGroup& group = pull.groups[chunk.owner];
-    const Vec3 anchor = widen(state.positions[group.atoms.size() > 1 ? group.reference_atom : group.atoms[0]]);
-    for (const PullAtom& entry : std::span(tables.atoms).subspan(chunk.first, chunk.count)) {
-      const Vec3 image = anchor + nearest_image(state.box, widen(state.positions[entry.atom]) - anchor);
-      centres[chunk.owner] += image * double{entry.share};
-    }
-  }
-  const auto saved = state.modules.find(PullParams::centres_name);
-  const bool is_saved = saved != state.modules.end() && saved->second.values.size() == 3 * centres.size();
-  std::vector<double> values;
-  for (std::size_t k = 0; k < 3 * centres.size(); ++k) {
-    // GROMACS's checkpoints hold NaN for a group that follows no centre.
-    const bool is_known = is_saved && !pull.groups[k / 3].atoms.empty() && std::isfinite(saved->second.values[k]);
-    values.push_back(is_known ? saved->second.values[k] : centres[k / 3][static_cast<int>(k % 3)]);
-  }
-  return values;
-}
 
 int declare_troubles(Registry& registry) {
   const int first = registry.trouble(
@@ -115,67 +20,99 @@ int declare_troubles(Registry& registry) {
        "a distance cannot be negative, nor an angle outside 0 to 180 degrees: check pull-coord-init and -rate"});
   registry.trouble({"the cylinder around the pull group of {} is empty",
                     "the first of pull-coord-groups must cover the whole plane, as a membrane does"});
+  registry.trouble({"the pull constraint on the group of {} cannot be met",
+                    "check pull-coord-init and -rate, and that the constraints do not contradict each other"});
+  registry.trouble({"a transformation of the pull coordinate of {} is not finite", "check pull-coord-expression"});
   return first;
+}
+
+/// Friction in the middle of the drift has taken a part of the impulse that a constraint would have to undo.
+double force_per_impulse(const RunParams& params) {
+  const double tau = params.traits().is_stochastic ? params.thermostat.groups.front().tau : 0;
+  const double decay = tau > 0 ? std::exp(-params.time_step / tau) : 1;
+  return (3 - decay) / (1 + decay) / (params.time_step * params.time_step);
 }
 
 class PullTerm final : public ForceTerm {
  public:
   PullTerm(Domain& domain, const System& system, const RunParams& params)
       : domain_(&domain),
-        pull_(pull_of(params)),
+        params_(&params),
+        pull_(*params.modules.find<PullParams>()),
         tables_(system, params),
         inverse_radius2_(static_cast<float>(1 / (pull_.cylinder_radius * pull_.cylinder_radius))),
-        slope_entry_(domain.ledger.lambda_slope(LambdaKind::restraint)),
         groups_(domain.device().upload(tables_.groups)),
+        nodes_(domain.device().upload(tables_.nodes)),
         group_chunks_(domain.device().upload(tables_.group_chunks)),
         member_chunks_(domain.device().upload(tables_.member_chunks)),
         cylinder_chunks_(domain.device().upload(tables_.cylinder_chunks)),
+        constrained_chunks_(domain.device().upload(tables_.constrained_chunks)),
         offsets_(domain.device().allocate<Float4>(tables_.group_chunks.size())),
         cylinder_sums_(domain.device().allocate<Float4>(2 * tables_.cylinder_chunks.size() + 1)),
-        member_forces_(domain.device().allocate<Float4>(pull_most_members * tables_.coordinates.size())) {
+        gradients_(domain.device().allocate<Float4>(pull_most_members * tables_.coordinates.size())),
+        outcomes_(domain.device().allocate<Float4>(tables_.nodes.size())),
+        moves_(domain.device().allocate<Float4>(tables_.groups.size())),
+        node_forces_(domain.device().allocate<float>(tables_.nodes.size())),
+        impulses_(domain.device().allocate<float>(tables_.coordinates.size())),
+        readings_(domain.registry.channel(PullParams::samples_name, pull_.reading_count())) {
     Registry& registry = domain.registry;
-    energy_entry_ = registry.energy("COM Pull En.");
-    first_entry_ =
-        registry.samples(PullParams::samples_name, pull_entry_count * static_cast<int>(pull_.coordinates.size()));
-    first_trouble_ = declare_troubles(registry);
-    atoms_ = registry.parameters(params, [&system](const RunParams& now) { return Tables(system, now).atoms; });
+    const bool has_potential = !std::ranges::all_of(pull_.coordinates, &PullCoordinate::is_constraint);
+    places_ = {.energy_entry = has_potential ? registry.energy(PullParams::energy_name) : -1,
+               .slope_entry = domain.ledger.lambda_slope(LambdaKind::restraint),
+               .first_trouble = declare_troubles(registry)};
+    first_entry_ = registry.samples(PullParams::samples_name, count(readings_));
+    atoms_ = registry.parameters(params, [&system](const RunParams& now) { return PullTables(system, now).atoms; });
     coordinates_ =
-        registry.parameters(params, [&system](const RunParams& now) { return Tables(system, now).coordinates; });
+        registry.parameters(params, [&system](const RunParams& now) { return PullTables(system, now).coordinates; });
     const std::size_t size = 3 * pull_.groups.size();
     previous_centres_ = pull_.follows_previous_centre
                             ? registry.state(PullParams::centres_name, size, ModuleState::Owner::atoms)
                             : domain.device().allocate<double>(size);
+    if (pull_.averages_positions) position_period_ = registry.every({pull_.position_interval});
+    if (pull_.averages_forces) force_period_ = registry.every({pull_.force_interval});
+    if (pull_.has_averages())
+      sums_ = registry.state(PullParams::sums_name, pull_first_sum + readings_.size(), ModuleState::Owner::simulation);
     for (const PullGroup& group : pull_.groups) {
       registry.needs_atoms(group.atoms);
-      if (group.atoms.size() > 1) registry.needs_atoms({group.reference_atom});
+      if (group.has_reference_atom()) registry.needs_atoms({group.reference_atom});
     }
+    if (tables_.constrained_chunks.empty()) return;
+    if (!domain.peers.is_alone())
+      throw Error(ErrorKind::unsupported, "a run with pull constraints cannot be split over ranks", "run it on one");
+    registry.constraint([this](Plan& plan, Step step, int steps_ahead) { constrain(plan, step, steps_ahead); });
   }
 
   void start(const State& state) override {
-    if (pull_.follows_previous_centre) domain_->device().write(previous_centres_, first_centres(pull_, state, tables_));
+    for (const DevicePullGroup& group : tables_.groups) {
+      for (int vector = group.cosine_axis + 1; vector > 0 && vector < 3; ++vector) {
+        require(state.box[vector][group.cosine_axis] == 0,
+                "cosine weighting needs a box that does not lean along its axis");
+      }
+    }
+    if (pull_.follows_previous_centre) domain_->device().write(previous_centres_, tables_.first_centres(pull_, state));
   }
 
-  void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+  void add_tasks(Plan& plan, Step step, const Buffer<Float4>& /*forces*/) const override { evaluate(plan, step); }
+
+  void add_later_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     const Domain& domain = *domain_;
-    const Argument positions = reads(domain.positions), slots = reads(domain.slot_of_atom), box = reads(domain.box);
-    plan.launch(kernel("sum_pull_groups"), count(group_chunks_), positions, slots, reads(groups_),
-                reads(previous_centres_), box, reads(atoms_), reads(group_chunks_), writes(offsets_));
-    if (count(cylinder_chunks_) > 0) {
-      plan.launch(kernel("sum_pull_cylinders"), count(cylinder_chunks_), positions, slots, reads(groups_),
-                  reads(previous_centres_), box, reads(atoms_), reads(cylinder_chunks_), reads(offsets_),
-                  reads(coordinates_), inverse_radius2_, reads(domain.controls), step.offset, writes(cylinder_sums_));
+    if (count(nodes_) > 0) {
+      plan.launch(kernel("pass_pull_forces"), 1, reads(coordinates_), count(coordinates_), reads(nodes_),
+                  reads(outcomes_), writes(node_forces_), writes(readings_));
     }
-    plan.launch_items(kernel("evaluate_pull"), count(coordinates_), positions, slots, reads(groups_),
-                      reads(previous_centres_), box, reads(offsets_), reads(cylinder_sums_), reads(coordinates_),
-                      count(coordinates_), reads(domain.controls), step.offset, writes(member_forces_),
-                      static_cast<int>(step.energy || step.virial), energy_entry_, slope_entry_, first_entry_,
-                      first_trouble_, adds_to(domain.ledger.sums()), adds_to(domain.status));
-    plan.launch(kernel("spread_pull"), count(member_chunks_), positions, slots, box, reads(atoms_),
-                reads(member_chunks_), reads(coordinates_), inverse_radius2_, reads(member_forces_), adds_to(forces));
-    if (pull_.follows_previous_centre) {
-      plan.launch_items(kernel("keep_pull_centres"), count(groups_), positions, slots, reads(groups_),
-                        writes(previous_centres_), reads(offsets_), count(groups_));
-    }
+    plan.launch(kernel("spread_pull"), count(member_chunks_), reads(domain.positions), reads(domain.slot_of_atom),
+                reads(groups_), reads(domain.box), reads(atoms_), reads(member_chunks_), reads(group_chunks_),
+                reads(offsets_), reads(coordinates_), inverse_radius2_, reads(readings_), reads(gradients_),
+                adds_to(forces), static_cast<int>(step.virial), sums_of(step));
+  }
+
+  void add_last_tasks(Plan& plan, Step step) const override {
+    if (!step.virial && !pull_.has_averages()) return;
+    const auto bits = [&](unsigned periods) {
+      return ((periods & position_period_) != 0 ? 1 : 0) + ((periods & force_period_) != 0 ? 2 : 0);
+    };
+    plan.launch(kernel("record_pull"), 1, reads(readings_), count(readings_), writes(sums_),
+                static_cast<int>(step.virial), first_entry_, sums_of(step), bits(~0U), bits(step.periods));
   }
 
  private:
@@ -184,24 +121,89 @@ class PullTerm final : public ForceTerm {
     return static_cast<int>(buffer.size());
   }
 
-  Kernel& kernel(const char* name) const {
+  Kernel& kernel(const char* name, const char* file = "forces/pull/pull.kernel") const {
     Device& device = domain_->device();
-    return device.kernel(
-        {.file = "forces/pull/pull.kernel", .name = name, .group_size = device.properties().subgroup_width});
+    return device.kernel({.file = file, .name = name, .group_size = device.properties().subgroup_width});
+  }
+
+  Argument sums_of(Step step) const { return adds_to(used_if(step.virial, domain_->ledger.sums())); }
+
+  PullStep places_of(Step step) const {
+    PullStep own = places_;
+    own.step_offset = step.offset;
+    own.has_sums = step.virial ? 1 : 0;
+    return own;
+  }
+
+  /// For a kernel whose parameters start with CENTRE_PARAMS.
+  template <typename... Args>
+  void launch_on_centres(Plan& plan, Kernel& kernel, int groups, const Args&... arguments) const {
+    plan.launch(kernel, groups, reads(domain_->positions), reads(domain_->slot_of_atom), reads(groups_),
+                reads(previous_centres_), reads(domain_->box), arguments...);
+  }
+
+  void sum_groups(Plan& plan, float lead) const {
+    launch_on_centres(plan, kernel("sum_pull_groups"), count(group_chunks_), reads(atoms_), reads(group_chunks_),
+                      reads(used_if(lead != 0, domain_->velocities)), lead, writes(offsets_));
+  }
+
+  void evaluate(Plan& plan, Step step) const {
+    const Domain& domain = *domain_;
+    const int width = domain.device().properties().subgroup_width;
+    sum_groups(plan, 0);
+    launch_on_centres(plan, kernel("sum_pull_cylinders"), count(cylinder_chunks_), reads(atoms_),
+                      reads(cylinder_chunks_), reads(offsets_), reads(coordinates_), inverse_radius2_,
+                      reads(domain.controls), step.offset, writes(cylinder_sums_));
+    launch_on_centres(plan, kernel("evaluate_pull"), (count(coordinates_) + width - 1) / width, reads(offsets_),
+                      reads(cylinder_sums_), reads(coordinates_), count(coordinates_), places_of(step),
+                      reads(domain.controls), writes(readings_), writes(gradients_), sums_of(step),
+                      adds_to(domain.status));
+    if (count(nodes_) > 0) {
+      plan.launch(kernel("transform_pull"), 1, reads(coordinates_), count(coordinates_), reads(nodes_), places_of(step),
+                  reads(domain.controls), writes(readings_), writes(outcomes_), sums_of(step), adds_to(domain.status));
+    }
+    if (pull_.follows_previous_centre) {
+      plan.launch_items(kernel("keep_pull_centres"), count(groups_), reads(domain.positions),
+                        reads(domain.slot_of_atom), reads(groups_), writes(previous_centres_), reads(domain.box),
+                        reads(offsets_), count(groups_));
+    }
+  }
+
+  void constrain(Plan& plan, Step step, int steps_ahead) const {
+    const Domain& domain = *domain_;
+    const char* file = "forces/pull/constraints.kernel";
+    const PullConstraintJob job{
+        .lead = static_cast<float>(steps_ahead * params_->time_step),
+        .tolerance = static_cast<float>(pull_.constraint_tolerance),
+        .force_per_impulse = steps_ahead > 0 ? static_cast<float>(force_per_impulse(*params_)) : 0};
+    if (steps_ahead <= 0) evaluate(plan, step);
+    sum_groups(plan, std::min(job.lead, 0.0F));
+    launch_on_centres(plan, kernel("solve_pull_constraints", file), 1, reads(offsets_), count(groups_),
+                      reads(coordinates_), count(coordinates_), reads(gradients_), job, places_of(step),
+                      reads(domain.controls), writes(moves_), writes(impulses_), writes(readings_), sums_of(step),
+                      adds_to(domain.status));
+    plan.launch(kernel("move_pull_groups", file), count(constrained_chunks_), writes(domain.positions),
+                reads(domain.slot_of_atom), reads(groups_), reads(atoms_), reads(constrained_chunks_), reads(moves_),
+                job.lead, writes(domain.velocities));
   }
 
   Domain* domain_;
+  const RunParams* params_;
   PullParams pull_;  ///< As the run began.
-  Tables tables_;
+  PullTables tables_;
   float inverse_radius2_;
-  int slope_entry_, energy_entry_ = 0, first_entry_ = 0, first_trouble_ = 0;
+  PullStep places_{};
+  int first_entry_ = 0;
+  unsigned position_period_ = 0, force_period_ = 0;
   Buffer<PullAtom> atoms_;
   Buffer<DevicePullGroup> groups_;
   Buffer<DevicePullCoordinate> coordinates_;
-  Buffer<PullChunk> group_chunks_, member_chunks_, cylinder_chunks_;
-  Buffer<double> previous_centres_;
+  Buffer<FormulaNode> nodes_;
+  Buffer<PullChunk> group_chunks_, member_chunks_, cylinder_chunks_, constrained_chunks_;
+  Buffer<double> previous_centres_, sums_;
   Buffer<Float4> offsets_;  ///< For each chunk of a group, its part of the centre's offset from the anchor.
-  Buffer<Float4> cylinder_sums_, member_forces_;
+  Buffer<Float4> cylinder_sums_, gradients_, outcomes_, moves_;
+  Buffer<float> node_forces_, impulses_, readings_;
 };
 
 constexpr std::array pull_files{ModuleFile{"pullx", "px", "Pull coordinates (pullx.xvg; NAME_pullx.xvg with -deffnm)"},
@@ -211,6 +213,7 @@ constexpr std::array pull_files{ModuleFile{"pullx", "px", "Pull coordinates (pul
 
 constexpr ModuleKind pull_module{
     .name = "pull",
+    .force_name = "pull",
     .files = pull_files,
     .take = [](Settings& settings, ModuleList& modules) { modules.add(PullParams::take(settings)); },
     .make = [](Domain& domain, const System& system, const RunParams& params) -> std::unique_ptr<ForceTerm> {

@@ -4,7 +4,7 @@
 
 namespace octomd {
 
-/// Potentials on distances and angles between centres of mass.
+/// Potentials and constraints on distances and angles between centres of mass.
 extern const ModuleKind pull_module;
 
 }  // namespace octomd

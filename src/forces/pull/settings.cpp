@@ -1,8 +1,12 @@
 #include "forces/pull/settings.h"
 
 #include <algorithm>
+#include <functional>
+#include <limits>
 #include <utility>
 
+#include "forces/pull/layout.h"
+#include "model/expression.h"
 #include "model/require.h"
 #include "model/run_params.h"
 #include "model/settings.h"
@@ -21,10 +25,11 @@ PullCoordinate take_pull_coordinate(Settings& settings, int number) {
                        coordinate.potential);
   settings.take_choice(key("geometry"),
                        {"distance", "direction", "cylinder", "direction-periodic", "direction-relative", "angle",
-                        "dihedral", "angle-axis"},
+                        "dihedral", "angle-axis", "transformation"},
                        coordinate.geometry);
   coordinate.groups = settings.integers(key("groups"));
-  require(!coordinate.groups.empty(), "{} is not given", key("groups"));
+  coordinate.expression = settings.word(key("expression")).value_or("");
+  require(coordinate.is_transformation() || !coordinate.groups.empty(), "{} is not given", key("groups"));
   if (const std::vector<bool> axes = settings.letters(key("dim")); !axes.empty()) {
     require(axes.size() == 3 && std::ranges::count(axes, true) > 0, "{} needs Y or N three times, and a Y", key("dim"));
     std::ranges::copy(axes, coordinate.axes.begin());
@@ -67,6 +72,11 @@ std::vector<double> masses_of(const System& system) {
 
 }  // namespace
 
+bool PullCoordinate::follows_time() const {
+  return is_transformation() && std::ranges::count(parse_expression(expression, std::numeric_limits<int>::max()),
+                                                   formula_global, &FormulaNode::operation) > 0;
+}
+
 PullParams PullParams::take(Settings& settings) {
   PullParams pull;
   int group_count = 1, coordinate_count = 1;
@@ -94,23 +104,54 @@ PullParams PullParams::take(Settings& settings) {
   pull.print_centres = settings.flag("pull-print-com");
   pull.print_reference = settings.flag("pull-print-ref-value");
   pull.print_components = settings.flag("pull-print-components");
+  pull.averages_positions = settings.flag("pull-xout-average");
+  pull.averages_forces = settings.flag("pull-fout-average");
   return pull;
 }
 
-void PullParams::check(const System& system) const {
+std::size_t PullParams::reading_count() const { return coordinates.size() * pull_entry_count; }
+
+bool PullParams::is_constrained(int group) const {
+  return std::ranges::any_of(coordinates, [&](const PullCoordinate& coordinate) {
+    return coordinate.is_constraint() && std::ranges::count(coordinate.groups, group) > 0;
+  });
+}
+
+std::array<bool, 3> PullParams::axes_of(int group) const {
+  std::array<bool, 3> axes{};
+  for (const PullCoordinate& coordinate : coordinates) {
+    if (std::ranges::count(coordinate.groups, group) > 0)
+      std::ranges::transform(axes, coordinate.axes, axes.begin(), std::logical_or());
+  }
+  return axes;
+}
+
+void PullParams::check(const System& system, const RunParams& /*params*/) const {
   const std::vector<double> masses = masses_of(system);
   const auto is_atom = [&](int atom) { return atom >= 0 && atom < std::ssize(masses); };
   for (std::size_t index = 0; index < groups.size(); ++index) {
     const PullGroup& group = groups[index];
-    require(std::ranges::all_of(group.atoms, is_atom) && (group.atoms.size() <= 1 || is_atom(group.reference_atom)),
+    require(std::ranges::all_of(group.atoms, is_atom) && (!group.has_reference_atom() || is_atom(group.reference_atom)),
             "pull group {} has an atom that is not there", index);
     require(group.weights.empty() || group.weights.size() == group.atoms.size(),
             "the weights of pull group {} do not match its atoms", index);
     double mass = 0;
     for (int k = 0; k < std::ssize(group.atoms); ++k) mass += group.weight(k) * masses[group.atoms[k]];
-    require(group.atoms.size() <= 1 || mass != 0, "pull group {} has no mass", index);
+    const int number = static_cast<int>(index);
+    require(mass != 0 || group.atoms.empty() || (group.atoms.size() == 1 && !is_constrained(number)),
+            "pull group {} has no mass", index);
+    require(!group.has_cosine_weights() || (group.weights.empty() && std::ranges::count(axes_of(number), true) <= 1),
+            "pull group {} has cosine weighting, so it can have no other weights, and only one Y in pull-coord-dim",
+            index);
   }
-  for (const PullCoordinate& coordinate : coordinates) {
+  for (int earlier = -1; const PullCoordinate& coordinate : coordinates) {
+    ++earlier;
+    if (coordinate.is_transformation()) {
+      require(earlier > 0 && coordinate.groups.empty(),
+              "pull coordinate {} is a transformation, so it needs earlier ones and no groups", earlier + 1);
+      parse_expression(coordinate.expression, earlier);
+      continue;
+    }
     using Geometry = PullCoordinate::Geometry;
     const Geometry geometry = coordinate.geometry;
     const std::vector<int>& members = coordinate.groups;
@@ -125,6 +166,44 @@ void PullParams::check(const System& system) const {
     require(geometry != Geometry::cylinder || (cylinder_radius > 0 && fits_float(cylinder_radius)),
             "pull-cylinder-r is {:g}, but must be positive", cylinder_radius);
   }
+}
+
+std::vector<std::string> PullParams::unsupported(const System& /*system*/, const RunParams& params) const {
+  using Geometry = PullCoordinate::Geometry;
+  std::vector<std::string> names;
+  const auto refuse_if = [&](bool holds, const char* name) {
+    if (holds && std::ranges::count(names, name) == 0) names.emplace_back(name);
+  };
+  const auto has_cosine_weights = [&](int group) {
+    return group >= 0 && group < std::ssize(groups) && groups[group].has_cosine_weights();
+  };
+  for (const PullCoordinate& coordinate : coordinates) {
+    const Geometry geometry = coordinate.geometry;
+    refuse_if((coordinate.is_constraint() || geometry == Geometry::cylinder) &&
+                  std::ranges::any_of(coordinate.groups, has_cosine_weights),
+              "cosine weighting in a pull constraint or cylinder");
+    if (!coordinate.is_constraint()) continue;
+    refuse_if(
+        geometry != Geometry::distance && geometry != Geometry::direction && geometry != Geometry::direction_periodic,
+        "pull constraints on other geometries than distance, direction and direction-periodic");
+    refuse_if(params.traits().minimises, "pull constraints in a minimisation");
+    refuse_if(params.multiple_time_stepping.factor > 1, "pull constraints with mts");
+    refuse_if(std::ranges::any_of(params.frozen_axes, [](auto axes) { return axes != std::array<bool, 3>{}; }),
+              "pull constraints with freeze groups");
+    const std::vector<TemperatureGroup>& baths = params.thermostat.groups;
+    refuse_if(params.traits().is_stochastic &&
+                  std::ranges::any_of(baths, [&](const auto& bath) { return bath.tau != baths[0].tau; }),
+              "pull constraints with sd and several values of tau-t");
+  }
+  std::vector<int> constrained;
+  for (int index = 0; index < std::ssize(groups); ++index) {
+    if (is_constrained(index))
+      constrained.insert(constrained.end(), groups[index].atoms.begin(), groups[index].atoms.end());
+  }
+  std::ranges::sort(constrained);
+  refuse_if(std::ranges::adjacent_find(constrained) != constrained.end(),
+            "pull constraints on groups that share atoms");
+  return names;
 }
 
 void PullParams::find_atoms(const Topology& topology) {
@@ -170,6 +249,7 @@ void PullParams::add_potential_to(Fingerprint& fingerprint) const {
   for (const PullGroup& group : groups) fingerprint.add(group.atoms, group.weights, group.reference_atom);
   for (const PullCoordinate& c : coordinates) {
     fingerprint.add(c.potential, c.geometry, c.groups, c.axes, c.origin, c.direction, c.initial, c.rate, c.k_a, c.k_b);
+    fingerprint.add(std::vector(c.expression.begin(), c.expression.end()));
   }
 }
 
@@ -179,7 +259,8 @@ void PullParams::add_followed_atoms_to(Fingerprint& fingerprint) const {
 }
 
 bool PullParams::changes_in_time() const {
-  return std::ranges::any_of(coordinates, [](const PullCoordinate& coordinate) { return coordinate.rate != 0; });
+  return std::ranges::any_of(
+      coordinates, [](const PullCoordinate& coordinate) { return coordinate.rate != 0 || coordinate.follows_time(); });
 }
 
 }  // namespace octomd

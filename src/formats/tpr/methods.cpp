@@ -1,9 +1,12 @@
 #include "formats/tpr/methods.h"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "base/text.h"
 #include "forces/pull/settings.h"
+#include "formats/tpr/sampling.h"
 #include "formats/value_tree.h"
 
 namespace octomd::tpr {
@@ -25,41 +28,28 @@ void read_lambda_states(Stream& in, FreeEnergyParams& params) {
   }
 }
 
-void refuse_expanded_ensemble(Stream& in, int state_count) {
-  if (in.flag()) {
-    in.refuse("simulated-tempering", "yes");
-    in.skip_fields("irr");
-    in.skip(state_count, in.real_size());
-  }
-  if (!in.flag()) return;
-  in.refuse("free-energy", "expanded");
-  in.skip(state_count, in.real_size());
-  if (state_count > 0 && !in.has(histogram_counts)) in.flag();
-  in.skip_fields("iiiiiiirbiiirrrbiiiirr");
-  if (in.has(histogram_counts)) in.skip(state_count, 2 * in.real_size());
-}
-
 PullCoordinate read_pull_coordinate(Stream& in, int number) {
   using Potential = PullCoordinate::Potential;
   PullCoordinate coordinate;
   const std::string_view type = in.choice("pull-coord-type", {"umbrella", "constraint", "constant-force", "flat-bottom",
                                                               "flat-bottom-high", "external-potential"});
-  if (type == "constraint" || type == "external-potential") in.refuse(text("pull-coord{}-type", number), type);
-  if (type == "external-potential") in.name();
+  if (type == "external-potential") {
+    coordinate.potential = Potential::external;
+    std::string provider = in.name();
+    std::ranges::transform(provider, provider.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    if (provider != "awh") in.refuse(text("pull-coord{}-potential-provider", number), provider);
+  }
+  if (type == "constraint") coordinate.potential = Potential::constraint;
   if (type == "constant-force") coordinate.potential = Potential::constant_force;
   if (type == "flat-bottom") coordinate.potential = Potential::flat_bottom;
   if (type == "flat-bottom-high") coordinate.potential = Potential::flat_bottom_high;
 
-  constexpr int transformation = static_cast<int>(PullCoordinate::Geometry::angle_axis) + 1;
-  const int geometry = in.index(transformation + 1, "pull-coord-geometry");
-  if (geometry == transformation) {
-    in.refuse(text("pull-coord{}-geometry", number), "transformation");
-  } else {
-    coordinate.geometry = static_cast<PullCoordinate::Geometry>(geometry);
-  }
+  using Geometry = PullCoordinate::Geometry;
+  coordinate.geometry =
+      static_cast<Geometry>(in.index(static_cast<int>(Geometry::transformation) + 1, "pull-coord-geometry"));
   coordinate.groups = in.integers(in.int32());
   for (bool& axis : coordinate.axes) axis = in.int32() != 0;
-  if (in.has(pull_expression)) in.name();
+  if (in.has(pull_expression)) coordinate.expression = in.name();
   coordinate.origin = in.number_triple();
   coordinate.direction = in.number_triple();
   in.flag();  // pull-coord-start, which grompp has applied.
@@ -72,7 +62,7 @@ PullCoordinate read_pull_coordinate(Stream& in, int number) {
 
 }  // namespace
 
-std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
+std::optional<FreeEnergyParams> read_free_energy(Stream& in, ModuleList& modules) {
   const std::string_view mode = in.choice("free-energy", {"no", "yes", "static", "slow-growth", "expanded"});
   FreeEnergyParams params;
   read_lambda_states(in, params);
@@ -98,10 +88,14 @@ std::optional<FreeEnergyParams> read_free_energy(Stream& in) {
   }
   params.neighbours = in.int32();
 
-  if (mode == "expanded") in.refuse("free-energy", mode);
   if (mode != "no" && radial_power != 6) in.refuse("sc-r-power", text("{}", radial_power));
-  refuse_expanded_ensemble(in, static_cast<int>(params.lambdas[0].size()));
-  return mode == "no" ? std::nullopt : std::optional(params);
+  read_expanded_ensemble(in, params, modules);
+  if (mode != "no") return params;
+  if (!params.moves) return std::nullopt;
+  // Simulated tempering alone stays with the A state of the topology.
+  params.separate_derivative = {};
+  for (std::vector<double>& values : params.lambdas) std::ranges::fill(values, 0);
+  return params;
 }
 
 void read_pull(Stream& in, ModuleList& modules) {
@@ -113,7 +107,7 @@ void read_pull(Stream& in, ModuleList& modules) {
   pull.groups.resize(in.count(12));
   pull.coordinates.resize(in.count(64));
   pull.cylinder_radius = in.number();
-  in.real();  // pull-constr-tol
+  pull.constraint_tolerance = in.number();
   pull.print_centres = in.flag();
   pull.print_reference = in.flag();
   pull.print_components = in.flag();
@@ -125,29 +119,14 @@ void read_pull(Stream& in, ModuleList& modules) {
     group.atoms = in.integers(in.int32());
     group.weights = in.numbers(in.int32());
     group.reference_atom = in.int32();
-    if (group.atoms.size() > 1 && group.reference_atom < 0) in.refuse(text("pull-group{}-pbcatom", index), "-1");
   }
   int number = 0;
   for (PullCoordinate& coordinate : pull.coordinates) coordinate = read_pull_coordinate(in, ++number);
   if (in.has(pull_averages)) {
-    if (in.flag()) in.refuse("pull-xout-average", "yes");
-    if (in.flag()) in.refuse("pull-fout-average", "yes");
+    pull.averages_positions = in.flag() && pull.position_interval > 0;
+    pull.averages_forces = in.flag() && pull.force_interval > 0;
   }
   if (!pull.coordinates.empty()) modules.add(std::move(pull));
-}
-
-void refuse_awh(Stream& in) {
-  if (!in.flag()) return;
-  in.refuse("awh", "yes");
-  const int bias_count = in.count(1);
-  in.skip_fields("iliiib");
-  for (int bias = 0; bias < bias_count; ++bias) {
-    in.skip_fields(in.has(awh_growth_factor) ? "iddidi" : "iddii");
-    in.skip_fields(in.has(awh_metric_scaling) ? "bdd" : "d");
-    const int dimension_count = in.int32();
-    in.skip_fields(in.has(awh_histogram_tolerance) ? "ibd" : "ib");
-    in.skip(dimension_count, 2 * 4 + 7 * 8);
-  }
 }
 
 void refuse_rotation(Stream& in) {

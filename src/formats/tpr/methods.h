@@ -10,11 +10,10 @@
 namespace octomd::tpr {
 
 /// Also covers simulated tempering and expanded ensembles, which follow it and are sized by its states.
-std::optional<FreeEnergyParams> read_free_energy(Stream& in);
+std::optional<FreeEnergyParams> read_free_energy(Stream& in, ModuleList& modules);
 
 void read_pull(Stream& in, ModuleList& modules);
 
-void refuse_awh(Stream& in);
 void refuse_rotation(Stream& in);
 void refuse_ion_swapping(Stream& in);
 void refuse_quantum_mechanics(Stream& in);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/tpr/methods.h"
+#include "formats/tpr/sampling.h"
 
 namespace octomd::tpr {
 namespace {
@@ -29,14 +30,15 @@ class SettingsReader {
     read_mesh();
     read_coupling();
     in_.enter("the free-energy parameters");
-    params_.free_energy = read_free_energy(in_);
+    params_.free_energy = read_free_energy(in_, params_.modules);
     in_.enter("the run parameters");
     read_restraints();
     read_solvers();
     in_.enter("the pull parameters");
     read_pull(in_, params_.modules);
+    in_.enter("the AWH parameters");
+    read_awh(in_, params_);
     in_.enter("the run parameters");
-    refuse_awh(in_);
     refuse_rotation(in_);
     if (in_.flag()) in_.skip(in_.int32(), 4);  // IMD-group does nothing without mdrun's -imd flags.
     in_.enter("the parameters of the groups");

@@ -1,0 +1,70 @@
+// The weights that a bias gives to the points around the coordinates' values. One work-group works on a bias.
+#pragma once
+
+#include "domain/domain.inc"
+#include "forces/awh/grid.inc"
+
+#define COLUMN(which) (state + column_start(shape, which))
+#define FOR_EACH(index, count) for (int index = LOCAL_ID; index < (count); index += GROUP_SIZE)
+
+// All work-items call these together, and each gets the result.
+INLINE double over_group(ITEM_PARAM, LOCAL double* scratch, double value, int takes_most) {
+  scratch[LOCAL_ID] = value;
+  group_barrier();
+  for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
+    if (LOCAL_ID < reach) {
+      const double own = scratch[LOCAL_ID], other = scratch[LOCAL_ID + reach];
+      scratch[LOCAL_ID] = takes_most ? fmax(own, other) : own + other;
+    }
+    group_barrier();
+  }
+  const double result = scratch[0];
+  group_barrier();
+  return result;
+}
+
+INLINE double group_total(ITEM_PARAM, LOCAL double* scratch, double value) {
+  return over_group(ITEM, scratch, value, 0);
+}
+INLINE double group_most(ITEM_PARAM, LOCAL double* scratch, double value) {
+  return over_group(ITEM, scratch, value, 1);
+}
+
+INLINE void recall_values(GLOBAL const double* work, double* values) {
+  for (int d = 0; d < awh_most_axes; ++d) values[d] = work[awh_values + d];
+}
+
+INLINE int first_weight(GLOBAL const AwhShape* shape) { return awh_state_energies + 2 * shape->lambda_count; }
+
+// Leaves the weights in `work`, where they sum to one, and returns the logarithm of their sum before that.
+INLINE double weigh_window(ITEM_PARAM, LOCAL double* scratch, GLOBAL const AwhShape* shape, GLOBAL const double* state,
+                           const double* values, GLOBAL double* work) {
+  const double none = -1e30;
+  const int centre = nearest_point(shape, values);
+  GLOBAL double* weights = work + first_weight(shape);
+  double most = none;
+  FOR_EACH(place, shape->window_size) {
+    const int point = window_point(shape, centre, place);
+    double exponent = none;
+    if (point >= 0 && COLUMN(awh_target)[point] > 0.0) {
+      exponent = COLUMN(awh_bias)[point] - umbrella_energy(shape, point, values);
+      if (shape->lambda_count > 0) exponent -= work[awh_state_energies + 2 * lambda_state_at(shape, point)];
+    }
+    weights[place] = exponent;
+    most = fmax(most, exponent);
+  }
+  most = group_most(ITEM, scratch, most);
+  double total = 0.0;
+  FOR_EACH(place, shape->window_size) {
+    weights[place] = weights[place] > none ? exp(weights[place] - most) : (double)0.0;
+    total += weights[place];
+  }
+  total = group_total(ITEM, scratch, total);
+  FOR_EACH(place, shape->window_size) weights[place] /= total;
+  return most + log(total);
+}
+
+// That of the umbrella at a point, along an axis.
+INLINE double umbrella_force(GLOBAL const AwhShape* shape, int point, const double* values, int d) {
+  return -shape->thermal_energy * shape->axes[d].stiffness * deviation_from(shape->axes + d, point, values[d]);
+}
