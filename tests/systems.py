@@ -78,3 +78,64 @@ def write_alanines(name: str, count: int) -> None:
         next_ca = place([ca, c, next_n], 1.46, 122, 180)
         n, ca, c = next_n, next_ca, place([c, next_n, next_ca], 1.52, 111, -135)
     Path(name).write_text("".join(lines))
+
+
+WELL_TOPOLOGY = """[ defaults ]
+1 2 no
+[ atomtypes ]
+Ne 20 0 A 0.3 0.3
+[ moleculetype ]
+Held 0
+[ atoms ]
+1 Ne 1 HLD Ne 1 0
+[ position_restraints ]
+1 1 200 200 200 1800 1800 1800
+[ moleculetype ]
+Free 0
+[ atoms ]
+1 Ne 1 NE Ne 1 0
+[ system ]
+An atom in a well
+[ molecules ]
+Held 1
+Free 63
+"""
+KT = 0.0083144626 * 300
+
+
+def well(name: str, settings: Settings) -> None:
+    """A fluid whose first atom is in a harmonic well at (0.8, 0.8, 0.8), which stiffens ninefold with lambda.
+
+    The fluid is the same everywhere, so the atom's distribution and its free energy are those of the bare well.
+    """
+    places = (np.array(list(np.ndindex(4, 4, 4))) * 0.4 + 0.8) % 1.6
+    rows = "".join(
+        f"{k + 1:5}NE      Ne{k + 1:5}{x + 0.1 * (k == 0):8.3f}{y:8.3f}{z:8.3f}\n" for k, (x, y, z) in enumerate(places)
+    )
+    for file, text in (("well.gro", rows), ("centre.gro", rows.replace("0.900", "0.800", 1))):
+        Path(file).write_text(f"Well\n64\n{text}1.6 1.6 1.6\n")
+    Path("well.top").write_text(WELL_TOPOLOGY)
+    Path("well.ndx").write_text(f"[ System ]\n{' '.join(map(str, range(1, 65)))}\n[ Held ]\n1\n")
+    fluid: Settings = {"coulombtype": "cut-off", "rcoulomb": 0.6, "rvdw": 0.6, "dt": 0.01, "comm_mode": "none"}
+    quiet: Settings = {"nstxout": 0, "nstvout": 0, "nstxout_compressed": 0, "nstlog": 100_000, "nstenergy": 1000}
+    start: Settings = {"gen_vel": "yes", "gen_temp": 300, "nstcalcenergy": 10}
+    grompp(name, "-c well.gro -r centre.gro -p well.top -n well.ndx", fluid | quiet | start | THERMOSTAT | settings)
+
+
+# The first atom's distance from the middle of the well.
+FROM_CENTRE: Settings = {
+    "pull": "yes",
+    "pull_group1_name": "Held",
+    "pull_coord1_groups": "0 1",
+    "pull_coord1_origin": "0.8 0.8 0.8",
+    "pull_nstxout": 0,
+    "pull_nstfout": 0,
+}
+STIFFENING = np.array([0, 0.1, 0.3, 0.6, 1])
+WELL_STATES: Settings = {
+    "restraint_lambdas": " ".join(map(str, STIFFENING)),
+    "init_lambda_state": 0,
+    "calc_lambda_neighbors": -1,
+    "nstdhdl": 10,
+}
+WELL_FREE_ENERGIES = 1.5 * np.log(1 + 8 * STIFFENING)

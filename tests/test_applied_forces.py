@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from systems import THERMOSTAT, Settings, water
-from tools import Array, energy, frames, gmx, gmx_mdrun, largest_gap, mdrun
+from systems import FROM_CENTRE, KT, THERMOSTAT, Settings, water, well
+from tools import energy, frames, gmx, gmx_mdrun, largest_gap, mdrun, run_in_two_parts, table
 
 DATA = Path(__file__).parent / "data"
 UMBRELLA: Settings = {
@@ -27,10 +27,6 @@ UMBRELLA: Settings = {
 }
 
 
-def table(name: str) -> Array:
-    return np.loadtxt(name, comments=("#", "@"), ndmin=2)
-
-
 def umbrella_in_water(settings: Settings) -> None:
     """One water is pulled from the layer of waters around the first, which is wider than half the box."""
     water()
@@ -38,8 +34,9 @@ def umbrella_in_water(settings: Settings) -> None:
     distances = np.abs(heights - heights[0])
     slab = " ".join(str(atom + 1) for atom in np.flatnonzero(distances < 0.5))
     probe = int(np.argmin(np.abs(distances - 0.6))) + 1
+    far = 3 * int(np.argmin(np.abs(heights[::3] - heights[0] - 0.7)))
     everything = " ".join(map(str, range(1, len(heights) + 1)))
-    Path("index.ndx").write_text(f"[ System ]\n{everything}\n[ Slab ]\n{slab}\n[ Probe ]\n{probe}\n")
+    Path("index.ndx").write_text(f"[ System ]\n{everything}\n[ Slab ]\n{slab}\n[ Probe ]\n{probe}\n[ Far ]\n{far + 1} {far + 2} {far + 3}\n")
     water(settings=UMBRELLA | settings, words="-n index.ndx")
 
 
@@ -58,13 +55,11 @@ def test_every_pull_geometry_follows_gromacs() -> None:
 
 @pytest.mark.parametrize("programs", ["octomd, octomd", "octomd, gmx", "gmx, octomd"])
 def test_a_pull_run_continues_from_either_checkpoint(programs: str) -> None:
-    umbrella_in_water({})
+    umbrella_in_water({"pull_xout_average": "yes", "pull_fout_average": "yes", "pull_print_com": "yes"})
     gmx_mdrun("-s md.tpr -deffnm whole")
-    first, second = (mdrun if name == "octomd" else gmx_mdrun for name in programs.split(", "))
     # With -deffnm alone, GROMACS cannot find its own pull files again.
     names = "-deffnm md" if programs == "octomd, octomd" else "-deffnm md -px md_pullx -pf md_pullf"
-    first(f"{names} -nsteps 20")
-    second(f"{names} -cpi")
+    run_in_two_parts(programs, names, 23)
     assert table("md_pullx.xvg") == pytest.approx(table("whole_pullx.xvg"), abs=1e-4)
     assert table("md_pullf.xvg") == pytest.approx(table("whole_pullf.xvg"), abs=0.1)
     assert largest_gap(frames("md.trr")[-1], frames("whole.trr")[-1]) < 1e-3
@@ -91,3 +86,42 @@ def test_gmx_wham_reads_the_pull_files() -> None:
 def test_pulling_past_half_the_box_stops_with_the_cause() -> None:
     umbrella_in_water({"pull_coord1_rate": 5, "pull_coord1_k": 10000, "nsteps": 1000})
     assert "almost half a box away" in mdrun("-deffnm md", status=1)
+
+
+TRANSFORMATION: Settings = {
+    "pull_ncoords": 3,
+    "pull_coord1_k": 0,
+    "pull_coord2_geometry": "transformation",
+    "pull_coord2_expression": "-x1^2 + 2*sin(x1*_pi)/cosh(0.5) + max(x1, 0.1, -3) + (x1 < 9 ? abs(x1) : 7) + t",
+    "pull_coord2_k": 20,
+    "pull_coord3_geometry": "transformation",
+    "pull_coord3_expression": "sqrt(x2*x2 + 1) - log10(2 + x1)",
+    "pull_coord3_k": 100,
+}
+OTHER_PULLING: dict[str, Settings] = {
+    "constraint": {"pull_coord1_type": "constraint", "pull_coord1_rate": 0.1, "pull_group2_name": "Far"},
+    "transformation": TRANSFORMATION,
+    "cosine weighting": {"pull_group1_pbcatom": -1, "pull_pbc_ref_prev_step_com": "no", "pull_coord1_rate": 1},
+}
+
+
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+@pytest.mark.parametrize("kind", OTHER_PULLING)
+def test_other_pulling_follows_gromacs(kind: str, backend: str) -> None:
+    umbrella_in_water({"nsteps": 20} | OTHER_PULLING[kind])
+    gmx_mdrun("-s md.tpr -deffnm theirs")
+    mdrun(f"-deffnm md -backend {backend}")
+    assert table("md_pullx.xvg") == pytest.approx(table("theirs_pullx.xvg"), abs=1e-4)
+    # A constraint's force is a difference of positions, times the mass over the squared time step.
+    assert table("md_pullf.xvg") == pytest.approx(table("theirs_pullf.xvg"), abs=3 if kind == "constraint" else 0.1)
+    assert largest_gap(frames("md.trr")[-1], frames("theirs.trr")[-1]) < 1e-4
+    assert energy("md.edr", "Vir-ZZ").values == pytest.approx(energy("theirs.edr", "Vir-ZZ").values, abs=2)
+
+
+@pytest.mark.parametrize("integrator", ["md", "md-vv", "sd"])
+def test_a_constraint_has_the_exact_mean_force(integrator: str) -> None:
+    held: Settings = {"pull_coord1_type": "constraint", "pull_coord1_init": 0.2, "free_energy": "yes", "init_lambda": 1}
+    averaged: Settings = {"pull_nstfout": 20_000, "pull_fout_average": "yes", "nsteps": 200_000, "tau_t": 0.2}
+    well("md", FROM_CENTRE | held | averaged | {"integrator": integrator, "continuation": "no", "dt": 0.005})
+    mdrun("-deffnm md")
+    assert table("md_pullf.xvg")[2:, 1].mean() == pytest.approx(1800 * 0.2 - 2 * KT / 0.2, abs=3)

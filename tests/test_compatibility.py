@@ -52,7 +52,7 @@ COMPANIONS = {
     "pull*": PULL,
     "density-guided-*": "density-guided-simulation-group = Water1",
 }
-# grompp cannot write these from an .mdp file alone. tests/data/refused.tpr covers the first four.
+# grompp cannot write these from an .mdp file alone. test_awh.py and tests/data/refused.tpr cover the first four.
 NEEDS_MORE = [
     "awh = yes",
     "rotation = yes",

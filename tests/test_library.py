@@ -93,7 +93,7 @@ def test_mistakes_are_errors_that_name_them_and_change_nothing() -> None:
     for key, value, words in [("rvdw", 1, "these can: .*ref-t"), ("ref-t", "hot", "a number"), ("ref_t", -1, "ref-t")]:
         with pytest.raises(octomd.Error, match=words):
             source.set(key, value)
-    with pytest.raises(octomd.Error, match="awh = yes") as refusal:
+    with pytest.raises(octomd.Error, match="rotation = yes") as refusal:
         octomd.Input(ROOT / "tests/data/refused.tpr")
     assert refusal.value.kind == "unsupported"
 

@@ -21,9 +21,9 @@ PULL: Settings = {
 }
 # These stand in GROMACS's list with the one value that octomd runs, or serve only what it refuses.
 LEFT_OUT = (
-    r"QMMM|ngQM|awh|rotation|interactiveMD|cos-acceleration|simulated-tempering|swapcoords|sc-r-power|sc-sigma-min|"
+    r"QMMM|ngQM|rotation|interactiveMD|cos-acceleration|simulated-tempering|swapcoords|sc-r-power|sc-sigma-min|"
 )
-LEFT_OUT += r"pull-constr-tol|pull-.out-average|start"
+LEFT_OUT += "start"
 
 
 def both_logs(settings: Settings) -> tuple[str, str]:

@@ -81,6 +81,17 @@ def wait_until(condition: Callable[[], bool], process: "subprocess.Popen[str]") 
         time.sleep(0.01)
 
 
+def table(name: str) -> Array:
+    return np.loadtxt(name, comments=("#", "@"), ndmin=2)
+
+
+def run_in_two_parts(programs: str, words: str, steps: int) -> None:
+    """`programs` names the one that stops after so many steps, and the one that continues: "gmx, octomd"."""
+    first, second = (mdrun if name == "octomd" else gmx_mdrun for name in programs.split(", "))
+    first(f"{words} -nsteps {steps}")
+    second(f"{words} -cpi")
+
+
 def size_of(name: str) -> int:
     return Path(name).stat().st_size if Path(name).exists() else 0
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a ligand decoupling and an umbrella window on a GPU, with octomd and with GROMACS at its best flags.
+"""Times a decoupling, an expanded ensemble, an umbrella and AWH on a GPU, beside GROMACS at its best flags.
 
 GROMACS's flags are searched one at a time. Without FILE, the inputs are built around a capped peptide of 60 atoms.
 """
@@ -54,16 +54,40 @@ UMBRELLA = {
     "pull-nstxout": 100,
     "pull-nstfout": 100,
 }
+EXPANDED = {
+    "free-energy": "expanded",
+    "nstexpanded": 100,
+    "lmc-stats": "wang-landau",
+    "lmc-move": "metropolized-gibbs",
+    "lmc-seed": 1,
+}
+AWH = {
+    "pull-coord1-type": "external-potential",
+    "pull-coord1-potential-provider": "awh",
+    "pull-coord1-start": "no",
+    "awh": "yes",
+    "awh-seed": 1,
+    "awh1-ndim": 1,
+    "awh1-dim1-coord-index": 1,
+    "awh1-dim1-start": 0.5,
+    "awh1-dim1-end": 2.2,
+    "awh1-dim1-force-constant": 2000,
+    "awh1-dim1-diffusion": 1e-4,
+}
 
 
 def build_inputs(lab: Lab) -> list[Path]:
     ligand = solvated_peptides(lab, "ligand", FORCES, side=4)
     pair = solvated_peptides(lab, "pair", FORCES, side=5, copies=2)
     lab.gmx("select -s pair_minimum.tpr -on pair.ndx", '"System" all; "first" molindex 1; "second" molindex 2')
+    verlet = {"integrator": "md-vv"}
     return [
         lab.grompp("decoupling", FORCES | DYNAMICS | DECOUPLING | {"integrator": "sd", "tcoupl": "no"}, ligand),
         lab.grompp("decoupling_md", FORCES | DYNAMICS | DECOUPLING, f"{ligand} -maxwarn 1"),
+        lab.grompp("decoupling_vv", FORCES | DYNAMICS | DECOUPLING | verlet, f"{ligand} -maxwarn 2"),
+        lab.grompp("expanded", FORCES | DYNAMICS | DECOUPLING | verlet | EXPANDED, f"{ligand} -maxwarn 2"),
         lab.grompp("umbrella", FORCES | DYNAMICS | UMBRELLA, f"{pair} -n pair.ndx"),
+        lab.grompp("awh", FORCES | DYNAMICS | UMBRELLA | AWH, f"{pair} -n pair.ndx"),
     ]
 
 

@@ -30,9 +30,7 @@ std::vector<double> first_state(const AwhParams& settings, const RunParams& para
   state[awh_umbrella_point] = nearest_point(&shape, values.data());
   for (const int which : {awh_target, awh_reference_weight}) std::ranges::fill(column(shape, state, which), 1);
   if (!bias.user_profile.empty()) {
-    const double lowest = std::ranges::min(bias.user_profile);
-    std::ranges::transform(bias.user_profile, column(shape, state, awh_log_pmf_sum).begin(),
-                           [&](double value) { return lowest - value; });
+    std::ranges::transform(bias.user_profile, column(shape, state, awh_log_pmf_sum).begin(), std::negate());
     std::ranges::transform(convolved(shape, state, awh_log_pmf_sum), column(shape, state, awh_free_energy).begin(),
                            std::negate());
   }

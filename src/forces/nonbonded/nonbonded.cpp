@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "device/sharers.h"
 #include "forces/nonbonded/far_forces.h"
 #include "forces/nonbonded/row_shape.h"
 #include "forces/nonbonded/rows_cpu.h"
@@ -70,9 +69,6 @@ class Nonbonded final : public ForceTerm {
         .set("OPT_LJ_TYPES", type_count_);
     const double largest_c12 = upload_tables(system, nonbonded, kinds);
     shares_switch_ = may_share_switch(potential, nonbonded, largest_c12);
-    if (domain.peers.is_alone()) {
-      parts_ = row_parts(list.grid().cluster_count(), own_compute_units(domain.device()));
-    }
     set_far_options(options_, potential, list.settings().far_radius > 0 ? cutoff : 0);
     follow_long_molecules();
   }
@@ -110,7 +106,7 @@ class Nonbonded final : public ForceTerm {
     }
     const Range clusters = part.piece(work_.piece, work_.pieces);
     const int per_group = rows_per_group(domain.device().properties());
-    launch((clusters.size() * parts_ + per_group - 1) / per_group, clusters.first, clusters.end);
+    launch((clusters.size() + per_group - 1) / per_group, clusters.first, clusters.end);
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
@@ -187,7 +183,6 @@ class Nonbonded final : public ForceTerm {
     const RowShape shape = row_shape(properties, type_count_, takes_far);
     options.set("OPT_LIST_HAS_FAR", list_has_far)
         .set("OPT_FAR", takes_far)
-        .set("OPT_ROW_PARTS", parts_)
         .set("SIZE_STAGED_LJ_TYPES", shape.staged_types);
     variant =
         &domain_->device().kernel({.file = "forces/nonbonded/rows.kernel",
@@ -206,7 +201,6 @@ class Nonbonded final : public ForceTerm {
   int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
   double exclusion_cutoff_;
   RowSettings cpu_settings_;
-  int parts_ = 1;  ///< Of each row.
   bool shares_switch_ = false;
   KernelOptions options_;
   Buffer<Float2> lj_table_;

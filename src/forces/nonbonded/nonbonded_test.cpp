@@ -224,15 +224,6 @@ TEST_P(EveryDevice, RowsWithAShortCoulombCutOffKeepTheirBuffer) {
   expect_reference({device(), skewed_liquid(), flavours()[2], std::nullopt}, {});
 }
 
-TEST_P(EveryDevice, RowsTooFewToFillTheDeviceMatchTheSumOverAllPairs) {
-  const auto liquid = without_groups(testing::random_liquid({{{1.7, 0, 0}, {0, 1.7, 0}, {0, 0, 1.7}}}, 25, 1, 9));
-  Rig rig(device(), liquid, flavours()[0], std::nullopt, 10);
-  if (!device().is_cpu()) {
-    ASSERT_GT(row_parts(rig.list.grid().cluster_count(), 2), 1);
-  }
-  expect_reference(std::move(rig), energy_step);
-}
-
 TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
   if (device().is_cpu() || device().properties().subgroup_width < 8) GTEST_SKIP() << "it never has far entries";
   Flavour flavour = flavours()[1];

@@ -31,9 +31,4 @@ RowShape row_shape(const DeviceProperties& device, int lj_types, bool has_far_en
           .staged_bytes = subgroups * staged_types * bytes_per_type};
 }
 
-int row_parts(int rows, int compute_units) {
-  constexpr int most_parts = 4;
-  return std::clamp(wanted_resident_rows * compute_units / std::max(rows, 1), 1, most_parts);
-}
-
 }  // namespace octomd

@@ -14,7 +14,4 @@ struct RowShape {
 
 RowShape row_shape(const DeviceProperties& device, int lj_types, bool has_far_entries);
 
-/// The sub-groups that share each row, if there are too few rows to fill the compute units.
-int row_parts(int rows, int compute_units);
-
 }  // namespace octomd

@@ -147,8 +147,8 @@ void PullParams::check(const System& system, const RunParams& /*params*/) const 
   for (int earlier = -1; const PullCoordinate& coordinate : coordinates) {
     ++earlier;
     if (coordinate.is_transformation()) {
-      require(earlier > 0 && coordinate.groups.empty(),
-              "pull coordinate {} is a transformation, so it needs earlier ones and no groups", earlier + 1);
+      require(coordinate.groups.empty(), "pull coordinate {} is a transformation, so it can have no groups",
+              earlier + 1);
       parse_expression(coordinate.expression, earlier);
       continue;
     }

@@ -57,9 +57,6 @@ void PullTables::add_coordinate(const PullCoordinate& coordinate, const PullPara
                              .member_count = static_cast<int>(coordinate.groups.size()),
                              .first_cylinder_chunk = static_cast<int>(cylinder_chunks.size()),
                              .first_node = static_cast<int>(nodes.size()),
-                             .named_atom = coordinate.is_transformation()
-                                               ? coordinates.front().named_atom
-                                               : pull.groups[coordinate.groups[1]].atoms.front(),
                              .k_a = static_cast<float>(coordinate.k_a),
                              .k_b = static_cast<float>(coordinate.k_b)};
   const double norm = length(coordinate.direction);
@@ -83,6 +80,9 @@ void PullTables::add_coordinate(const PullCoordinate& coordinate, const PullPara
     const std::vector<FormulaNode> own = parse_expression(coordinate.expression, static_cast<int>(coordinates.size()));
     nodes.insert(nodes.end(), own.begin(), own.end());
     entry.node_count = static_cast<int>(own.size());
+    if (!coordinates.empty()) entry.named_atom = coordinates.front().named_atom;
+  } else {
+    entry.named_atom = pull.groups[coordinate.groups[1]].atoms.front();
   }
   coordinates.push_back(entry);
 }
