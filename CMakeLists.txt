@@ -61,6 +61,8 @@ target_include_directories(octomd_core PUBLIC src)
 target_link_libraries(octomd_core PUBLIC octomd_dependencies)
 set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS OCTOMD_VERSION="${PROJECT_VERSION}")
 include(cmake/page_assets.cmake)
+# It is the one file with the whole of fmt, which must come before any use of a part.
+set_source_files_properties(src/base/text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 compile_folders_as_units(octomd_core)
 
 add_executable(octomd src/cli/main.cpp)

@@ -7,6 +7,16 @@ import pytest
 from tools import OCTOMD, run
 
 
+def pytest_configure() -> None:
+    """Gives this process the system's OpenCL drivers, before OpenMM's import can make the loader choose.
+
+    Intel's runtime needs a newer C++ library than the one that Python has loaded.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("OCL_ICD_VENDORS", raising=False)
+        ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+
+
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
@@ -22,8 +32,4 @@ def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
     shutil.copytree(Path(__file__).parents[1] / "python", folder / "python")
     shutil.copy(f"{build}/liboctomd.so", folder / "python/octomd")
     sys.path.insert(0, str(folder / "python"))
-    # The loader reads this once. Intel's runtime needs a newer C++ library than the one that Python has loaded.
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("OCL_ICD_VENDORS", raising=False)
-        ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
     return folder

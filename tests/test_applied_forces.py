@@ -36,7 +36,9 @@ def umbrella_in_water(settings: Settings) -> None:
     probe = int(np.argmin(np.abs(distances - 0.6))) + 1
     far = 3 * int(np.argmin(np.abs(heights[::3] - heights[0] - 0.7)))
     everything = " ".join(map(str, range(1, len(heights) + 1)))
-    Path("index.ndx").write_text(f"[ System ]\n{everything}\n[ Slab ]\n{slab}\n[ Probe ]\n{probe}\n[ Far ]\n{far + 1} {far + 2} {far + 3}\n")
+    Path("index.ndx").write_text(
+        f"[ System ]\n{everything}\n[ Slab ]\n{slab}\n[ Probe ]\n{probe}\n[ Far ]\n{far + 1} {far + 2} {far + 3}\n"
+    )
     water(settings=UMBRELLA | settings, words="-n index.ndx")
 
 

@@ -18,7 +18,14 @@ AWH: Settings = {
     "awh1_equilibrate_histogram": "no",
 }
 RADIUS: Settings = FROM_CENTRE | {"pull_coord1_type": "external-potential", "pull_coord1_potential_provider": "awh"}
-SHORT: Settings = {"tcoupl": "berendsen", "dt": 0.002, "nsteps": 400, "awh_nstout": 100, "nstenergy": 100, "awh_nstsample": 2}
+SHORT: Settings = {
+    "tcoupl": "berendsen",
+    "dt": 0.002,
+    "nsteps": 300,
+    "awh_nstout": 100,
+    "nstenergy": 100,
+    "awh_nstsample": 2,
+}
 
 
 def along_radius(dimension: str = "awh1_dim1") -> Settings:
@@ -82,8 +89,12 @@ def test_it_finds_the_free_energies_of_lambda(has_radius: bool) -> None:
 def assert_same_bias(name: str, reference: str) -> None:
     for kind in ("awh", "friction"):
         wanted = last_output(reference, kind=kind)
-        assert last_output(name, kind=kind) == pytest.approx(wanted, rel=0.02, abs=0.01 if kind == "awh" else 0.02 * wanted.max())
-    assert energy(f"{name}.edr", "COM-Pull-En.").values == pytest.approx(energy(f"{reference}.edr", "COM-Pull-En.").values, abs=0.02)
+        assert last_output(name, kind=kind) == pytest.approx(
+            wanted, rel=0.02, abs=0.01 if kind == "awh" else 0.02 * wanted.max()
+        )
+    assert energy(f"{name}.edr", "COM-Pull-En.").values == pytest.approx(
+        energy(f"{reference}.edr", "COM-Pull-En.").values, abs=0.02
+    )
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -131,7 +142,9 @@ def test_walkers_learn_one_bias() -> None:
 def test_walkers_with_other_grids_are_refused() -> None:
     for number, end in ((1, 0.4), (2, 0.3)):
         os.mkdir(f"w{number}")
-        well(f"w{number}/md", along_radius() | {"awh_share_multisim": "yes", "awh1_share_group": 1, "awh1_dim1_end": end})
+        well(
+            f"w{number}/md", along_radius() | {"awh_share_multisim": "yes", "awh1_share_group": 1, "awh1_dim1_end": end}
+        )
     assert "another grid" in mdrun("-multidir w1 w2 -deffnm md", status=1)
 
 

@@ -17,7 +17,7 @@ PRESS_TAB = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _octomd "$1
         ("mdrun -pin o", "on off"),
         ("bench -nste", "-nsteps"),
         ("check -", "-h -help -s"),
-        ("mdrun -aw", ""),  # It is refused.
+        ("mdrun -memb", ""),  # It is refused.
         ("mdrun -s ", ""),  # The shell offers files.
     ],
 )

@@ -27,7 +27,14 @@ TEMPERING: Settings = {
     "lmc_stats": "wang-landau",
     "wl_oneovert": "yes",
 }
-HELD: Settings = {"lmc_move": "no", "tcoupl": "berendsen", "dt": 0.002, "nsteps": 200, "nstlog": 100, "init_lambda_state": 1}
+HELD: Settings = {
+    "lmc_move": "no",
+    "tcoupl": "berendsen",
+    "dt": 0.002,
+    "nsteps": 200,
+    "nstlog": 100,
+    "init_lambda_state": 1,
+}
 
 
 def last_weights(name: str) -> Array:
@@ -61,7 +68,11 @@ def test_each_move_gives_the_exact_populations(move: Settings) -> None:
         {"lmc_stats": "weighted-wang-landau", "wl_oneovert": "yes"},
         {"lmc_stats": "barker-transition", "lmc_forced_nstart": 20},
         {"lmc_stats": "metropolis-transition", "weight_c_range": 1},
-        {"lmc_stats": "barker-transition", "lmc_weights_equil": "number-samples", "weight_equil_number_samples": 15_000},
+        {
+            "lmc_stats": "barker-transition",
+            "lmc_weights_equil": "number-samples",
+            "weight_equil_number_samples": 15_000,
+        },
     ],
     ids=str,
 )
@@ -83,7 +94,10 @@ def test_least_variance_has_the_free_energies_beside_its_weights() -> None:
 
 @pytest.mark.parametrize("thermostat", ["v-rescale", "nose-hoover"])
 def test_tempering_samples_each_temperature(thermostat: str) -> None:
-    well("md", EXPANDED | TEMPERING | {"tcoupl": thermostat, "nstenergy": 10, "nsteps": 100_000, "dt": 0.005, "tau_t": 1.5})
+    well(
+        "md",
+        EXPANDED | TEMPERING | {"tcoupl": thermostat, "nstenergy": 10, "nsteps": 100_000, "dt": 0.005, "tau_t": 1.5},
+    )
     mdrun("-deffnm md -reprod")
     states = table("md.xvg")[:, 1]
     temperatures, well_energies = energy("md.edr", "Temperature").values, energy("md.edr", "Position-Rest.").values
@@ -113,7 +127,13 @@ def test_a_move_just_before_a_checkpoint_is_kept(programs: str) -> None:
 
 @pytest.mark.parametrize("kind", ["lambda", "temperature"])
 def test_opencl_makes_the_moves_of_the_cpu(kind: str) -> None:
-    well("md", EXPANDED | {"lmc_stats": "minvar"} | (TEMPERING if kind == "temperature" else {}) | {"nsteps": 200, "dt": 0.002})
+    well(
+        "md",
+        EXPANDED
+        | {"lmc_stats": "minvar"}
+        | (TEMPERING if kind == "temperature" else {})
+        | {"nsteps": 200, "dt": 0.002},
+    )
     mdrun("-s md.tpr -deffnm cpu -backend cpu")
     mdrun("-deffnm md -backend opencl")
     assert len(set(table("md.xvg")[:, 1])) > 2

@@ -66,6 +66,10 @@ def borrow_vectors(name: str, array: Any, count: int, device: Device) -> tuple[i
     capsule = array.__dlpack__(stream=device.stream)
     tensor = _tensor_in(capsule)
     is_dense = not tensor.strides or (tensor.strides[1] == 1 and (count == 1 or tensor.strides[0] == 3))
-    if tensor.shape[: tensor.ndim] != [count, 3] or (tensor.code, tensor.bits, tensor.lanes) != _FLOAT32 or not is_dense:
+    if (
+        tensor.shape[: tensor.ndim] != [count, 3]
+        or (tensor.code, tensor.bits, tensor.lanes) != _FLOAT32
+        or not is_dense
+    ):
         raise Error(f"{name} must be a contiguous ({count}, 3) array of float32", "usage")
     return tensor.data + tensor.byte_offset, capsule

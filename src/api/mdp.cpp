@@ -53,10 +53,13 @@ class MdpReader {
     settings_.take("emtol", steepest.force_tolerance);
     settings_.take("emstep", steepest.initial_step);
     settings_.take_interval("nstcgsteep", steepest.restart_interval);
-    Minimisation conjugate = steepest;
+    settings_.take("nbfgscorr", steepest.correction_count);
+    Minimisation conjugate = steepest, bfgs = steepest;
+    bfgs.method = Minimisation::Method::low_memory_bfgs;
     conjugate.method = Minimisation::Method::conjugate_gradient;
-    const std::array<Method, 5> methods{LeapFrog{}, VelocityVerlet{}, StochasticDynamics{}, steepest, conjugate};
-    params_.method = methods[settings_.choice("integrator", {"md", "md-vv", "sd", "steep", "cg"}).value_or(0)];
+    const std::array<Method, 6> methods{LeapFrog{}, VelocityVerlet{}, StochasticDynamics{}, steepest, conjugate, bfgs};
+    params_.method =
+        methods[settings_.choice("integrator", {"md", "md-vv", "sd", "steep", "cg", "l-bfgs"}).value_or(0)];
 
     params_.time_step = 0.001;
     settings_.take("dt", params_.time_step);

@@ -6,6 +6,8 @@
 
 INLINE float3 zero3() { return make_float3(0.0f, 0.0f, 0.0f); }
 
+INLINE double exact_dot(float3 a, float3 b) { return (double)a.x * b.x + (double)a.y * b.y + (double)a.z * b.z; }
+
 INLINE float3 on_free_axes(int tag, float3 a) {
   return make_float3(tag & tag_frozen_x ? 0.0f : a.x, tag & (2 * tag_frozen_x) ? 0.0f : a.y,
                      tag & (4 * tag_frozen_x) ? 0.0f : a.z);

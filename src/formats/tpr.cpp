@@ -24,6 +24,7 @@ struct Header {
 };
 
 int release_year(int format_version) {
+  if (format_version < tpr::module_tree) return format_version > tpr::oldest ? 2016 : 2015;
   constexpr std::array last_versions{112, 116, 119, 122, 127, 129, 134, 137, 138};
   return 2018 + static_cast<int>(std::ranges::lower_bound(last_versions, format_version) - last_versions.begin());
 }
@@ -44,11 +45,11 @@ void check_signature(std::span<const unsigned char> bytes, const std::string& na
 
 void check_version(const TprOrigin& origin, const std::string& name) {
   if (origin.format_version >= tpr::oldest && origin.format_version <= tpr::newest) return;
-  throw Error(ErrorKind::unsupported,
-              text("{} has .tpr format version {} (GROMACS {}), but octomd reads versions {} to {} (GROMACS {} to {})",
-                   name, origin.format_version, origin.release, int{tpr::oldest}, int{tpr::newest},
-                   release_year(tpr::oldest), release_year(tpr::newest)),
-              "make it again with gmx grompp of one of those releases");
+  throw Error(
+      ErrorKind::unsupported,
+      text("{} has .tpr format version {} (GROMACS {}), but octomd reads versions {} to {} (GROMACS 5.1 to {})", name,
+           origin.format_version, origin.release, int{tpr::oldest}, int{tpr::newest}, release_year(tpr::newest)),
+      "make it again with gmx grompp of one of those releases");
 }
 
 Header read_header(Stream& in) {

@@ -15,7 +15,7 @@ namespace octomd {
 /// What wrote a run input file.
 struct TprOrigin {
   int format_version = 0;
-  int release_year = 0;  ///< The GROMACS release series that the format belongs to: 2018 to 2026.
+  int release_year = 0;  ///< The GROMACS release series that the format belongs to; 2015 is 5.1.
   std::string release;   ///< As the file gives it: "2026.3-conda_forge".
   bool is_double = false;
 };
@@ -34,7 +34,7 @@ struct TprFile {
 };
 
 /// Throws an input Error if the file is missing, truncated, damaged or no .tpr, and an unsupported Error if it is
-/// older than GROMACS 2018 or newer than 2026. If nothing is unsupported, the result has passed check_input.
+/// older than GROMACS 5.1 or newer than 2026. If nothing is unsupported, the result has passed check_input.
 TprFile read_tpr(const std::filesystem::path& path);
 
 /// The same for a file in memory. `name` serves messages.

@@ -76,11 +76,12 @@ struct StochasticDynamics {
 struct Minimisation {
   static constexpr MethodTraits traits{.minimises = true};
 
-  enum class Method : std::uint8_t { steepest_descent, conjugate_gradient };
+  enum class Method : std::uint8_t { steepest_descent, conjugate_gradient, low_memory_bfgs };
   Method method = Method::steepest_descent;
   double force_tolerance = 10;  ///< `emtol`
   double initial_step = 0.01;   ///< `emstep`
   int restart_interval = 1000;  ///< `nstcgsteep`
+  int correction_count = 10;    ///< `nbfgscorr`
 };
 using Method = std::variant<LeapFrog, VelocityVerlet, StochasticDynamics, Minimisation>;
 

@@ -275,7 +275,7 @@ class ParameterList {
 
 std::string_view integrator_name(const Method& method) {
   if (const auto* minimisation = std::get_if<Minimisation>(&method)) {
-    return word_for(minimisation->method, {"steep", "cg"});
+    return word_for(minimisation->method, {"steep", "cg", "l-bfgs"});
   }
   return word_for(method.index(), {"md", "md-vv", "sd"});
 }

@@ -7,6 +7,7 @@
 #include "engine/descent.h"
 #include "engine/tuning.h"
 #include "forces/nonbonded/kernel_choice.h"
+#include "model/option_lines.h"
 #include "run/run.h"
 
 namespace octomd {
@@ -14,8 +15,8 @@ namespace {
 
 /// Scripts look for these words of GROMACS's.
 std::string verdict(const Descent& descent, const Minimisation& settings) {
-  const bool is_steepest = settings.method == Minimisation::Method::steepest_descent;
-  const char* method = is_steepest ? "Steepest Descents" : "Polak-Ribiere Conjugate Gradients";
+  const std::string_view method = word_for(
+      settings.method, {"Steepest Descents", "Polak-Ribiere Conjugate Gradients", "Low-Memory BFGS Minimizer"});
   const double goal = settings.force_tolerance;
   const std::int64_t steps = descent.progress().step + 1;  // GROMACS counts the starting structure.
   if (descent.has_converged()) return text("{} converged to Fmax < {:g} in {} steps\n", method, goal, steps);

@@ -3,7 +3,7 @@
 import math
 
 Vector = tuple[float, float, float]
-SEQUENCE = ["ALA", "ALA", "SER", "GLY", "ALA"]
+SEQUENCE = ("ALA", "ALA", "SER", "GLY", "ALA")
 PHI, PSI, OMEGA = -60.0, -45.0, 180.0
 
 
@@ -36,12 +36,12 @@ def place(chain: tuple[Vector, Vector, Vector], length: float, angle: float, tor
     return (x, y, z)
 
 
-def residues() -> list[tuple[str, dict[str, Vector]]]:
+def residues(sequence: tuple[str, ...]) -> list[tuple[str, dict[str, Vector]]]:
     n: Vector = (-0.5, 1.4, 0.0)
     ca: Vector = (0.0, 0.0, 0.0)
     c: Vector = (1.52, 0.0, 0.0)
     chain = [("ACE", {"CH3": ca, "C": c})]
-    for name in [*SEQUENCE, "NME"]:
+    for name in [*sequence, "NME"]:
         chain[-1][1]["O"] = place((n, ca, c), 1.23, 120.5, PSI + 180)
         n = place((n, ca, c), 1.33, 116.5, PSI)
         ca = place((ca, c, n), 1.46, 121.5, OMEGA)
@@ -58,9 +58,9 @@ def residues() -> list[tuple[str, dict[str, Vector]]]:
     return chain
 
 
-def peptide_pdb() -> str:
+def peptide_pdb(sequence: tuple[str, ...] = SEQUENCE) -> str:
     lines: list[str] = []
-    for number, (residue, atoms) in enumerate(residues(), start=1):
+    for number, (residue, atoms) in enumerate(residues(sequence), start=1):
         for name, (x, y, z) in atoms.items():
             lines.append(f"ATOM  {len(lines) + 1:5d}  {name:<3} {residue} A{number:4d}    {x:8.3f}{y:8.3f}{z:8.3f}\n")
     return "".join(lines)

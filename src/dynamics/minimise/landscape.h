@@ -41,6 +41,12 @@ class Landscape {
   /// Returns the slope at the base: the change of the energy per nm that the fastest atom moves.
   double turn(double memory);
 
+  /// For a minimiser that works out the next heading on the device. The length is that of its longest vector.
+  const Buffer<Float4>& heading() const { return heading_; }
+  double heading_length() const { return heading_length_; }
+  const Buffer<Float4>& forces() const { return base_forces_; }
+  Device& device() const { return *device_; }
+
   /// Evaluates the configuration in which the fastest atom has gone `distance` nm along the heading.
   const Sounding& probe(double distance);
   /// The slope there, as for turn().

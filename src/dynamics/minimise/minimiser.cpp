@@ -5,6 +5,8 @@
 #include <limits>
 #include <optional>
 
+#include "dynamics/minimise/curvature.h"
+
 namespace octomd {
 namespace {
 
@@ -33,21 +35,27 @@ class SteepestDescent final : public Minimiser {
   bool has_heading_ = false;
 };
 
-/// Polak-Ribiere conjugate gradients. The line search goes by slopes, which stay accurate near the minimum, where
-/// differences in energy are lost in rounding.
-class ConjugateGradient final : public Minimiser {
+/// Polak-Ribiere conjugate gradients, or L-BFGS. The line search goes by slopes, which stay accurate near the minimum,
+/// where differences in energy are lost in rounding.
+class LineSearches final : public Minimiser {
  public:
-  ConjugateGradient(Landscape& landscape, const Minimisation& params)
+  LineSearches(Landscape& landscape, const Minimisation& params)
       : landscape_(&landscape),
         restart_interval_(params.restart_interval),
         longest_move_(std::max(params.initial_step, 0.1)),
-        stride_(params.initial_step) {}
+        stride_(params.initial_step) {
+    if (params.method == Minimisation::Method::low_memory_bfgs) curvature_.emplace(landscape, params.correction_count);
+  }
 
   StepOutcome step() override {
-    if (is_due(steps_++, restart_interval_)) memory_ = 0;
+    if (!curvature_ && is_due(steps_++, restart_interval_)) memory_ = 0;
     const double old_force2 = landscape_->base().survey.force2;
     const double slope = landscape_->turn(memory_);
-    if (!(slope < 0) || !search_line(slope)) {
+    const bool is_predicted = curvature_ && memory_ > 0;
+    if (is_predicted)
+      stride_ = std::clamp(predicted_scale_ * landscape_->heading_length(), shortest_move, longest_move_);
+    if (!(slope < 0) || !search_line(slope, is_predicted ? 0.9 : 0.3)) {
+      if (curvature_) curvature_->forget();
       const bool was_steepest = memory_ == 0;
       memory_ = 0;
       return was_steepest ? StepOutcome::stuck : StepOutcome::rejected;
@@ -56,6 +64,10 @@ class ConjugateGradient final : public Minimiser {
     landscape_->advance();
     const Sounding& now = landscape_->base();
     memory_ = std::max((now.survey.force2 - now.survey.along_base) / old_force2, 0.0);
+    if (curvature_) {
+      predicted_scale_ = curvature_->learn(stride_ / landscape_->heading_length());
+      memory_ = predicted_scale_ > 0 ? 1 : 0;
+    }
     if (now.potential < lowest_potential_ || now.survey.force2 < lowest_force2_) steps_since_lowest_ = 0;
     lowest_potential_ = std::min(lowest_potential_, now.potential);
     lowest_force2_ = std::min(lowest_force2_, now.survey.force2);
@@ -75,8 +87,9 @@ class ConjugateGradient final : public Minimiser {
     return a.distance + (b.distance - a.distance) * a.slope / (a.slope - b.slope);
   }
 
-  /// Leaves the probe where the slope has mostly gone, or at least somewhere lower. False if it finds no such place.
-  bool search_line(double first_slope) {
+  /// Leaves the probe where only that part of the slope is left, or at least somewhere lower. False if it finds no such
+  /// place.
+  bool search_line(double first_slope, double part) {
     const Point start{0, landscape_->base().potential, first_slope};
     const double rounding = 1e-6 * std::abs(start.potential);
     Point downhill = start;
@@ -84,7 +97,7 @@ class ConjugateGradient final : public Minimiser {
     while (!beyond || beyond->distance - downhill.distance > std::max(shortest_move, 1e-3 * downhill.distance)) {
       const Point here{stride_, landscape_->probe(stride_).potential, landscape_->slope()};
       const bool is_lower = here.potential <= downhill.potential + rounding;
-      if (is_lower && std::abs(here.slope) <= 0.3 * -first_slope) return true;
+      if (is_lower && std::abs(here.slope) <= part * -first_slope) return true;
       if (is_lower && here.slope < 0) {
         if (stride_ >= longest_move_) return true;
         downhill = here;
@@ -115,7 +128,8 @@ class ConjugateGradient final : public Minimiser {
   Landscape* landscape_;
   int restart_interval_;
   double longest_move_, stride_;
-  double memory_ = 0;
+  double memory_ = 0, predicted_scale_ = 0;
+  std::optional<Curvature> curvature_;
   std::int64_t steps_ = 0;
   int steps_since_lowest_ = 0;
   double lowest_potential_ = std::numeric_limits<double>::infinity();
@@ -128,7 +142,7 @@ std::unique_ptr<Minimiser> make_minimiser(Landscape& landscape, const Minimisati
   if (params.method == Minimisation::Method::steepest_descent) {
     return std::make_unique<SteepestDescent>(landscape, params);
   }
-  return std::make_unique<ConjugateGradient>(landscape, params);
+  return std::make_unique<LineSearches>(landscape, params);
 }
 
 }  // namespace octomd

@@ -65,9 +65,9 @@ class Cluster : public EveryDevice {
 };
 RUN_ON_EVERY_DEVICE(Cluster);
 
-TEST_P(Cluster, BothMethodsReachTheMinimumFromAClash) {
+TEST_P(Cluster, EachMethodReachesTheMinimumFromAClash) {
   start[3] = start[0] + Vec3f{0.004F, 0.004F, 0.008F};
-  for (const Method method : {Method::steepest_descent, Method::conjugate_gradient}) {
+  for (const Method method : {Method::steepest_descent, Method::conjugate_gradient, Method::low_memory_bfgs}) {
     minimise(method);
     EXPECT_NEAR(best.potential, -6, 1e-6);
     EXPECT_LT(best.max_force(), 0.02);
@@ -89,7 +89,7 @@ TEST_P(Cluster, FrozenAxesStayAsTheyAre) {
 TEST_P(Cluster, AConstraintHoldsAndItsForceDoesNotCount) {
   system.interaction_params = {{{0.38}, {0.38}}};
   system.molecule_types[0].interactions = {{InteractionKind::constraint, 0, {0, 1, -1, -1, -1}}};
-  for (const Method method : {Method::steepest_descent, Method::conjugate_gradient}) {
+  for (const Method method : {Method::steepest_descent, Method::conjugate_gradient, Method::low_memory_bfgs}) {
     minimise(method);
     EXPECT_NEAR(length(result[0] - result[1]), 0.38, 1e-5);
     EXPECT_NEAR(best.potential, -5 + 4 * (std::pow(sigma / 0.38, 12) - std::pow(sigma / 0.38, 6)), 1e-4);

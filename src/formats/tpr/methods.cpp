@@ -31,11 +31,12 @@ void read_lambda_states(Stream& in, FreeEnergyParams& params) {
 PullCoordinate read_pull_coordinate(Stream& in, int number) {
   using Potential = PullCoordinate::Potential;
   PullCoordinate coordinate;
+  if (!in.has(pull_group_count)) coordinate.groups = in.integers(2);
   const std::string_view type = in.choice("pull-coord-type", {"umbrella", "constraint", "constant-force", "flat-bottom",
                                                               "flat-bottom-high", "external-potential"});
   if (type == "external-potential") {
     coordinate.potential = Potential::external;
-    std::string provider = in.name();
+    std::string provider = in.has(pull_provider) ? in.name() : "";
     std::ranges::transform(provider, provider.begin(), [](unsigned char letter) { return std::tolower(letter); });
     if (provider != "awh") in.refuse(text("pull-coord{}-potential-provider", number), provider);
   }
@@ -47,7 +48,11 @@ PullCoordinate read_pull_coordinate(Stream& in, int number) {
   using Geometry = PullCoordinate::Geometry;
   coordinate.geometry =
       static_cast<Geometry>(in.index(static_cast<int>(Geometry::transformation) + 1, "pull-coord-geometry"));
-  coordinate.groups = in.integers(in.int32());
+  if (in.has(pull_group_count)) {
+    coordinate.groups = in.integers(in.int32());
+  } else if (coordinate.geometry == Geometry::direction_relative) {
+    for (const int group : in.integers(2)) coordinate.groups.push_back(group);
+  }
   for (bool& axis : coordinate.axes) axis = in.int32() != 0;
   if (in.has(pull_expression)) coordinate.expression = in.name();
   coordinate.origin = in.number_triple();
@@ -109,6 +114,7 @@ void read_pull(Stream& in, ModuleList& modules) {
   pull.cylinder_radius = in.number();
   pull.constraint_tolerance = in.number();
   pull.print_centres = in.flag();
+  if (!in.has(one_centre_flag)) in.flag();
   pull.print_reference = in.flag();
   pull.print_components = in.flag();
   pull.position_interval = in.interval();
@@ -144,6 +150,7 @@ void refuse_rotation(Stream& in) {
 void refuse_ion_swapping(Stream& in) {
   const std::string_view axis = in.choice("swapcoords", {"no", "X", "Y", "Z"});
   if (axis == "no") return;
+  if (!in.has(several_ion_types)) in.refuse_at_once("swapcoords");
   in.refuse("swapcoords", axis);
   for (int count = in.count(1); count > 0; --count) {
     in.name();
@@ -160,6 +167,21 @@ void refuse_quantum_mechanics(Stream& in) {
   if (!is_on) return;
   in.refuse("QMMM", "yes");
   in.skip(group_count, std::size_t{9} * 4 + in.small_size(1) + 2 * in.real_size());
+}
+
+std::array<ElectricField, 3> read_field_series(Stream& in) {
+  std::array<ElectricField, 3> fields;
+  for (ElectricField& field : fields) {
+    const int space_terms = in.int32(), time_terms = in.int32();
+    // Each list of values is followed by one of phases, which never had an effect.
+    const std::vector<double> space = in.numbers(std::int64_t{2} * space_terms);
+    std::vector<double> time = in.numbers(std::int64_t{2} * time_terms);
+    if (space_terms > 1 || time_terms > 3) in.refuse("an electric field with several terms");
+    time.resize(time_terms == 3 ? 3 : std::min(time_terms, 1));
+    time.resize(3);
+    if (space_terms > 0) field = {space[0], time[0], time[1], time[2]};
+  }
+  return fields;
 }
 
 std::array<ElectricField, 3> read_modules(Stream& in) {

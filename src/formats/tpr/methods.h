@@ -18,6 +18,9 @@ void refuse_rotation(Stream& in);
 void refuse_ion_swapping(Stream& in);
 void refuse_quantum_mechanics(Stream& in);
 
+/// The electric fields, as files from before 2018 have them.
+std::array<ElectricField, 3> read_field_series(Stream& in);
+
 /// Reads the trees of named values that end the file: electric fields, and modules that are refused if active.
 std::array<ElectricField, 3> read_modules(Stream& in);
 

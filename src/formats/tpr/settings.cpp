@@ -34,20 +34,22 @@ class SettingsReader {
     in_.enter("the run parameters");
     read_restraints();
     read_solvers();
+    if (!in_.has(no_adress) && in_.flag()) in_.refuse_at_once("adress");
     in_.enter("the pull parameters");
     read_pull(in_, params_.modules);
     in_.enter("the AWH parameters");
-    read_awh(in_, params_);
+    if (in_.has(awh_section)) read_awh(in_, params_);
     in_.enter("the run parameters");
     refuse_rotation(in_);
     if (in_.flag()) in_.skip(in_.int32(), 4);  // IMD-group does nothing without mdrun's -imd flags.
     in_.enter("the parameters of the groups");
     read_groups();
     read_walls();
+    if (!in_.has(module_tree)) params_.electric_field = read_field_series(in_);
     refuse_ion_swapping(in_);
     refuse_quantum_mechanics(in_);
     in_.enter("the parameters of the modules");
-    params_.electric_field = read_modules(in_);
+    if (in_.has(module_tree)) params_.electric_field = read_modules(in_);
     return std::move(params_);
   }
 
@@ -64,13 +66,14 @@ class SettingsReader {
 
   void read_integrator() {
     const Minimisation conjugate{.method = Minimisation::Method::conjugate_gradient};
+    const Minimisation bfgs{.method = Minimisation::Method::low_memory_bfgs};
     params_.method = choose<Method>("integrator", {{"md", LeapFrog{}},
                                                    {"steep", Minimisation{}},
                                                    {"cg", conjugate},
                                                    {"bd"},
                                                    {"sd2"},
                                                    {"nm"},
-                                                   {"l-bfgs"},
+                                                   {"l-bfgs", bfgs},
                                                    {"tpi"},
                                                    {"tpic"},
                                                    {"sd", StochasticDynamics{}},
@@ -118,12 +121,13 @@ class SettingsReader {
                       {"none", ComRemoval::none},
                       {"linear-acceleration-correction", ComRemoval::linear_acceleration_correction}});
     if (params_.com_removal_interval == 0) params_.com_removal = ComRemoval::none;
-    const int restart_interval = in_.int32();
+    const int restart_interval = in_.int32(), correction_count = in_.int32();
     in_.idle("nstcgsteep", restart_interval);
+    in_.idle("nbfgscorr", correction_count);
     if (auto* minimisation = std::get_if<Minimisation>(&params_.method)) {
       minimisation->restart_interval = restart_interval;
+      minimisation->correction_count = correction_count;
     }
-    in_.idle("nbfgscorr", in_.int32());
     for (int* interval :
          {&output.log, &output.positions, &output.velocities, &output.forces, &output.energy, &output.compressed}) {
       *interval = in_.interval();
@@ -139,7 +143,8 @@ class SettingsReader {
     // Older files keep the default: without a limit on the pressure error, long-lived lists crumple membranes.
     if (in_.has(pressure_tolerance)) list.pressure_tolerance = in_.number();
     list.radius = in_.number();
-    in_.int32();  // nstcalclr
+    if (!in_.has(no_twin_range)) in_.real();  // rlistlong, which only the group scheme used.
+    in_.int32();                              // nstcalclr
 
     NonbondedParams& pairs = params_.nonbonded;
     pairs.coulomb = choose<CoulombKind>("coulombtype", {{"Cut-off", CoulombKind::cutoff},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace octomd::tpr {
@@ -57,6 +58,10 @@ void Stream::skip_fields(std::string_view layout) {
 double Stream::idle(std::string_view option, double value) {
   idle_word(option, text("{:g}", value));
   return value;
+}
+
+void Stream::refuse_at_once(std::string_view what) const {
+  throw Error(ErrorKind::unsupported, text("{} asks for {}, which octomd does not support", file_name(), what));
 }
 
 void Stream::refuse(std::string what) {

@@ -13,7 +13,15 @@ namespace octomd::tpr {
 
 /// The format versions at which the layout changed.
 enum Version : std::uint8_t {
-  oldest = 112,
+  oldest = 103,
+  several_ion_types = 105,
+  no_adress = 106,
+  pull_group_count = 107,
+  no_twin_range = 108,
+  one_centre_flag = 109,
+  pull_provider = 110,
+  module_tree = 111,
+  awh_section = 112,
   no_implicit_solvent = 113,
   pull_previous_centre = 114,
   pull_averages = 116,
@@ -84,6 +92,8 @@ class Stream : public XdrReader {
 
   void refuse(std::string what);
   void refuse(std::string_view option, std::string_view value);
+  /// For a section that cannot be read past.
+  [[noreturn]] void refuse_at_once(std::string_view what) const;
   std::vector<std::string> take_refusals() { return std::move(refusals_); }
 
   /// Notes a value for TprFile::idle_options, and returns it.
