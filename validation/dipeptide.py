@@ -176,9 +176,8 @@ def main() -> None:
         is_low = profiles["AWH"] - profiles["AWH"].min() < HIGHEST
         for first, second in (("AWH", "walkers"), ("AWH", "umbrellas"), ("walkers", "umbrellas")):
             gaps = (profiles[first] - profiles[second])[is_low]
-            print(
-                f"{first} and {second}: at most {np.abs(gaps - gaps.mean()).max():.2f} kJ/mol apart in {is_low.sum()} bins"
-            )
+            widest = np.abs(gaps - gaps.mean()).max()
+            print(f"{first} and {second}: at most {widest:.2f} kJ/mol apart in {is_low.sum()} bins")
         basins = {"beta": (-180, -110), "C7eq": (-110, 0), "C7ax": (0, 120)}
         unscaled = with_rest2(lab, steps)
         for name, (low, high) in basins.items():
@@ -186,9 +185,8 @@ def main() -> None:
             others = [
                 f"{m} {np.exp(-p / KT)[(low < MIDDLES) & (high > MIDDLES)].sum():.3f}" for m, p in profiles.items()
             ]
-            print(
-                f"{name}: REST2 {np.mean(blocks):.3f} +- {np.std(blocks, ddof=1) / np.sqrt(10):.3f}, {', '.join(others)}"
-            )
+            error = np.std(blocks, ddof=1) / np.sqrt(len(blocks))
+            print(f"{name}: REST2 {np.mean(blocks):.3f} +- {error:.3f}, {', '.join(others)}")
 
 
 if __name__ == "__main__":

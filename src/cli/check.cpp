@@ -109,7 +109,7 @@ std::string describe_methods(const System& system, const RunParams& params) {
 
 /// A name without its extension is completed. Files that are often taken for a run input get an explanation.
 std::filesystem::path run_input_name(const std::filesystem::path& given) {
-  const std::filesystem::path completed = with_extension(given, ".tpr");
+  std::filesystem::path completed = with_extension(given, ".tpr");
   std::error_code ignored;
   if (std::filesystem::exists(completed, ignored)) return completed;
   const std::string type = file_type(given);

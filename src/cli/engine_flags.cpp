@@ -54,26 +54,26 @@ std::vector<int> gpu_list(const GpuList& given) {
   return gpus;
 }
 
-/// Seats take the GPUs of -gpu_id in turn. -gputasks has a run of entries for each seat, of which the first counts.
-/// Returns the list that decided.
-std::optional<GpuList> choose_gpu(const Flags& flags, const Seat& seat, DeviceChoice& choice,
+/// Placements take the GPUs of -gpu_id in turn. -gputasks has a run of entries for each placement, of which the first
+/// counts. Returns the list that decided.
+std::optional<GpuList> choose_gpu(const Flags& flags, const Placement& placement, DeviceChoice& choice,
                                   std::vector<std::string>& notes) {
-  choice.turn = seat.turn;
-  choice.sharers = seat.in_process;
+  choice.turn = placement.turn;
+  choice.sharers = placement.in_process;
   const auto tasks = given_gpus(flags, "gputasks", "GMX_GPUTASKS");
   auto given = tasks ? tasks : given_gpus(flags, "gpu_id", "GMX_GPU_ID");
   if (!given) return std::nullopt;
   const std::vector<int> gpus = gpu_list(*given);
   const int count = static_cast<int>(gpus.size());
-  choice.index = gpus[tasks ? seat.turn * count / seat.on_node : seat.turn % count];
-  choice.sharers = (seat.in_process - 1) / static_cast<int>(std::set(gpus.begin(), gpus.end()).size()) + 1;
-  if (count > seat.on_node) {
+  choice.index = gpus[tasks ? placement.turn * count / placement.on_node : placement.turn % count];
+  choice.sharers = (placement.in_process - 1) / static_cast<int>(std::set(gpus.begin(), gpus.end()).size()) + 1;
+  if (count > placement.on_node) {
     notes.push_back(text("{} {}: the whole run is on GPU {}", given->source, given->list, *choice.index));
   }
   return given;
 }
 
-ThreadChoice thread_choice(const Flags& flags, const Seat& seat, std::vector<std::string>& notes) {
+ThreadChoice thread_choice(const Flags& flags, const Placement& placement, std::vector<std::string>& notes) {
   const auto number = [&](std::string_view flag) {
     return static_cast<int>(integer_in_range(flags, flag, 0, max_threads).value_or(0));
   };
@@ -81,7 +81,7 @@ ThreadChoice thread_choice(const Flags& flags, const Seat& seat, std::vector<std
     return static_cast<int>(std::clamp<std::int64_t>(flags.integer(flag).value_or(0), INT_MIN, INT_MAX));
   };
   ThreadChoice choice{
-      .offset = place("pinoffset"), .stride = place("pinstride"), .team = seat.team, .teams = seat.teams};
+      .offset = place("pinoffset"), .stride = place("pinstride"), .team = placement.team, .teams = placement.teams};
   const int ranks = std::max(number("ntmpi"), 1);
   int each = number("ntomp");
   if (ranks > 1) {
@@ -110,10 +110,10 @@ DeviceChoice on_cpu(const DeviceChoice& choice, std::string_view asker) {
               "drop one");
 }
 
-std::unique_ptr<Device> open_as_asked(const Flags& flags, const Seat& seat, std::vector<std::string>& notes) {
+std::unique_ptr<Device> open_as_asked(const Flags& flags, const Placement& placement, std::vector<std::string>& notes) {
   DeviceChoice choice{.backend = flags.word("backend").value_or("auto"), .require_gpu = flags.word("nb") == "gpu"};
-  choice.threads = thread_choice(flags, seat, notes);
-  const std::optional<GpuList> gpus = choose_gpu(flags, seat, choice, notes);
+  choice.threads = thread_choice(flags, placement, notes);
+  const std::optional<GpuList> gpus = choose_gpu(flags, placement, choice, notes);
   if (flags.word("nb") == "cpu") {
     choice = on_cpu(choice, "-nb cpu");
   } else if (const auto variable = variable_against_gpus()) {
@@ -167,11 +167,12 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
 
 bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }
 
-std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes, const Seat& seat) {
+std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes,
+                                           const Placement& placement) {
   // Not every OpenCL runtime survives being started by two threads at once.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
-  std::unique_ptr<Device> device = open_as_asked(flags, seat, notes);
+  std::unique_ptr<Device> device = open_as_asked(flags, placement, notes);
   if (const std::string& backend = device->properties().backend; backend != "cpu") {
     for (const char* flag : {"nt", "ntomp", "pin", "pinoffset", "pinstride"}) {
       if (const auto value = flags.word(flag)) {

@@ -11,7 +11,7 @@
 #include "cli/flags.h"
 #include "device/device.h"
 #include "engine/simulation.h"
-#include "ensemble/seat.h"
+#include "ensemble/placement.h"
 
 // The flags that all commands which simulate have in common.
 namespace octomd {
@@ -22,7 +22,8 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own);
 bool asks_for_help(const Flags& flags);
 
 /// `notes` gets a line for each wish that is not met to the letter.
-std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes, const Seat& seat = {});
+std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes,
+                                           const Placement& placement = {});
 
 EngineOptions engine_options(const Flags& flags);
 

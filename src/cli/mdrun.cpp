@@ -44,7 +44,7 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   options.log_heading = invocation.log_heading;
   options.since_launch = invocation.since_launch;
   if (options.plumed && member.ensemble.count() > 1) options.plumed->replica = member.ensemble.index();
-  options.times_kernels = member.seat.on_node == 1;
+  options.times_kernels = member.placement.on_node == 1;
   options.terminal.verbose = options.terminal.verbose && member.ensemble.index() == 0;
   set_niceness(options);
   TprFile input = read_supported_input(options.input, options.unsupported);

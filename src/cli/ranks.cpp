@@ -60,7 +60,7 @@ std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& me
   std::vector<std::string> notes;
   std::unique_ptr<Device> device;
   try {
-    device = open_chosen_device(flags, notes, member.seat);
+    device = open_chosen_device(flags, notes, member.placement);
   } catch (const Error& error) {
     if (!name || error.kind() != ErrorKind::device) throw;
     throw Error(error.kind(), text("{}: {}", *name, error.what()), error.hint());

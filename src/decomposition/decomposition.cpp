@@ -135,7 +135,7 @@ Share Decomposition::migrate() {
   return share;
 }
 
-/// Every rank learns of every move, since any may need any atom as a guest.
+/// Every rank learns of every move, since any may need any atom as a ghost.
 void Decomposition::hand_over(const std::vector<std::vector<Particle>>& leaving, const AtomsByRank& leaving_atoms) {
   struct Move {
     AtomId atom;
@@ -215,18 +215,18 @@ void Decomposition::import_atoms(const Share& share, double radius, int spare_sl
 
   const auto imported = [&] { return std::span(local).subspan(owned_.size()); };
   for (const AtomId atom : imported()) is_imported_[atom] = true;
-  AtomsByRank guests(ranks_->size());
+  AtomsByRank ghosts(ranks_->size());
   for (const AtomId atom : share.wanted) {
     if (is_imported_[atom]) continue;
     is_imported_[atom] = true;
-    guests[owner_of_atom_[atom]].push_back(atom);
+    ghosts[owner_of_atom_[atom]].push_back(atom);
     local.push_back(atom);
   }
   for (const AtomId atom : imported()) is_imported_[atom] = false;
 
-  const AtomsByRank invited = ranks_->all_to_all(guests);
+  const AtomsByRank invited = ranks_->all_to_all(ghosts);
   for (int rank = 0; rank < ranks_->size(); ++rank) {
-    imports[rank].insert(imports[rank].end(), guests[rank].begin(), guests[rank].end());
+    imports[rank].insert(imports[rank].end(), ghosts[rank].begin(), ghosts[rank].end());
     exports[rank].insert(exports[rank].end(), invited[rank].begin(), invited[rank].end());
   }
   halo_->set_atoms(exports, imports);

@@ -33,7 +33,7 @@ class Decomposition {
   /// Moves the borders and hands over the atoms that have crossed one. The result is valid until the next call.
   Share migrate();
 
-  /// Completes `migrate`: it chooses the halo for pairs within `radius`, and the guests that the share wants besides,
+  /// Completes `migrate`: it chooses the halo for pairs within `radius`, and the ghosts that the share wants besides,
   /// and gives the domain its atoms. `spare_slots` is the room for fillers.
   void import_atoms(const Share& share, double radius, int spare_slots);
 

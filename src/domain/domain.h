@@ -26,7 +26,7 @@ namespace octomd {
 enum class Part : std::uint8_t {
   owned,   ///< It moves them.
   halo,    ///< Other ranks' atoms, whose pairs with the owned ones it computes.
-  guests,  ///< Other ranks' atoms that only its other terms need.
+  ghosts,  ///< Other ranks' atoms that only its other terms need.
 };
 
 /// What goes along when an atom changes its owner: its entries of Domain::positions and Domain::velocities.
@@ -55,7 +55,7 @@ class Domain {
   /// The part's places in `local_atoms`.
   Range places(Part part) const { return places_[static_cast<int>(part)]; }
   int owned_count() const { return places(Part::owned).end; }
-  int local_count() const { return places(Part::guests).end; }
+  int local_count() const { return places(Part::ghosts).end; }
   /// The owned atoms' slots start at 0. They and the halo's are whole super-clusters.
   Range slots(Part part) const { return slots_[static_cast<int>(part)]; }
   /// A multiple of super_cluster_size. For a rank that is alone, it is final once the pair list has been built.

@@ -27,7 +27,7 @@ class Registry {
   /// A table on the device that `values_of(params)` fills, now and whenever a setting changes. Its size must not.
   template <typename ValuesOf>
   auto parameters(const RunParams& params, ValuesOf values_of) {
-    const auto buffer = device_->upload(values_of(params));
+    auto buffer = device_->upload(values_of(params));
     updates_.emplace_back(
         [=, device = device_](const RunParams& changed) { device->write(buffer, values_of(changed)); });
     return buffer;

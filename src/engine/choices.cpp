@@ -58,7 +58,7 @@ bool Choices::load(std::span<const double> values, Stepper& stepper) {
   if (!tuner().load(values)) return false;
   stepper.set_list(tuning_.list = tuner().choose());
   for (const double type : values) {
-    if (!(type >= 0 && type < static_cast<double>(system_->molecule_types.size()))) return false;
+    if (!(type >= 0) || type >= static_cast<double>(system_->molecule_types.size())) return false;
     stepper.widen(static_cast<int>(type));
   }
   return true;

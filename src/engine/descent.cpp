@@ -46,7 +46,7 @@ bool Descent::step() {
 }
 
 MinimisationProgress Descent::progress() const {
-  const Sounding& base = landscape_.base();
+  const Evaluation& base = landscape_.base();
   return {step_, base.potential, base.max_force(), base.survey.max_force_atom,
           std::sqrt(base.survey.force2 / system_->atom_count())};
 }

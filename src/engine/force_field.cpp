@@ -135,7 +135,7 @@ void ForceField::search_share() {
   domain_->device().run(std::move(plan));
   domain_->peers.ranks().barrier();  // No forces answer these positions.
   pair_list_.sort(Part::halo);
-  domain_->line_up(Part::guests);
+  domain_->line_up(Part::ghosts);
   halo_->find_slots();
   // Rows at the borders change much from search to search. If one overflowed in a batch, every rank would repeat it.
   domain_->device().write(domain_->status, {pair_list_.fit()});

@@ -9,20 +9,20 @@
 namespace octomd {
 namespace {
 
-/// The seat of this process's first simulation. A launcher may have given each process cores of its own.
-Seat first_seat(Communicator& world, int in_process) {
+/// The placement of this process's first simulation. A launcher may have given each process cores of its own.
+Placement first_placement(Communicator& world, int in_process) {
   const auto node = world.split_by_node();
   const std::vector<int> counts = node->all_gather_one(in_process);
   const std::vector<std::vector<int>> cpus = node->all_gather(cpu::allowed_cpus());
-  Seat seat{.on_node = std::reduce(counts.begin(), counts.end()), .in_process = in_process, .teams = 0};
+  Placement placement{.on_node = std::reduce(counts.begin(), counts.end()), .in_process = in_process, .teams = 0};
   for (int rank = 0; rank < node->size(); ++rank) {
     const int teams = cpus[rank] == cpus[node->rank()] ? counts[rank] : 0;
-    seat.teams += teams;
+    placement.teams += teams;
     if (rank >= node->rank()) continue;
-    seat.turn += counts[rank];
-    seat.team += teams;
+    placement.turn += counts[rank];
+    placement.team += teams;
   }
-  return seat;
+  return placement;
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ Seat first_seat(Communicator& world, int in_process) {
 void run_members(Communicator& world, int count, const std::function<void(const Member&)>& body) {
   const int first = Ensemble::first_of(world.rank(), world.size(), count);
   const int in_process = std::max(Ensemble::first_of(world.rank() + 1, world.size(), count) - first, 1);
-  const Seat start = first_seat(world, in_process);
+  const Placement start = first_placement(world, in_process);
   const auto shared_ranks = world.split(first);
   const auto processes = world.split(shared_ranks->rank() == 0 ? 0 : 1);
 
@@ -39,11 +39,11 @@ void run_members(Communicator& world, int count, const std::function<void(const 
     const auto alone = single_rank();
     Communicator& ranks = shared_ranks->size() > 1 ? *shared_ranks : *alone;
     Ensemble ensemble(first + threads.rank(), count, threads, *processes);
-    Seat seat = start;
-    seat.turn += threads.rank();
-    seat.team += threads.rank();
+    Placement placement = start;
+    placement.turn += threads.rank();
+    placement.team += threads.rank();
     try {
-      body({ranks, ensemble, seat, has_failed});
+      body({ranks, ensemble, placement, has_failed});
     } catch (...) {
       has_failed = true;
       throw;

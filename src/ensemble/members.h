@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "ensemble/ensemble.h"
-#include "ensemble/seat.h"
+#include "ensemble/placement.h"
 
 namespace octomd {
 
@@ -12,7 +12,7 @@ namespace octomd {
 struct Member {
   Communicator& ranks;  ///< Those that run this simulation together.
   Ensemble& ensemble;
-  Seat seat;
+  Placement placement;
   const std::atomic<bool>& has_other_failed;  ///< In this process. One in another process ends this one.
 };
 

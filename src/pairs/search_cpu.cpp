@@ -160,7 +160,7 @@ void mask_exclusions(const cpu::Work& work, int first_cluster, const Float4* bou
         if (atom < 0) continue;
         for (int k = exclusion_starts[atom]; k < exclusion_starts[atom + 1]; ++k) {
           const unsigned slot = slot_of_atom[exclusions[k]];
-          // The partner may be a guest, or on another rank.
+          // The partner may be a ghost, or on another rank.
           if (slot / cluster_size >= mask_of.size()) continue;
           visit(mask_of[slot / cluster_size], std::uint64_t{1} << (slot % cluster_size * cluster_size + i));
         }

@@ -250,7 +250,7 @@ std::vector<std::string> Driver::module_names() {
 
 void Driver::draw_velocities(double temperature, std::uint64_t seed) {
   require_dynamics("draw velocities");
-  if (!(temperature >= 0 && std::isfinite(temperature))) {
+  if (!std::isfinite(temperature) || temperature < 0) {
     throw Error(ErrorKind::usage, text("cannot draw velocities at {} K", temperature));
   }
   change_state([&](State& state) {

@@ -69,7 +69,7 @@ TprFile restless_fluid(unsigned seed, int atom_count) {
   const auto spread = [&](double low, double high) { return low * std::pow(high / low, random.uniform(0, 1)); };
   const auto story = static_cast<Story>(seed % static_cast<unsigned>(Story::count));
   const bool has_drops = story == Story::evaporation || story == Story::collision || story == Story::rest;
-  const int side = 2 * static_cast<int>(std::cbrt(atom_count) / 2 + 0.5);
+  const int side = 2 * static_cast<int>(std::lround(std::cbrt(atom_count) / 2));
   const double spacing = story == Story::rest ? 0.88 * sigma : has_drops ? 1.1 * sigma : spread(1.05 * sigma, 1.3);
   const double edge = side * spacing * (has_drops ? spread(2.2, 4) : 1);
   const double light = spread(1, 20), heavy = light * spread(1, 30);

@@ -74,8 +74,10 @@ void GpuDevice::write_bytes(Memory& to, const void* from, std::size_t bytes) {
 }
 
 void GpuDevice::read_bytes(const Memory& from, void* to, std::size_t bytes) {
-  finish();                       // The copy would wait too, but by spinning.
-  enqueue_read(from, to, bytes);  // Into memory that is not pinned, it returns only when it is complete.
+  finish();  // The copy would wait too, but by spinning.
+  enqueue_read(from, to, bytes);
+  const Driver& driver = queue_.enter();
+  driver.check(driver.stream_wait(queue_.stream()), "copy from the GPU");
 }
 
 void GpuDevice::queue_copy(const Memory& from, Memory& to, std::size_t bytes) {

@@ -1,6 +1,7 @@
 #include "dynamics/minimise/curvature.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace octomd {
 namespace {
@@ -60,8 +61,8 @@ std::vector<double> Curvature::heading_weights(double& scale) const {
   for (const int pair : pairs_) weights[2 * pair + 1] -= overlaps[pair] = along(2 * pair, pair);
   const int change = pairs_.empty() ? 0 : 2 * pairs_.front() + 1;
   scale = pairs_.empty() ? 0 : product(change - 1, change) / product(change, change);
-  for (auto pair = pairs_.rbegin(); pair != pairs_.rend(); ++pair) {
-    weights[2 * static_cast<std::size_t>(*pair)] += overlaps[*pair] / scale - along(2 * *pair + 1, *pair);
+  for (const int pair : std::views::reverse(pairs_)) {
+    weights[2 * pair] += overlaps[pair] / scale - along(2 * pair + 1, pair);
   }
   return weights;
 }

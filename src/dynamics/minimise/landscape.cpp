@@ -66,13 +66,13 @@ void Landscape::prepare_plans() {
   domain_->close_ledger(move, constraint_record_, 0);
   move_ = device_->prepare(std::move(move));
 
-  Plan sound;
-  add_gather(sound, domain_->positions, probed_positions_);
-  add_gather(sound, domain_->forces, probed_forces_);
-  constraints_.project(sound, probed_forces_, true);
-  domain_->close_ledger(sound, constraint_record_, 1);
-  add_survey(sound, probed_forces_);
-  sound_ = device_->prepare(std::move(sound));
+  Plan survey;
+  add_gather(survey, domain_->positions, probed_positions_);
+  add_gather(survey, domain_->forces, probed_forces_);
+  constraints_.project(survey, probed_forces_, true);
+  domain_->close_ledger(survey, constraint_record_, 1);
+  add_survey(survey, probed_forces_);
+  survey_ = device_->prepare(std::move(survey));
 }
 
 void Landscape::start() {
@@ -88,7 +88,7 @@ void Landscape::start() {
                   "minimise without constraints first: `constraints = none` and `define = -DFLEXIBLE`");
     }
   }
-  sound();
+  evaluate();
   if (!std::isfinite(probed_.potential)) {
     throw Error(ErrorKind::unstable,
                 text("the starting structure has no finite energy or force at {}",
@@ -106,9 +106,9 @@ double Landscape::turn(double memory) {
   return -survey.along_heading / heading_length_;
 }
 
-const Sounding& Landscape::probe(double distance) {
+const Evaluation& Landscape::probe(double distance) {
   probed_ = {};
-  if (heading_length_ > 0 && move(distance / heading_length_).trouble == trouble_none) sound();
+  if (heading_length_ > 0 && move(distance / heading_length_).trouble == trouble_none) evaluate();
   return probed_;
 }
 
@@ -127,9 +127,9 @@ Status Landscape::move(double scale) {
   return status;
 }
 
-void Landscape::sound() {
+void Landscape::evaluate() {
   probed_.record = evaluate_();
-  sound_->run();
+  survey_->run();
   probed_.survey = read_survey();
   if (!constraints_.empty()) {
     const std::vector<double> rows = device_->read(constraint_record_);

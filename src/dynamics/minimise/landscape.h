@@ -15,7 +15,7 @@ namespace octomd {
 #include "dynamics/minimise/survey.inc"
 
 /// What is known of a configuration. Forces along constraints and frozen axes do not count.
-struct Sounding {
+struct Evaluation {
   /// Infinite if the constraints could not be met or a force is not finite.
   double potential = std::numeric_limits<double>::infinity();
   Survey survey{};
@@ -48,14 +48,14 @@ class Landscape {
   Device& device() const { return *device_; }
 
   /// Evaluates the configuration in which the fastest atom has gone `distance` nm along the heading.
-  const Sounding& probe(double distance);
+  const Evaluation& probe(double distance);
   /// The slope there, as for turn().
   double slope() const { return -probed_.survey.along_heading / heading_length_; }
 
   /// Makes the last probed configuration the base.
   void advance();
 
-  const Sounding& base() const { return base_; }
+  const Evaluation& base() const { return base_; }
   /// These wait for the device. Forces include those on frozen atoms.
   std::vector<Vec3f> base_positions() const { return read(base_positions_); }
   std::vector<Vec3f> base_forces() const { return read(base_forces_); }
@@ -67,7 +67,7 @@ class Landscape {
   void add_survey(Plan& plan, const Buffer<Float4>& forces) const;
   void prepare_plans();
   Status move(double scale);
-  void sound();
+  void evaluate();
   Survey read_survey() const;
   std::vector<Vec3f> read(const Buffer<Float4>& vectors) const;
 
@@ -82,9 +82,9 @@ class Landscape {
   Buffer<double> scale_, constraint_record_;
   Buffer<Status> status_;
   Buffer<Survey> survey_parts_;
-  std::unique_ptr<Executable> turn_, move_, sound_;
+  std::unique_ptr<Executable> turn_, move_, survey_;
   double heading_length_ = 1;  ///< Of its longest vector.
-  Sounding base_, probed_;
+  Evaluation base_, probed_;
 };
 
 }  // namespace octomd

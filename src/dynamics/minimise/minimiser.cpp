@@ -62,7 +62,7 @@ class LineSearches final : public Minimiser {
     }
     if (++steps_since_lowest_ > patience) return StepOutcome::stuck;
     landscape_->advance();
-    const Sounding& now = landscape_->base();
+    const Evaluation& now = landscape_->base();
     memory_ = std::max((now.survey.force2 - now.survey.along_base) / old_force2, 0.0);
     if (curvature_) {
       predicted_scale_ = curvature_->learn(stride_ / landscape_->heading_length());

@@ -60,7 +60,7 @@ class Cluster : public EveryDevice {
   std::vector<Vec3f> start{{1, 1, 1}, {1.4F, 1, 1}, {1.2F, 1.3F, 1}, {1.1F, 1.1F, 1.35F}};
   std::unique_ptr<Domain> domain;
   int steps = 0;
-  Sounding best;
+  Evaluation best;
   std::vector<Vec3f> result;
 };
 RUN_ON_EVERY_DEVICE(Cluster);

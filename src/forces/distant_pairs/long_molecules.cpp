@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <queue>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -170,8 +171,8 @@ void LongMolecules::choose_links(int type) {
   std::vector<bool> is_needed(molecule.atoms.size());
   for (const MoleculePair& pair : own.distant) is_needed[pair.first] = is_needed[pair.second] = true;
   own.links = links_in_order(molecule);
-  for (auto link = own.links.rbegin(); link != own.links.rend(); ++link) {
-    if (is_needed[link->atom]) is_needed[link->anchor] = true;
+  for (const auto& link : std::views::reverse(own.links)) {
+    if (is_needed[link.atom]) is_needed[link.anchor] = true;
   }
   std::erase_if(own.links, [&](const MoleculeLink& link) { return !is_needed[link.atom]; });
 }

@@ -1,6 +1,7 @@
 #include "forces/distant_pairs/molecule_images.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace {
 /// The links in the order of a walk that goes down each and later back up it. On the way up, y is ~atom.
 std::vector<Int2> tour_of(const std::vector<MoleculeLink>& links, std::size_t atom_count) {
   std::vector<int> below(atom_count), next(atom_count, -1);
-  for (auto link = links.rbegin(); link != links.rend(); ++link) below[link->anchor] += below[link->atom] + 2;
+  for (const auto& link : std::views::reverse(links)) below[link.anchor] += below[link.atom] + 2;
   std::vector<Int2> tour(2 * links.size());
   int free = 0;
   for (const auto& [atom, anchor] : links) {

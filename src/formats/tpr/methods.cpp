@@ -120,8 +120,7 @@ void read_pull(Stream& in, ModuleList& modules) {
   pull.position_interval = in.interval();
   pull.force_interval = in.interval();
   if (in.has(pull_previous_centre)) pull.follows_previous_centre = in.flag();
-  for (std::size_t index = 0; index < pull.groups.size(); ++index) {
-    PullGroup& group = pull.groups[index];
+  for (PullGroup& group : pull.groups) {
     group.atoms = in.integers(in.int32());
     group.weights = in.numbers(in.int32());
     group.reference_atom = in.int32();
