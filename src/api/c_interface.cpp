@@ -286,23 +286,12 @@ octomd_status octomd_simulation_draw_velocities(octomd_simulation* simulation, d
 
 octomd_status octomd_simulation_set_positions(octomd_simulation* simulation, const float* positions,
                                               int64_t atom_count) {
-  return with_driver(simulation, [&](Driver& driver) {
-    driver.change_state([&](State& state) {
-      state.positions = vectors_of(positions, atom_count);
-      state.forget_path();
-    });
-  });
+  return with_driver(simulation, [&](Driver& driver) { driver.set_positions(vectors_of(positions, atom_count)); });
 }
 
 octomd_status octomd_simulation_set_velocities(octomd_simulation* simulation, const float* velocities,
                                                int64_t atom_count) {
-  return with_driver(simulation, [&](Driver& driver) {
-    driver.change_state([&](State& state) {
-      state.velocities = vectors_of(velocities, atom_count);
-      if (state.velocities.empty()) throw Error(ErrorKind::input, "not every atom has a velocity");
-      state.coupling.half_step_kinetic.clear();
-    });
-  });
+  return with_driver(simulation, [&](Driver& driver) { driver.set_velocities(vectors_of(velocities, atom_count)); });
 }
 
 octomd_status octomd_simulation_set_box(octomd_simulation* simulation, const double* box) {

@@ -253,6 +253,14 @@ void check_motion(const System& system, const RunParams& params) {
 
 }  // namespace
 
+void check_vectors(const System& system, const std::vector<Vec3f>& vectors, std::string_view what) {
+  require(std::ssize(vectors) == system.atom_count(), "not every atom has a {}", what);
+  const auto bad = std::ranges::find_if_not(vectors, [](Vec3f vector) { return is_finite(vector); });
+  if (bad == vectors.end()) return;
+  const std::string atom = AtomLabels(system).describe(static_cast<AtomId>(bad - vectors.begin()));
+  require(false, "the {} of {} is not finite", what, atom);
+}
+
 void check_state(const System& system, const RunParams& params, const State& state) {
   const Box& box = state.box;
   require(std::ranges::all_of(box, is_finite<double>) && box[0].x > 0 && box[1].y > 0 && box[2].z > 0,
@@ -274,15 +282,8 @@ void check_state(const System& system, const RunParams& params, const State& sta
             "a formula's cut-off is {:g} nm, but this box allows at most {:g} nm", formula.cutoff, half_brick);
   }
 
-  const auto check_vectors = [&](const std::vector<Vec3f>& vectors, std::string_view what) {
-    require(std::ssize(vectors) == system.atom_count(), "not every atom has a {}", what);
-    const auto bad = std::ranges::find_if_not(vectors, is_finite<float>);
-    if (bad == vectors.end()) return;
-    const std::string atom = AtomLabels(system).describe(static_cast<AtomId>(bad - vectors.begin()));
-    require(false, "the {} of {} is not finite", what, atom);
-  };
-  check_vectors(state.positions, "position");
-  if (!state.velocities.empty()) check_vectors(state.velocities, "velocity");
+  check_vectors(system, state.positions, "position");
+  if (!state.velocities.empty()) check_vectors(system, state.velocities, "velocity");
 }
 
 void check_input(const System& system, const RunParams& params, const State& state) {

@@ -12,6 +12,8 @@ void check_input(const System& system, const RunParams& params, const State& sta
 
 /// The part of check_input that is about the box, the positions and the velocities.
 void check_state(const System& system, const RunParams& params, const State& state);
+/// The same for one of its vectors for each atom: "position" or "velocity".
+void check_vectors(const System& system, const std::vector<Vec3f>& vectors, std::string_view what);
 
 /// The larger of the two cut-offs.
 double pair_cutoff(const NonbondedParams& params);

@@ -46,7 +46,12 @@ INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, flo
   subgroup_barrier();
 }
 
+// Reads what other work-items may be changing by atomics.
+#ifndef peek_int
+#define peek_int(pointer) (*(volatile GLOBAL int*)(pointer))
+#endif
+
 // The largest size that any cluster needed, from which the host sizes the lists.
 INLINE void note_needed(GLOBAL int* needed, int size) {
-  if (WITHOUT_PEEKING || size > *(volatile GLOBAL int*)needed) atomic_max_int(needed, size);
+  if (WITHOUT_PEEKING || size > peek_int(needed)) atomic_max_int(needed, size);
 }

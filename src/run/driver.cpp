@@ -265,9 +265,29 @@ void Driver::draw_velocities(double temperature, std::uint64_t seed) {
 void Driver::change_state(const std::function<void(State&)>& change) {
   State state = run_->state();
   change(state);
-  state.replay.reset();
   if (state.step != run_->state().step) require_no_files("go to another step");
   check_state(system(), params(), state);
+  replace_state(std::move(state));
+}
+
+void Driver::set_positions(std::vector<Vec3f> positions) {
+  check_vectors(system(), positions, "position");
+  State state = run_->take_state();
+  state.positions = std::move(positions);
+  state.forget_path();
+  replace_state(std::move(state));
+}
+
+void Driver::set_velocities(std::vector<Vec3f> velocities) {
+  check_vectors(system(), velocities, "velocity");
+  State state = run_->take_state();
+  state.velocities = std::move(velocities);
+  state.coupling.half_step_kinetic.clear();
+  replace_state(std::move(state));
+}
+
+void Driver::replace_state(State state) {
+  state.replay.reset();
   if (job_.device->is_reproducible()) job_.options.engine.origin = std::make_shared<const State>(state);
   run_->set_state(std::move(state));
   step_ = run_->step();

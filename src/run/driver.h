@@ -54,6 +54,9 @@ class Driver {
   const State& state();
   void draw_velocities(double temperature, std::uint64_t seed);
   void change_state(const std::function<void(State&)>& change);
+  /// These two neither copy nor check the rest of the state.
+  void set_positions(std::vector<Vec3f> positions);
+  void set_velocities(std::vector<Vec3f> velocities);
   void change_params(const std::function<void(RunParams&)>& change);
   void save_checkpoint(const std::filesystem::path& path);
   void load_checkpoint(const std::filesystem::path& path);
@@ -66,6 +69,7 @@ class Driver {
   void require_plumed_to_wait() const;
   void claim_files(FileOptions files, RunKind kind);
   void continue_from(State state);
+  void replace_state(State state);
   void close_files();
   /// For all that may run the engine.
   void watch(const std::function<void()>& action);

@@ -26,6 +26,7 @@ class DynamicsRun final : public Run {
   Frame frame(FrameFields fields, const ModuleNames& modules) override { return engine_.frame(fields, modules); }
   std::vector<std::string> module_names() override { return engine_.simulation().module_names(); }
   const State& state() override { return engine_.state(); }
+  State take_state() override { return engine_.take_state(); }
   void set_state(State state) override { engine_.set_state(std::move(state)); }
   void set_params(RunParams params) override {
     if (replica_) release_engine();

@@ -150,6 +150,11 @@ const State& LiveEngine::state() {
   return state_;
 }
 
+State LiveEngine::take_state() {
+  state();
+  return std::move(state_);
+}
+
 void LiveEngine::set_state(State state) {
   if (!changes_in_place()) simulation_.reset();
   is_state_behind_ = false;

@@ -33,6 +33,7 @@ class LiveEngine {
   // As in Run.
   Frame frame(FrameFields fields, const ModuleNames& modules);
   const State& state();
+  State take_state();
   void set_state(State state);
   void set_params(RunParams params);
   void release_reporters();

@@ -32,6 +32,8 @@ class Run {
   virtual Frame frame(FrameFields fields, const ModuleNames& modules) = 0;
   virtual std::vector<std::string> module_names() = 0;
   virtual const State& state() = 0;
+  /// The same, maybe without a copy. The next call must be set_state.
+  virtual State take_state() { return state(); }
   /// It must be valid for the input.
   virtual void set_state(State state) = 0;
   /// Replaces the job's. They may differ as for Simulation::follow_parameters.

@@ -126,3 +126,5 @@ INLINE void add_to_sums(const Work& work, float4* pointer, float4 a) {
 #include "device/dialect/vectors.inc"
 
 }  // namespace octomd::cpu::dialect
+
+#define peek_int(pointer) __atomic_load_n(pointer, __ATOMIC_RELAXED)
