@@ -25,10 +25,8 @@ RowShape row_shape(const DeviceProperties& device, int lj_types, bool has_far_en
   const int resident = device.local_bytes_per_unit / (subgroups * per_row + device.local_bytes_per_group) * subgroups;
   const bool has_room = device.local_bytes_per_unit == 0 || resident >= fewest_resident_rows;
   const int staged_types = lj_types <= most_staged_types && has_room ? lj_types : 1;
-  // Far entries would spill the registers that the wanted number leaves.
-  const int fewer_rows = has_far_entries ? fewest_resident_rows : wanted_resident_rows;
   return {.subgroups = subgroups,
-          .resident_groups = (has_places ? most_resident_rows : fewer_rows) / subgroups,
+          .resident_groups = (has_places ? most_resident_rows : wanted_resident_rows) / subgroups,
           .staged_types = staged_types,
           .staged_bytes = subgroups * staged_types * bytes_per_type};
 }
