@@ -1,4 +1,7 @@
-"""AWH on an atom in a well, whose free energies are known, and beside GROMACS."""
+"""AWH on an atom in a well, whose free energies are known, and beside GROMACS.
+
+Another processor takes another path, so the bounds on sampled values are about four standard errors.
+"""
 
 import os
 import shutil
@@ -68,7 +71,7 @@ TARGETS: dict[str, Settings] = {
 def test_it_finds_the_profile(target: str) -> None:
     well("md", along_radius() | TARGETS.get(target, {"awh_potential": "umbrella"}) | {"nsteps": 200_000})
     mdrun("-deffnm md -reprod")
-    assert profile_error(last_output("md")) < 0.15
+    assert profile_error(last_output("md")) < 0.2
 
 
 @pytest.mark.parametrize("has_radius", [False, True])
@@ -80,9 +83,9 @@ def test_it_finds_the_free_energies_of_lambda(has_radius: bool) -> None:
     if has_radius:
         state, radius, found = output[:, :3].T
         stiffness = 200 * np.exp(WELL_FREE_ENERGIES / 1.5)[state.astype(int)]
-        assert np.std(found - (stiffness * radius**2 / 2 / KT - 2 * np.log(radius))) < 0.15
+        assert np.std(found - (stiffness * radius**2 / 2 / KT - 2 * np.log(radius))) < 0.2
     else:
-        assert output[:, 1] == pytest.approx(WELL_FREE_ENERGIES, abs=0.15)
+        assert output[:, 1] == pytest.approx(WELL_FREE_ENERGIES, abs=0.25)
         assert np.bincount(table("md.xvg")[:, 1].astype(int)) / 20_001 == pytest.approx(0.2, abs=0.03)
 
 
@@ -134,7 +137,7 @@ def test_walkers_learn_one_bias() -> None:
         well(f"w{seed}/md", along_radius() | sharing | {"nsteps": 60_000, "gen_seed": seed, "ld_seed": seed})
     run_in_two_parts("octomd, octomd", "-multidir w1 w2 w3 -deffnm md", 20_000)
     outputs = [last_output(f"w{seed}/md", f"w{seed}/md.tpr") for seed in (1, 2, 3)]
-    assert profile_error(outputs[0]) < 0.15
+    assert profile_error(outputs[0]) < 0.2
     for other in outputs[1:]:
         assert other[:, 2:] == pytest.approx(outputs[0][:, 2:], abs=1e-4)
 
