@@ -43,7 +43,8 @@ const NvidiaLimits& limits_of(const std::string& architecture) {
 }
 
 void build_with_nvrtc(const KernelSpec& spec, const NvidiaLimits& limits) {
-  constexpr int newest_driver = 13, fewest_warps = 20;
+  constexpr int newest_driver = 13;
+  const int fewest_warps = limits.architecture < 75 ? 16 : 20;
   const std::string log = cuda::Compiler(limits.architecture, newest_driver).compile(spec).log;
   if (!spec.name.starts_with("pair_")) return;
   const auto reported = [&](const std::string& what) {

@@ -1,5 +1,6 @@
 #include "device/cuda/compiler.h"
 
+#include <algorithm>
 #include <sstream>
 
 #include "base/error.h"
@@ -61,7 +62,10 @@ Compiler::Compiler(int architecture, int driver_major_version)
 
 std::string Compiler::name() const { return "NVRTC " + nvrtc_.version(); }
 
-Cubin Compiler::compile(const KernelSpec& spec) const {
+Cubin Compiler::compile(const KernelSpec& asked) const {
+  KernelSpec spec = asked;
+  // On sm_70 the pair kernel spills unless each thread has 128 registers.
+  if (architecture_ < 75) spec.min_resident_groups = std::min(spec.min_resident_groups, 512 / spec.group_size);
   const std::string source = (acts_as_sm_80() ? "#define AS_SM_80 1\n" : "") + kernel_source(spec, "cuda", warp_size);
   const std::vector<std::string> flags = {text("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--ftz=true",
                                           "--generate-line-info", "--ptxas-options=-v"};

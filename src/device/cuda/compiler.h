@@ -31,7 +31,7 @@ class Compiler {
   std::string name() const;
 
   /// Compiles the spec's file, or loads it from the disk cache. Several threads may call this at once.
-  Cubin compile(const KernelSpec& spec) const;
+  Cubin compile(const KernelSpec& asked) const;
 
  private:
   int architecture_;
