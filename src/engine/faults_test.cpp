@@ -180,15 +180,6 @@ TEST_P(EveryDevice, AnInputOf2019GivesTheSameEnergyAndGetsAPressureTolerance) {
   EXPECT_EQ(old.params.pair_list.pressure_tolerance, 0.5);
 }
 
-TEST(Tpr, EveryTruncationIsRefused) {
-  const std::vector<unsigned char> bytes = read_file("fuzz/seeds/pull.tpr");
-  ASSERT_TRUE(parse_tpr(bytes, "whole").unsupported.empty());
-  // The last three bytes may be padding.
-  for (std::size_t size = 0; size + 4 <= bytes.size(); ++size) {
-    EXPECT_THROW(parse_tpr(std::span(bytes).first(size), "cut"), Error) << size;
-  }
-}
-
 TEST_P(EveryDevice, StepsCountOnPast32Bits) {
   TprFile early = read_tpr("tests/data/water.tpr");
   early.params.thermostat.kind = ThermostatKind::none;

@@ -169,9 +169,9 @@ class AwhTerm final : public ForceTerm {
 }  // namespace
 }  // namespace awh
 
-constexpr ModuleKind awh_module{
+const ModuleKind awh_module{
     .name = "awh",
-    .force_name = "pull",
+    .force_name = AwhParams::force_name,
     .input = {"awhinit", "awh", "First PMF and target of AWH biases with user data (awhinit.xvg)"},
     .read_input = awh::read_user_data,
     .join = awh::find_walkers,

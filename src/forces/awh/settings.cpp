@@ -100,6 +100,8 @@ std::vector<double> awh::convolved(const AwhShape& shape, std::span<const double
   return result;
 }
 
+const char* const AwhParams::force_name = "pull";
+
 std::string AwhParams::state_name(int bias) { return text("awh/{}", bias + 1); }
 
 bool AwhParams::has_lambda() const {

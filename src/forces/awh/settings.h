@@ -38,6 +38,9 @@ struct AwhParams final : ModuleSettings {
   bool is_convolved = true, shares_biases = false;
   bool has_meetings = false;  ///< Some simulations of its ensemble share a bias.
 
+  /// Its forces act through the coordinates' module, and count as that module's.
+  static const char* const force_name;
+
   /// The name of a bias's entry of State::modules.
   static std::string state_name(int bias);
 

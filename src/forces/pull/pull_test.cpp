@@ -7,9 +7,11 @@
 #include <filesystem>
 #include <numeric>
 
+#include "base/error.h"
 #include "forces/pull/layout.h"
 #include "forces/pull/settings.h"
 #include "formats/tpr.h"
+#include "formats/xdr_reader.h"
 #include "report/table_reporter.h"
 #include "testing/every_device.h"
 #include "testing/recorded.h"
@@ -129,6 +131,15 @@ TEST_P(Pull, AWideGroupFollowsItsCentreThroughARestart) {
   pull.follows_previous_centre = false;
   build();
   EXPECT_GT(std::abs(frame_of(state).samples.at("pull")[pull_centre_entries + 3] - before), 0.3);
+}
+
+TEST(Tpr, EveryTruncationIsRefused) {
+  const std::vector<unsigned char> bytes = read_file("fuzz/seeds/pull.tpr");
+  ASSERT_TRUE(parse_tpr(bytes, "whole").unsupported.empty());
+  // The last three bytes may be padding.
+  for (std::size_t size = 0; size + 4 <= bytes.size(); ++size) {
+    EXPECT_THROW(parse_tpr(std::span(bytes).first(size), "cut"), Error) << size;
+  }
 }
 
 }  // namespace
