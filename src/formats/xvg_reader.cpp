@@ -10,8 +10,6 @@ std::vector<std::vector<double>> read_xvg_rows(const std::filesystem::path& path
   std::vector<std::vector<double>> rows;
   while (const std::optional<std::string_view> line = file.next_line()) {
     std::string_view rest = line->substr(0, line->find_first_of("#@&"));
-    if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF"; rest.starts_with(byte_order_mark))
-      rest.remove_prefix(byte_order_mark.size());
     std::vector<double> row;
     for (std::string_view word = fields::take_word(rest); !word.empty(); word = fields::take_word(rest)) {
       const std::optional<double> value = fields::parse<double>(word);

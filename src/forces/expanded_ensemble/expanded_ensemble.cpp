@@ -17,7 +17,8 @@ class ExpandedTerm final : public ForceTerm {
         states_(domain, params),
         first_step_(params.first_step),
         moving_(domain.registry.every({settings_.interval, true})),
-        state_(domain.registry.state(ExpandedParams::state_name, settings_.first_state().size(),
+        state_(domain.registry.state(ExpandedParams::state_name,
+                                     expanded::expanded_table(settings_.rules.count, expanded::expanded_table_count),
                                      ModuleState::Owner::simulation)),
         work_(domain.device().allocate<double>(std::size_t{3} * settings_.rules.count)) {
     std::vector<double> energies = params.free_energy.value().temperatures;
