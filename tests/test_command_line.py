@@ -30,11 +30,11 @@ def test_a_wrong_command_line_says_what_is_wrong(words: str, message: str) -> No
 
 
 def test_all_that_is_unsupported_is_refused_at_once_and_no_output_is_touched() -> None:
-    water("md", {"cos_acceleration": 0.1, "coulombtype": "ewald"})
+    water("md", {"integrator": "bd", "tcoupl": "no", "coulombtype": "ewald"})
     Path("md.log").write_text("an earlier run")
     before = all_files()
     message = mdrun("-deffnm md -membed -c out.g96", status=1)
-    for name in ("cos-acceleration", "coulombtype", "-membed", "out.g96"):
+    for name in ("integrator = bd", "coulombtype", "-membed", "out.g96"):
         assert name in message
     assert all_files() == before
 

@@ -120,3 +120,30 @@ def test_samples_in_the_energy_file_give_the_same_free_energy() -> None:
     assert energy("within1.edr", "Potential").times == pytest.approx([0, 0.01, 0.02, 0.022])
     gmx("bar -g within0.edr within1.edr -nbmin 2 -nbmax 2 -o from_edr.xvg")
     assert table("from_edr.xvg")[0, 1] == pytest.approx(table("from_xvg.xvg")[0, 1], abs=0.02)
+
+
+def test_multiple_time_steps_match_gromacs() -> None:
+    prepare("md", {"mts": "yes", "nstcalcenergy": 2, "nstdhdl": 4})
+    gmx_mdrun("-s md -deffnm theirs")
+    mdrun("-s md -deffnm ours")
+    assert table("ours.xvg") == pytest.approx(table("theirs.xvg"), rel=2e-4, abs=0.02)
+
+
+@pytest.mark.parametrize(("rule", "backend"), [("geometric", "cpu"), ("lorentz-berthelot", "cpu"), ("geometric", "opencl")])
+def test_lj_pme_starts_from_the_plain_system_and_has_the_slope_of_its_energy(rule: str, backend: str) -> None:
+    mesh: Settings = {"vdwtype": "pme", "vdw_modifier": "potential-shift", "lj_pme_comb_rule": rule, "nsteps": 0}
+    only_lj: Settings = {"fep_lambdas": "0 0 0 0", "coul_lambdas": "", "restraint_lambdas": ""}
+    states = mesh | only_lj | {"vdw_lambdas": "0 0.39 0.4 0.41"}
+    prepare("plain", mesh | {"free_energy": "no"})
+    gmx_mdrun("-deffnm plain")
+    for state in range(4):
+        prepare(f"at{state}", states | {"init_lambda_state": state})
+        mdrun(f"-deffnm at{state} -backend {backend}")
+
+    def lj(name: str) -> float:
+        return sum(energy(f"{name}.edr", term).values[0] for term in ("LJ-(SR)", "LJ-recip.", "LJ-14"))
+
+    assert lj("at0") == pytest.approx(lj("plain"), abs=0.1)
+    differences = table("at2.xvg")[0, -4:]
+    assert differences == pytest.approx([lj(f"at{state}") - lj("at2") for state in range(4)], rel=1e-4, abs=0.02)
+    assert energy("at2.edr", "dVvdw/dl").values[0] == pytest.approx((differences[3] - differences[1]) / 0.02, rel=2e-3)

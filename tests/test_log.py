@@ -20,7 +20,7 @@ PULL: Settings = {
     "pull_coord1_dim": "N N Y",
 }
 # These stand in GROMACS's list with the one value that octomd runs, or serve only what it refuses.
-LEFT_OUT = r"QMMM|ngQM|rotation|interactiveMD|cos-acceleration|simulated-tempering|swapcoords|sc-r-power|sc-sigma-min|"
+LEFT_OUT = r"QMMM|ngQM|rotation|interactiveMD|simulated-tempering|swapcoords|sc-r-power|sc-sigma-min|"
 LEFT_OUT += "start"
 
 

@@ -258,18 +258,14 @@ def test_a_minimised_peptide_gets_its_temperature_and_keeps_its_constraints():
 
 
 @pytest.mark.parametrize(
-    "barostat",
-    [
-        lambda: mm.MonteCarloBarostat(500, 100, 5),
-        lambda: mm.MonteCarloAnisotropicBarostat(mm.Vec3(500, 500, 500), 100, True, False, True, 5),
-        lambda: mm.MonteCarloMembraneBarostat(500, 10, 100, 0, 0, 5),
-        lambda: mm.AndersenThermostat(100, 50),
-    ],
+    "make_coupling", [lambda: mm.MonteCarloBarostat(500, 100, 5), lambda: mm.AndersenThermostat(100, 50)]
 )
-def test_barostats_and_andersens_thermostat_make_the_moves_of_the_reference(barostat):
+def test_moves_that_openmm_makes_itself_are_those_of_the_reference(make_coupling):
     system, positions = argon()
-    coupling = barostat()
+    coupling = make_coupling()
     coupling.setRandomNumberSeed(3)
+    if isinstance(coupling, mm.MonteCarloBarostat):
+        coupling.setScaleMoleculesAsRigid(False)
     system.addForce(coupling)
     states = []
     for platform in ("octomd", "Reference"):  # They draw from one generator, which each Context seeds.
@@ -280,6 +276,52 @@ def test_barostats_and_andersens_thermostat_make_the_moves_of_the_reference(baro
     assert boxes[0] == pytest.approx(boxes[1], abs=1e-6)
     assert isinstance(coupling, mm.AndersenThermostat) or boxes[0][0, 0] != pytest.approx(1.9, abs=1e-3)
     assert states[0].getPositions(True)._value == pytest.approx(states[1].getPositions(True)._value, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("make_barostat", "moved_axes"),
+    [
+        (lambda: mm.MonteCarloBarostat(20, 100, 1), [True, True, True]),
+        (lambda: mm.MonteCarloAnisotropicBarostat(mm.Vec3(20, 20, 20), 100, False, False, True, 1), [False, False, True]),
+        (lambda: mm.MonteCarloMembraneBarostat(20, 0, 100, 0, mm.MonteCarloMembraneBarostat.ZFixed, 1), [True, True, False]),
+    ],
+)
+def test_barostats_give_an_ideal_gas_of_dimers_its_volumes(make_barostat, moved_axes):
+    system, positions = argon(count=4)
+    pairs, bonds = system.getForce(0), mm.HarmonicBondForce()
+    pairs.setCutoffDistance(0.3)
+    for particle in range(64):
+        pairs.setParticleParameters(particle, 0, 1, 0)
+    for first in range(0, 64, 2):
+        bonds.addBond(first, first + 1, 0.38, 1000)
+    system.setDefaultPeriodicBoxVectors(*np.eye(3) * 3)
+    system.addForce(bonds)
+    barostat, integrator = make_barostat(), mm.LangevinMiddleIntegrator(100, 5, 0.005)
+    barostat.setRandomNumberSeed(3)
+    integrator.setRandomNumberSeed(3)
+    system.addForce(barostat)
+    context = context_on("octomd", system, positions, integrator)
+    for temperature in (100, 200):
+        context.setParameter(barostat.Temperature(), temperature)
+        integrator.step(300)
+        volumes = []
+        for _ in range(600):
+            integrator.step(10)
+            volumes.append(context.getState().getPeriodicBoxVolume()._value)
+        unit_volume = 0.00831446 * temperature * 16.6054 / 20
+        assert np.mean(volumes) == pytest.approx(33 * unit_volume, rel=0.03)
+        assert np.std(volumes) == pytest.approx(33**0.5 * unit_volume, rel=0.12)
+    box = context.getState().getPeriodicBoxVectors(asNumpy=True)._value
+    assert list(np.abs(np.diag(box) - 3) > 1e-5) == moved_axes
+    x = positions_of(context)
+    assert np.linalg.norm(x[::2] - x[1::2], axis=1) == pytest.approx(0.38, abs=0.15)
+
+
+def test_nose_hoover_chains_follow_the_reference():
+    contexts = both(*argon(), lambda: mm.NoseHooverIntegrator(100, 10, 0.005))
+    assert_same_path(contexts, steps=100, tolerance=2e-4)
+    ours, theirs = (context.getIntegrator().computeHeatBathEnergy()._value for context in contexts)
+    assert ours == pytest.approx(theirs, rel=5e-3)
 
 
 def test_a_checkpoint_continues_the_noise():

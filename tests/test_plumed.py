@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from systems import DETERMINISTIC_NPT, THERMOSTAT, Settings, water
-from tools import Array, all_files, checkpoint_step, energy, frames, gmx_mdrun, largest_gap, mdrun, steps
+from tools import Array, all_files, checkpoint_step, energy, frames, gmx_mdrun, largest_gap, mdrun, mdrun_command, run, steps
 
 pytestmark = pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
 
@@ -91,6 +91,16 @@ def test_a_rerun_gives_the_variables_and_forces_of_the_run() -> None:
         assert ours.forces == pytest.approx(theirs.forces, abs=0.5)
 
 
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+def test_a_bias_on_the_energy_scales_the_forces(backend: str) -> None:
+    water(settings={"nsteps": 10, "nstfout": 10, "nstenergy": 5})
+    mdrun(f"-s md -deffnm plain -backend {backend}")
+    script = "e: ENERGY\nRESTRAINT ARG=e AT=0 SLOPE=-0.25\nPRINT ARG=e STRIDE=5 FILE={name}.colvar\n"
+    mdrun(f"{with_script('md', script)} -backend {backend}")
+    assert table("md.colvar")[:, 1] == pytest.approx(energy("md.edr", "Potential").values, abs=0.02)
+    assert frames("md.trr")[0].forces == pytest.approx(0.75 * frames("plain.trr")[0].forces, abs=0.01)
+
+
 def test_a_minimisation_counts_the_bias() -> None:
     water(settings={"integrator": "steep", "nsteps": 30, "gen_vel": "no"})
     mdrun(with_script("md", SPRING.format(at=0.3)))
@@ -134,6 +144,18 @@ def test_folders_share_a_script_with_values_for_each_replica_and_their_walkers_s
     assert max(table(f"COLVAR.{number}")[-1, 4] for number in "01") > 25  # Its own hills give 19.
 
 
+def test_walkers_that_ask_for_mpi_share_their_hills_in_the_first_folder() -> None:
+    water(settings={"nsteps": 400})
+    Path("plumed.dat").write_text(
+        "d: DISTANCE ATOMS=1,4\nm: METAD ARG=d SIGMA=9 HEIGHT=1 PACE=10 WALKERS_MPI\nPRINT ARG=m.bias FILE=../COLVAR\n"
+    )
+    for folder in ("a 1", "b"):
+        Path(folder).mkdir()
+    run([*mdrun_command("-s ../md -plumed ../plumed.dat -multidir"), "a 1", "b"])
+    assert len(table("a 1/HILLS.0")) == len(table("a 1/HILLS.1")) == 40
+    assert max(table(f"COLVAR.{number}")[-1, 1] for number in "01") > 50  # Its own hills give 39.
+
+
 def test_a_stop_request_makes_its_step_the_last() -> None:
     water()
     stop = "t: TIME\nCOMMITTOR ARG=t STRIDE=1 BASIN_LL1=0.025 BASIN_UL1=1\nPRINT ARG=t FILE=times\n"
@@ -149,7 +171,6 @@ def test_a_stop_request_makes_its_step_the_last() -> None:
     [
         ("d: DISTANCE ATOMS=1,9999", "out of range"),
         ("DISTANTS ATOMS=1,2", "cannot understand line"),
-        ("e: ENERGY\nPRINT ARG=e", "uses ENERGY"),
         ("d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=1 HEIGHT=1 PACE=1 GRID_MIN=5 GRID_MAX=6", "outside the grid"),
     ],
 )
@@ -161,10 +182,10 @@ def test_its_errors_are_messages(script: str, message: str) -> None:
 def test_what_cannot_work_is_refused_and_leaves_no_file() -> None:
     water()
     words = with_script("md")
-    Path("walkers.dat").write_text("d: DISTANCE ATOMS=1,4\nMETAD ARG=d SIGMA=1 HEIGHT=1 PACE=1 WALKERS_MPI\n")
+    Path("walkers.dat").write_text("d: DISTANCE ATOMS=1,4\nOPES_METAD ARG=d PACE=1 BARRIER=9 WALKERS_MPI\n")
     before = all_files()
     assert "PLUMED_KERNEL" in mdrun(words, status=1, env={"PLUMED_KERNEL": ""})
     assert "not PLUMED's kernel" in mdrun(words, status=1, env={"PLUMED_KERNEL": "libm.so.6"})
     assert "cannot read plumed.dat" in mdrun("-s md -plumed", status=1)
-    assert "uses WALKERS_MPI" in mdrun("-s md -plumed walkers -multidir . .", status=1)
+    assert "uses OPES_METAD" in mdrun("-s md -plumed walkers -multidir . .", status=1)
     assert all_files() == before

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <istream>
+#include <numbers>
 #include <ostream>
 #include <random>
 #include <set>
 #include <string_view>
 
+#include "barostat.h"
 #include "standard_forces.h"
 
 namespace octomd_openmm {
@@ -95,7 +97,27 @@ Blueprint& ContextData::blueprint_to_change() {
   return blueprint_;
 }
 
-void ContextData::set_seed(int seed) { noise_.seed = seed != 0 ? static_cast<unsigned>(seed) : std::random_device()(); }
+void ContextData::add_seed(int seed) {
+  constexpr std::int64_t modulus = std::int64_t{1} << 40;
+  noise_.seed =
+      (1'000'003 * noise_.seed + (seed != 0 ? static_cast<unsigned>(seed) : std::random_device()())) % modulus;
+}
+
+bool ContextData::can_move_volume() const {
+  return blueprint_.has_box && !steps_on_host_ &&
+         std::ranges::all_of(blueprint_.forces, [](const ForceEntry& force) { return force.part.has_value(); });
+}
+
+const Chain& ContextData::chain() {
+  catch_up();
+  return chain_;
+}
+
+void ContextData::set_chain(Chain chain) {
+  catch_up();
+  mover_.reset();
+  chain_ = std::move(chain);
+}
 
 void ContextData::drop_engines_if_parameters_changed() {
   Parameters own = blueprint_.own_parameters(context_->getParameters());
@@ -107,6 +129,7 @@ void ContextData::drop_engines_if_parameters_changed() {
 octomd::Options ContextData::motion_options() const {
   octomd::Options options{{"dt", written(motion_.time_step)},
                           {"init-step", std::to_string(noise_.step)},
+                          {"ld-seed", std::to_string(noise_.seed)},
                           {"nstcomm", std::to_string(com_interval_)},
                           {"nstcalcenergy", "0"},
                           {"nstenergy", "0"},
@@ -118,12 +141,26 @@ octomd::Options ContextData::motion_options() const {
     options["constraint-algorithm"] = "SHAKE";
     options["shake-tol"] = written(std::max(motion_.constraint_tolerance, within_single_precision));
   }
-  // With its noise in the middle of the drift, GROMACS's sd is OpenMM's LangevinMiddleIntegrator.
-  if (motion_.friction > 0) {
-    options.insert({{"integrator", "sd"},
+  if (motion_.chain_length > 0) {
+    options.insert({{"tcoupl", "nose-hoover-middle"},
                     {"ref-t", written(motion_.temperature)},
-                    {"tau-t", written(1 / motion_.friction)},
-                    {"ld-seed", std::to_string(noise_.seed)}});
+                    {"tau-t", written(2 * std::numbers::pi / motion_.friction)},
+                    {"nh-chain-length", std::to_string(motion_.chain_length)}});
+    for (std::size_t link = 0; link < chain_.positions.size(); ++link) {
+      options["nh-chain-positions"] += written(chain_.positions[link]) + ' ';
+      options["nh-chain-velocities"] += written(chain_.velocities[link]) + ' ';
+    }
+  } else if (motion_.friction > 0) {
+    // With its noise in the middle of the drift, GROMACS's sd is OpenMM's LangevinMiddleIntegrator.
+    options.insert(
+        {{"integrator", "sd"}, {"ref-t", written(motion_.temperature)}, {"tau-t", written(1 / motion_.friction)}});
+  }
+  if (motion_.barostat != nullptr) {
+    options.insert(built_barostat_.begin(), built_barostat_.end());
+    options.insert({{"pcoupl", "Monte-Carlo"},
+                    {"nstpcouple", std::to_string(motion_.barostat_interval)},
+                    {"ensemble-temperature-setting", "constant"},
+                    {"ensemble-temperature", written(barostat_temperature(*motion_.barostat, *context_))}});
   }
   return options;
 }
@@ -154,7 +191,10 @@ void ContextData::change_motion(const Motion& motion) {
   Motion heated = std::exchange(motion_, motion);
   const bool has_new_temperature = std::exchange(heated.temperature, motion.temperature) != motion.temperature;
   std::unique_ptr<Engine> kept = std::move(mover_);
-  if (kept && heated == motion && !kept->has_left_its_anchors()) {
+  const octomd::Options barostat =
+      motion.barostat != nullptr ? barostat_options(*motion.barostat, *context_) : octomd::Options();
+  const bool has_same_barostat = std::exchange(built_barostat_, barostat) == barostat;
+  if (kept && heated == motion && has_same_barostat && !kept->has_left_its_anchors()) {
     kept->set_globals(step_parameters_);
     if (has_new_temperature && motion.friction > 0) kept->set("ref-t", motion.temperature);
     mover_ = std::move(kept);
@@ -162,9 +202,15 @@ void ContextData::change_motion(const Motion& motion) {
     kept.reset();
     build_mover();
   }
+  if (motion.barostat != nullptr)
+    mover_->weigh_volume_moves(barostat_temperature(*motion.barostat, *context_), has_new_temperature);
 }
 
-void ContextData::count_step(const Motion& motion) {
+void ContextData::count_step(Motion motion) {
+  if (const auto [barostat, interval] = std::exchange(asked_moves_, {}); interval > 0) {
+    motion.barostat = barostat;
+    motion.barostat_interval = interval;
+  }
   promised_groups_.reset();
   if (counted_steps_ == 0 || context_->getParameters() != step_parameters_ || motion != motion_) {
     catch_up();
@@ -191,7 +237,10 @@ void ContextData::catch_up() {
   set_parameters(step_parameters_);
   noise_.step += steps;
   try {
-    translating_errors([&] { mover_->run(steps); });
+    translating_errors([&] {
+      mover_->run(steps);
+      if (motion_.chain_length > 0) chain_ = mover_->chain(motion_.chain_length);
+    });
   } catch (...) {
     mover_.reset();
     set_parameters(present);

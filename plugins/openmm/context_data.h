@@ -14,6 +14,9 @@ struct Motion {
   double time_step = 0, constraint_tolerance = 0;
   int groups = -1;
   double temperature = 0, friction = 0;
+  int chain_length = 0;  ///< Of a Nose-Hoover thermostat, whose collision frequency is then the friction.
+  const OpenMM::Force* barostat = nullptr;
+  int barostat_interval = 0;
 
   friend bool operator==(const Motion&, const Motion&) = default;
 };
@@ -33,10 +36,20 @@ class ContextData : public HostState {
   /// The counted steps are taken first, and the engines are dropped.
   Blueprint& blueprint_to_change();
   void set_com_removal(int interval) { com_interval_ = interval; }
-  /// 0 asks for a random one.
-  void set_seed(int seed);
+  /// The noise follows from all seeds together. 0 asks for a random one.
+  void add_seed(int seed);
 
-  void count_step(const Motion& motion);
+  /// For an integrator that octomd does not have. The Reference platform's kernels then take each step.
+  void take_steps_on_host() { steps_on_host_ = true; }
+  bool steps_on_host() const { return steps_on_host_; }
+  bool can_move_volume() const;
+  /// It holds for the next step that is counted.
+  void ask_for_volume_moves(const OpenMM::Force& barostat, int interval) { asked_moves_ = {&barostat, interval}; }
+
+  const Chain& chain();
+  void set_chain(Chain chain);
+
+  void count_step(Motion motion);
   /// Takes the counted steps, so that the host's state is the present one.
   void catch_up();
 
@@ -65,6 +78,9 @@ class ContextData : public HostState {
   octomd::Options device_;
   Blueprint blueprint_;
   int com_interval_ = 0;
+  bool steps_on_host_ = false;
+  std::pair<const OpenMM::Force*, int> asked_moves_;
+  Chain chain_;
   struct {
     std::int64_t seed = 1;
     std::int64_t step = 0;  ///< Unlike the Context's, it is never set back, which would repeat the noise.
@@ -75,6 +91,7 @@ class ContextData : public HostState {
   std::optional<int> promised_groups_;
   std::unique_ptr<Engine> mover_;
   Motion motion_;
+  octomd::Options built_barostat_;
   Parameters step_parameters_;  ///< As they were when the steps were counted.
   int counted_steps_ = 0, most_counted_steps_ = 0;
 };

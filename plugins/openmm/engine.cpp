@@ -74,6 +74,19 @@ void Engine::set_globals(const Parameters& parameters) {
   known_globals_ = std::move(values);
 }
 
+double Engine::energy_times_volume() const {
+  double sum = 0;
+  for (const auto& correction : energies_times_volume_) sum += correction();
+  return sum;
+}
+
+void Engine::weigh_volume_moves(double temperature, bool has_forgotten) {
+  const std::pair weights{temperature, energy_times_volume()};
+  if (std::exchange(known_weights_, weights) == weights && !has_forgotten) return;
+  set("ensemble-temperature", weights.first);
+  set("mc-energy-times-volume", weights.second);
+}
+
 double Engine::farthest_from_anchor() const {
   double farthest = 0;
   for (const auto& [particle, anchor] : anchors_) {
@@ -147,10 +160,8 @@ double Engine::evaluate(bool adds_forces) {
   send_positions();
   const octomd::Frame frame = simulation_.frame(octomd::energies | (adds_forces ? octomd::forces : 0));
   for (int k = 0; k < host_->numParticles && adds_forces; ++k) (*host_->forces)[k] += widen(frame.forces[k]);
-  double energy = frame.energies.at("Potential") + constant_energy_;
-  for (const auto& correction : energies_times_volume_)
-    energy += correction() / (known_box_[0] * known_box_[4] * known_box_[8]);
-  return energy;
+  const double correction = has_box_ ? energy_times_volume() / (known_box_[0] * known_box_[4] * known_box_[8]) : 0;
+  return frame.energies.at("Potential") + constant_energy_ + correction;
 }
 
 void Engine::add_host_force(const std::vector<int>& atoms, const std::function<void()>& compute) {
@@ -166,6 +177,27 @@ void Engine::add_host_force(const std::vector<int>& atoms, const std::function<v
   });
 }
 
+// The host's positions are scaled along, to tell which image each molecule has come to.
+void Engine::take_box(const octomd::Box& scaled) {
+  for (Vec3& position : *host_->positions) {
+    for (int axis = 0; axis < 3; ++axis) position[axis] *= scaled[4 * axis] / known_box_[4 * axis];
+  }
+  for (int k = 0; k < 9; ++k) host_->periodicBoxVectors[k / 3][k % 3] = scaled[k];
+  *host_->periodicBoxSize = {scaled[0], scaled[4], scaled[8]};
+  known_box_ = scaled;
+}
+
+Chain Engine::chain(int length) {
+  const octomd::Frame frame = simulation_.frame(octomd::energies);
+  Chain links;
+  for (int link = 0; link < length; ++link) {
+    const std::string name = "Xi-" + std::to_string(link) + "-System";
+    links.positions.push_back(frame.energies.at(name));
+    links.velocities.push_back(frame.energies.at('v' + name));
+  }
+  return links;
+}
+
 void Engine::run(int steps) {
   send_positions();
   Vectors& positions = *host_->positions;
@@ -177,6 +209,7 @@ void Engine::run(int steps) {
   }
   simulation_.run(steps);
   const octomd::Frame frame = simulation_.frame(octomd::positions | octomd::velocities);
+  if (known_weights_.first > 0) take_box(frame.box);
   for (const auto& [particle, from] : walk_)
     positions[particle] = image_near(frame.positions[particle], positions[from]);
   std::ranges::transform(frame.velocities, velocities.begin(), widen);

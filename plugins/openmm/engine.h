@@ -11,6 +11,11 @@ namespace octomd_openmm {
 
 using HostState = OpenMM::ReferencePlatform::PlatformData;
 
+/// The links of a Nose-Hoover thermostat. Empty vectors stand for zeros.
+struct Chain {
+  std::vector<double> positions, velocities;
+};
+
 /// A simulation of octomd, which each call first brings up to date with the host's state.
 ///
 /// octomd keeps each particle in the box on its own, whereas on the host molecules are whole and move on continuously.
@@ -23,6 +28,8 @@ class Engine {
   void set(const std::string& option, double value) { simulation_.set(option, written(value)); }
 
   void set_globals(const Parameters& parameters);
+  /// Gives the barostat its temperature, and the long-range corrections. A new `ref-t` makes it forget the first.
+  void weigh_volume_moves(double temperature, bool has_forgotten);
   bool has_anchors() const { return !anchors_.empty(); }
   /// If so, it must be built again.
   bool has_left_its_anchors() const { return farthest_from_anchor() > 0.25; }
@@ -34,6 +41,7 @@ class Engine {
   void add_host_force(const std::vector<int>& atoms, const std::function<void()>& compute);
   /// Leaves the result in the host's state.
   void run(int steps);
+  Chain chain(int length);
 
  private:
   using Vectors = std::vector<OpenMM::Vec3>;
@@ -45,6 +53,8 @@ class Engine {
   std::vector<octomd::Vector> wrapped_positions() const;
   /// In sides of the box.
   double farthest_from_anchor() const;
+  double energy_times_volume() const;
+  void take_box(const octomd::Box& scaled);
   void check_pairs() const;
   void send_positions();
 
@@ -59,6 +69,7 @@ class Engine {
   std::vector<Pair> walk_;  ///< Each particle once, with an earlier one of its molecule or else with itself.
   Vectors known_positions_, known_velocities_;
   octomd::Box known_box_;
+  std::pair<double, double> known_weights_;
   octomd::Simulation simulation_;
 };
 

@@ -1,5 +1,6 @@
 #include "kernels.h"
 
+#include "barostat.h"
 #include "context_data.h"
 #include "custom_forces.h"
 #include "openmm/KernelFactory.h"
@@ -45,7 +46,7 @@ class KernelOf : public Kind {
 class AllForces final : public KernelOf<CalcForcesAndEnergyKernel> {
  public:
   using KernelOf::KernelOf;
-  void initialize(const System& /*system*/) override {}
+  void initialize(const System& /*system*/) override { take_over_barostats(impl()); }
   void beginComputation(ContextImpl& /*context*/, bool /*forces*/, bool /*energy*/, int /*groups*/) override {}
   double finishComputation(ContextImpl& /*context*/, bool forces, bool energy, int groups, bool& /*valid*/) override {
     if (energy) return own().evaluate(groups, forces);
@@ -129,10 +130,13 @@ class Andersen final : public KernelOf<ApplyAndersenThermostatKernel> {
 class ComRemoval final : public KernelOf<RemoveCMMotionKernel> {
  public:
   using KernelOf::KernelOf;
-  void initialize(const System& /*system*/, const CMMotionRemover& force) override {
+  void initialize(const System& system, const CMMotionRemover& force) override {
+    reference().initialize(system, force);
     own().set_com_removal(force.getFrequency());
   }
-  void execute(ContextImpl& /*context*/) override {}
+  void execute(ContextImpl& context) override {
+    if (own().steps_on_host()) reference().execute(context);
+  }
 };
 
 /// `Range` are the further arguments with which OpenMM says which of its terms have changed.
@@ -253,7 +257,7 @@ class LangevinMiddle final : public KernelOf<IntegrateLangevinMiddleStepKernel> 
  public:
   using KernelOf::KernelOf;
   void initialize(const System& /*system*/, const LangevinMiddleIntegrator& integrator) override {
-    own().set_seed(integrator.getRandomNumberSeed());
+    own().add_seed(integrator.getRandomNumberSeed());
   }
   void execute(ContextImpl& /*context*/, const LangevinMiddleIntegrator& integrator) override {
     own().count_step({integrator.getStepSize(), integrator.getConstraintTolerance(),
@@ -261,6 +265,73 @@ class LangevinMiddle final : public KernelOf<IntegrateLangevinMiddleStepKernel> 
   }
   double computeKineticEnergy(ContextImpl& context, const LangevinMiddleIntegrator& /*integrator*/) override {
     return kinetic_energy(context, 0);
+  }
+};
+
+/// The device has one thermostat for all particles. With any others, the Reference platform's kernel takes the steps.
+class NoseHoover final : public KernelOf<IntegrateNoseHooverStepKernel> {
+ public:
+  using KernelOf::KernelOf;
+  using Both = std::pair<double, double>;
+  using Chains = std::vector<std::vector<double>>;
+
+  void initialize(const System& system, const NoseHooverIntegrator& integrator) override {
+    reference().initialize(system, integrator);
+    if (integrator.getNumThermostats() != 1 || integrator.hasSubsystemThermostats()) return own().take_steps_on_host();
+    const std::vector<double> zeros(integrator.getThermostat().getChainLength());
+    own().set_chain({zeros, zeros});
+  }
+  void execute(ContextImpl& context, const NoseHooverIntegrator& integrator) override {
+    if (own().steps_on_host()) {
+      own().deliver_forces();
+      return reference().execute(context, integrator);
+    }
+    own().count_step({integrator.getStepSize(), integrator.getConstraintTolerance(),
+                      integrator.getIntegrationForceGroups(), integrator.getTemperature(),
+                      integrator.getCollisionFrequency(), integrator.getThermostat().getChainLength()});
+  }
+  double computeKineticEnergy(ContextImpl& context, const NoseHooverIntegrator& /*integrator*/) override {
+    return kinetic_energy(context, 0);
+  }
+  Both propagateChain(ContextImpl& context, const NoseHooverChain& chain, Both kinetic, double time) override {
+    const Both factors = with_chain().propagateChain(context, chain, kinetic, time);
+    take_chain();
+    return factors;
+  }
+  double computeHeatBathEnergy(ContextImpl& context, const NoseHooverChain& chain) override {
+    return with_chain().computeHeatBathEnergy(context, chain);
+  }
+  Both computeMaskedKineticEnergy(ContextImpl& context, const NoseHooverChain& chain, bool downloads) override {
+    return caught_up().computeMaskedKineticEnergy(context, chain, downloads);
+  }
+  void scaleVelocities(ContextImpl& context, const NoseHooverChain& chain, Both factors) override {
+    caught_up().scaleVelocities(context, chain, factors);
+  }
+  void createCheckpoint(ContextImpl& context, std::ostream& stream) const override {
+    with_chain().createCheckpoint(context, stream);
+  }
+  void loadCheckpoint(ContextImpl& context, std::istream& stream) override {
+    caught_up().loadCheckpoint(context, stream);
+    take_chain();
+  }
+  void getChainStates(ContextImpl& context, Chains& positions, Chains& velocities) const override {
+    with_chain().getChainStates(context, positions, velocities);
+  }
+  void setChainStates(ContextImpl& context, const Chains& positions, const Chains& velocities) override {
+    caught_up().setChainStates(context, positions, velocities);
+    take_chain();
+  }
+
+ private:
+  IntegrateNoseHooverStepKernel& with_chain() const {
+    if (!own().steps_on_host())
+      reference().setChainStates(impl(), {own().chain().positions}, {own().chain().velocities});
+    return reference();
+  }
+  void take_chain() {
+    Chains positions, velocities;
+    reference().getChainStates(impl(), positions, velocities);
+    if (!own().steps_on_host() && !positions.empty()) own().set_chain({positions[0], velocities.at(0)});
   }
 };
 
@@ -282,7 +353,7 @@ void register_each(Platform& platform) {
 
 void register_kernels(Platform& platform) {
   register_each<AllForces, StateAccess, Constraints, Sites, Andersen, ComRemoval, Nonbonded, Verlet, LangevinMiddle,
-                ListedForce<CalcHarmonicBondForceKernel, HarmonicBondForce, int, int>,
+                NoseHoover, ListedForce<CalcHarmonicBondForceKernel, HarmonicBondForce, int, int>,
                 ListedForce<CalcHarmonicAngleForceKernel, HarmonicAngleForce, int, int>,
                 ListedForce<CalcPeriodicTorsionForceKernel, PeriodicTorsionForce, int, int>,
                 ListedForce<CalcRBTorsionForceKernel, RBTorsionForce>,

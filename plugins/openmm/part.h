@@ -68,6 +68,11 @@ struct ForceEntry {
   std::function<double()> compute;  ///< Adds to the host's forces, and returns the energy.
 };
 
+template <typename... Kinds, typename Object>
+bool is_one_of(const Object& object) {
+  return (... || (dynamic_cast<const Kinds*>(&object) != nullptr));
+}
+
 inline bool is_among(int group, int groups) { return (static_cast<unsigned>(groups) >> group & 1U) != 0; }
 
 }  // namespace octomd_openmm

@@ -13,11 +13,6 @@ namespace {
 
 using namespace OpenMM;
 
-template <typename... Kinds, typename Object>
-bool is_one_of(const Object& object) {
-  return (... || (dynamic_cast<const Kinds*>(&object) != nullptr));
-}
-
 std::string class_name(const std::type_info& type) {
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr),
                                                     std::free);
@@ -50,7 +45,7 @@ std::vector<std::string> unsupported_forces(const System& system) {
 
 void refuse_unsupported(const System& system, const Integrator& integrator) {
   std::vector<std::string> names = unsupported_forces(system);
-  if (!is_one_of<VerletIntegrator, LangevinMiddleIntegrator>(integrator))
+  if (!is_one_of<VerletIntegrator, LangevinMiddleIntegrator, NoseHooverIntegrator>(integrator))
     names.push_back(class_name(typeid(integrator)));
   if (names.empty()) return;
   std::string list;

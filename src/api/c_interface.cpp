@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "formats/bonded_table_files.h"
 #include "model/atom_labels.h"
 #include "model/check.h"
 #include "model/perturbation.h"
@@ -136,6 +137,12 @@ octomd_status octomd_input_read(const char* path, octomd_input** input) {
 octomd_status octomd_input_set(octomd_input* input, const char* key, const char* value) {
   return guarded([&] {
     TprFile& file = given(input)->file;
+    if (std::string_view(given(key)) == "tableb") {
+      Settings settings;
+      settings.add(key, given(value));
+      const std::vector<std::string> names = settings.words(key);
+      return read_bonded_tables(file.system, std::vector<std::filesystem::path>(names.begin(), names.end()));
+    }
     RunParams params = file.params;
     change_setting(params, key, value);
     check_input(file.system, params, file.state);

@@ -42,7 +42,7 @@ class MdpReader {
     params_.free_energy = take_free_energy(settings_);
     if (params_.free_energy) compute_energies_every(params_.free_energy->output_interval);
     if (!preparation_.has_box) refuse_what_needs_a_box();
-    return {std::move(params_), std::move(preparation_)};
+    return {std::move(params_), std::move(preparation_), std::move(coupling_)};
   }
 
  private:
@@ -175,13 +175,18 @@ class MdpReader {
 
   void read_thermostat() {
     ThermostatParams& thermostat = params_.thermostat;
-    settings_.take_choice("tcoupl", {"no", "berendsen", "v-rescale", "nose-hoover"}, thermostat.kind);
-    thermostat.interval = -1;
+    constexpr int middle = 4;
+    const int kind =
+        settings_.choice("tcoupl", {"no", "berendsen", "v-rescale", "nose-hoover", "nose-hoover-middle"}).value_or(0);
+    thermostat.acts_in_drift = kind == middle;
+    thermostat.kind = kind == middle ? ThermostatKind::nose_hoover : static_cast<ThermostatKind>(kind);
+    thermostat.interval = kind == middle ? 1 : -1;
     settings_.take("nsttcouple", thermostat.interval);
-    // Leap-frog has no chains.
+    require(kind != middle || thermostat.interval == 1, "tcoupl = nose-hoover-middle needs nsttcouple = 1");
+    // Leap-frog's plain Nose-Hoover has no chains.
     int chain_length = 10;
     settings_.take("nh-chain-length", chain_length);
-    if (thermostat.kind == ThermostatKind::nose_hoover && params_.traits().has_half_kicks) {
+    if (thermostat.kind == ThermostatKind::nose_hoover && (params_.traits().has_half_kicks || kind == middle)) {
       thermostat.chain_length = chain_length;
     }
     thermostat.print_chain_variables = settings_.flag("print-nose-hoover-chain-variables");
@@ -198,6 +203,9 @@ class MdpReader {
               "tau-t is 0, but must be positive, or -1 for a group that is not coupled");
     }
     take_annealing(settings_, thermostat.groups);
+    const std::size_t links = thermostat.groups.size() * std::max(thermostat.chain_length, 1);
+    coupling_.nose_hoover_xi = settings_.numbers("nh-chain-positions", links, false);
+    coupling_.nose_hoover_velocity = settings_.numbers("nh-chain-velocities", links, false);
 
     constexpr int constant = 1, not_available = 3;
     const auto setting =
@@ -227,10 +235,12 @@ class MdpReader {
 
   void read_barostat() {
     BarostatParams& barostat = params_.barostat;
-    settings_.take_choice("pcoupl", {"no", "Berendsen", "C-rescale", "Parrinello-Rahman"}, barostat.kind);
+    settings_.take_choice("pcoupl", {"no", "Berendsen", "C-rescale", "Parrinello-Rahman", "Monte-Carlo"},
+                          barostat.kind);
     settings_.take_choice("pcoupltype", {"isotropic", "semiisotropic", "anisotropic", "surface-tension"},
                           barostat.geometry);
-    barostat.interval = -1;
+    const bool is_monte_carlo = barostat.kind == BarostatKind::monte_carlo;
+    barostat.interval = is_monte_carlo ? 25 : -1;
     barostat.tau = 5;
     settings_.take("nstpcouple", barostat.interval);
     settings_.take("tau-p", barostat.tau);
@@ -245,8 +255,14 @@ class MdpReader {
     const bool has_temperature = barostat.ensemble_temperature
                                      ? *barostat.ensemble_temperature > 0
                                      : has_bath() && std::ranges::all_of(params_.thermostat.groups, is_as_first);
-    require(barostat.kind != BarostatKind::c_rescale || has_temperature,
-            "pcoupl = C-rescale needs a thermostat with one ref-t, or ensemble-temperature");
+    require((barostat.kind != BarostatKind::c_rescale && !is_monte_carlo) || has_temperature,
+            "pcoupl = {} needs a thermostat with one ref-t, or ensemble-temperature",
+            is_monte_carlo ? "Monte-Carlo" : "C-rescale");
+    if (is_monte_carlo) {
+      settings_.take("mc-surface-tension", barostat.surface_tension);
+      settings_.take("mc-energy-times-volume", barostat.energy_times_volume);
+      barostat.keeps_volume = settings_.flag("mc-constant-volume");
+    }
     settings_.take_choice("refcoord-scaling", {"no", "all", "com"}, params_.restraints.scaling);
   }
 
@@ -279,6 +295,10 @@ class MdpReader {
     for (std::size_t k = 0; k < pushes.size(); k += 3) {
       params_.accelerations.push_back({pushes[k], pushes[k + 1], pushes[k + 2]});
     }
+    settings_.take("cos-acceleration", params_.cosine_acceleration);
+    if (const std::vector<double> v = settings_.numbers("deform", 6, false); v != std::vector<double>(v.size())) {
+      params_.deformation = Deformation{{{{v[0], 0, 0}, {v[3], v[1], 0}, {v[4], v[5], v[2]}}}};
+    }
     for (int axis = 0; axis < 3; ++axis) {
       const std::vector<double> v = settings_.numbers(text("electric-field-{}", "xyz"[axis]), 4, false);
       if (!v.empty()) params_.electric_field[axis] = {v[0], v[1], v[2], v[3]};
@@ -295,12 +315,15 @@ class MdpReader {
     refuse_if(params_.barostat.kind != BarostatKind::none, "pcoupl");
     refuse_if(params_.restraints.scaling != ReferenceScaling::none, "refcoord-scaling");
     refuse_if(params_.walls.count > 0, "nwall");
+    refuse_if(params_.deformation.has_value(), "deform");
+    refuse_if(params_.cosine_acceleration != 0, "cos-acceleration");
     for (const auto& module : params_.modules) refuse_if(true, std::string(module->name()).c_str());
   }
 
   Settings& settings_;
   RunParams params_;
   Preparation preparation_;
+  CouplingState coupling_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace octomd {
 struct Mdp {
   RunParams params;
   Preparation preparation;
+  CouplingState coupling;  ///< What the run starts with.
 };
 
 /// Takes every option that octomd supports. The defaults are grompp's; docs/systems.md lists the exceptions.

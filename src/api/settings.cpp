@@ -23,6 +23,13 @@ void take_coupling(Settings& settings, RunParams& params) {
   }
   if (barostat.kind == BarostatKind::none) return;
   settings.take("tau-p", barostat.tau);
+  if (barostat.kind == BarostatKind::monte_carlo) {
+    settings.take("mc-energy-times-volume", barostat.energy_times_volume);
+    if (double temperature = 0; settings.take("ensemble-temperature", temperature)) {
+      if (temperature <= 0) refuse_setting("ensemble-temperature", text("{}", temperature), "positive");
+      barostat.ensemble_temperature = temperature;
+    }
+  }
   const bool is_isotropic = barostat.geometry == BarostatGeometry::isotropic;
   if (!is_isotropic && barostat.geometry != BarostatGeometry::semi_isotropic) return;
   if (const std::vector<double> p = settings.numbers("ref-p", is_isotropic ? 1 : 2); !p.empty()) {

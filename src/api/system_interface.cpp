@@ -132,16 +132,18 @@ octomd_status octomd_input_create(const octomd_system* system, const float* posi
   return guarded([&] {
     *given(input) = nullptr;
     Settings settings = settings_of(options);
-    auto [params, preparation] = take_mdp(settings, box != nullptr);
+    auto [params, preparation, coupling] = take_mdp(settings, box != nullptr);
     settings.refuse_the_rest();
     require(velocities == nullptr || !preparation.velocity_temperature, "gen-vel is yes, but velocities are given");
     constexpr int checkpoint_release = 2026;
     TprFile file{.params = std::move(params),
                  .state = {.box = box != nullptr ? box_of(box) : Box{},
                            .positions = vectors_of(positions, atom_count),
-                           .velocities = vectors_of(velocities, velocities != nullptr ? atom_count : 0)},
+                           .velocities = vectors_of(velocities, velocities != nullptr ? atom_count : 0),
+                           .coupling = std::move(coupling)},
                  .origin = {.release_year = checkpoint_release}};
     file.system = prepare(given(system)->topology, preparation, file.params, file.state);
+    if (file.params.deformation) file.params.deformation->first_box = file.state.box;
     if (const auto refused = unsupported_settings(file.system, file.params); !refused.empty()) {
       throw Error(ErrorKind::unsupported, text("octomd does not support {}", refused.front()));
     }

@@ -15,6 +15,7 @@
 #include "cli/ranks.h"
 #include "cli/run_input.h"
 #include "cli/signals.h"
+#include "formats/bonded_table_files.h"
 #include "ranks/launch.h"
 #include "run/driver.h"
 #include "run/ranks.h"
@@ -43,11 +44,16 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   MdrunOptions options = read_mdrun_options(flags, changes_folder ? invocation.working_folder / folder : folder);
   options.log_heading = invocation.log_heading;
   options.since_launch = invocation.since_launch;
-  if (options.plumed && member.ensemble.count() > 1) options.plumed->replica = member.ensemble.index();
+  if (options.plumed && member.ensemble.count() > 1) {
+    options.plumed->replica = member.ensemble.index();
+    options.plumed->replica_count = member.ensemble.count();
+    options.plumed->first_folder = invocation.working_folder / flags.list("multidir").front();
+  }
   options.times_kernels = member.placement.on_node == 1;
   options.terminal.verbose = options.terminal.verbose && member.ensemble.index() == 0;
   set_niceness(options);
   TprFile input = read_supported_input(options.input, options.unsupported);
+  read_bonded_tables(input.system, options.tables);
   if (options.pressure_tolerance) input.params.pair_list.pressure_tolerance = *options.pressure_tolerance;
   const bool is_dynamics = !options.rerun && !input.params.traits().minimises;
   if (!is_dynamics && options.exchange.interval > 0) {

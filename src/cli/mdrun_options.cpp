@@ -35,6 +35,7 @@ std::vector<Flag> working_flags() {
       {"nex", integer, "N", "Try N random pairs each time, in place of the neighbours"},
       {"reseed", integer, "N", "The seed of the exchanges; -1 (default) takes the first replica's ld-seed"},
       {"plumed", file, "[FILE]", "Run this script with the PLUMED that PLUMED_KERNEL names (plumed.dat)"},
+      {"tableb", list, "FILE...", "The tables of bonds, angles and dihedrals: NAME_b0.xvg, NAME_a0.xvg, NAME_d0.xvg"},
       {"dd", list, "X Y Z", "The domains along each box vector, under mpirun (default: the least traffic)"},
       {"dlb", choice, "auto|no|yes", "Move the borders of the domains to even out the load, unless no"},
       {"o", file, "FILE", "Trajectory in full precision (traj.trr)"},
@@ -98,7 +99,7 @@ void add_refused_flags(std::vector<Flag>& flags) {
   const auto refuse = [&](std::string_view feature, std::initializer_list<Flag> group) {
     for (const Flag& flag : group) flags.push_back({flag.name, flag.type, flag.value, feature, Flag::Support::refused});
   };
-  refuse("tabulated potentials", {{"table", file}, {"tablep", file}, {"tableb", list}});
+  refuse("tabulated pair potentials", {{"table", file}, {"tablep", file}});
   refuse("essential dynamics", {{"ei", file}, {"eo", file}});
   refuse("membrane embedding", {{"membed", file}, {"mp", file}, {"mn", file}});
   refuse("a file of the electric field", {{"field", file}});
@@ -161,6 +162,8 @@ void read_file_names(const Flags& flags, const fs::path& folder, MdrunOptions& o
   if (flags.word("cpi")) options.files.restart = input_name("cpi", "state", ".cpt");
   if (flags.word("rerun")) options.rerun = rerun_name(base_name(flags, folder, "rerun", "rerun"));
   if (flags.word("plumed")) options.plumed = {.path = input_name("plumed", "plumed", ".dat"), .folder = folder};
+  for (const std::string& table : flags.list("tableb"))
+    options.tables.emplace_back(with_extension(folder / table, ".xvg"));
   const bool is_pdb = file_type(flags.word("c").value_or("")) == ".pdb";
   options.files.outputs.names = {.log = name("g", "md", ".log"),
                                  .energies = name("e", "ener", ".edr"),

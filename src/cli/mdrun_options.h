@@ -19,6 +19,7 @@ struct MdrunOptions : RunOptions {
   FileOptions files;
   std::optional<std::filesystem::path> rerun;
   std::optional<PlumedScript> plumed;
+  std::vector<std::filesystem::path> tables;
   ExchangeOptions exchange;
   std::optional<double> pressure_tolerance;  ///< In place of the input's, for the pair list.
   Terminal::Options terminal;

@@ -69,6 +69,12 @@ INLINE double read_sum(GLOBAL const double* sums, int entry) {
   return total;
 }
 
+INLINE double sum_of_entries(GLOBAL const double* sums, GLOBAL const int* entries, int count) {
+  double total = 0.0;
+  for (int k = 0; k < count; ++k) total += read_sum(sums, entries[k]);
+  return total;
+}
+
 INLINE void set_sum(GLOBAL double* sums, int entry, double value) {
   for (int replica = 0; replica < sum_replicas; ++replica) sums[entry * sum_replicas + replica] = replica ? 0.0 : value;
 }

@@ -12,12 +12,16 @@ INLINE int pack_image(float3 counts) {
   return round_to_int(few.x) + 1024 * (round_to_int(few.y) + 1024 * round_to_int(few.z));
 }
 
+INLINE float3 image_vector(DeviceBox box, int image) {
+  const uint biased = (uint)image + (512u | 512u << 10 | 512u << 20);
+  return box_translation(box, (float)(biased & 1023u) - 512.0f, (float)(biased >> 10 & 1023u) - 512.0f,
+                         (float)(biased >> 20 & 1023u) - 512.0f);
+}
+
 // `apart` is the position of `to` less that of `from`. Atoms that no bonds join take the shortest image.
 INLINE float3 intramolecular_vector(DeviceBox box, float3 apart, int2 from, int2 to) {
   if (from.x == 0 || from.x != to.x) return shortest_image(box, apart);
-  const uint biased = (uint)to.y - (uint)from.y + (512u | 512u << 10 | 512u << 20);
-  return apart + box_translation(box, (float)(biased & 1023u) - 512.0f, (float)(biased >> 10 & 1023u) - 512.0f,
-                                 (float)(biased >> 20 & 1023u) - 512.0f);
+  return apart + image_vector(box, (int)((uint)to.y - (uint)from.y));
 }
 
 // Whether two images of one vector differ. A box vector is at least twice the cut-off.

@@ -9,13 +9,13 @@ namespace octomd {
 namespace {
 
 constexpr auto term_names = std::to_array<std::string_view>({
-    "Bond",        "G96Bond",        "Morse",        "Cubic Bonds",    "Connect Bonds",  "Harmonic Pot.",
-    "FENE Bonds",  "Restraint Pot.", "Angle",        "G96Angle",       "Restr. Angles",  "Lin. Angle",
-    "Bond-Cross",  "BA-Cross",       "U-B",          "Quartic Angles", "Proper Dih.",    "Ryckaert-Bell.",
-    "Restr. Dih.", "CBT Dih.",       "Fourier Dih.", "Improper Dih.",  "Per. Imp. Dih.", "CMAP Dih.",
-    "LJ-14",       "Coulomb-14",     "LJ (SR)",      "Disper. corr.",  "Coulomb (SR)",   "Coul. recip.",
-    "LJ recip.",   "Position Rest.", "Flat-b. P-R.", "Dis. Rest.",     "Angle Rest.",    "Angle Rest. Z",
-    "Dih. Rest.",
+    "Bond",          "G96Bond",        "Morse",          "Cubic Bonds",    "Connect Bonds", "Harmonic Pot.",
+    "FENE Bonds",    "Tab. Bonds",     "Tab. Bonds NC",  "Restraint Pot.", "Angle",         "G96Angle",
+    "Restr. Angles", "Lin. Angle",     "Bond-Cross",     "BA-Cross",       "U-B",           "Quartic Angles",
+    "Tab. Angles",   "Proper Dih.",    "Ryckaert-Bell.", "Restr. Dih.",    "CBT Dih.",      "Fourier Dih.",
+    "Improper Dih.", "Per. Imp. Dih.", "Tab. Dih.",      "CMAP Dih.",      "LJ-14",         "Coulomb-14",
+    "LJ (SR)",       "Disper. corr.",  "Coulomb (SR)",   "Coul. recip.",   "LJ recip.",     "Position Rest.",
+    "Flat-b. P-R.",  "Dis. Rest.",     "Angle Rest.",    "Angle Rest. Z",  "Dih. Rest.",
 });
 static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::dihedral_restraint) + 1);
 

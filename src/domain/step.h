@@ -13,6 +13,7 @@ struct StepKind {
   bool slow_forces = true;       ///< False on the steps where multiple time stepping leaves the slow forces out.
   bool frame = false;            ///< Positions, velocities and forces are copied out.
   bool watch = false;            ///< The atoms' displacements are checked against the pair list.
+  bool tries_volume = false;     ///< A Monte Carlo barostat tries a move, after the forces. The next step must search.
   bool is_trial = false;         ///< It is a batch of its own, which is undone: the step is only looked at.
   std::uint8_t prune = 0;        ///< The part of the pair list that is pruned, counted from 1.
   std::uint8_t periods = 0;      ///< The bits from Registry::every whose interval divides the step's number.

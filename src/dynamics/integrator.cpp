@@ -5,6 +5,7 @@
 
 #include "device/routine.h"
 #include "dynamics/com_removal.h"
+#include "dynamics/flow.h"
 #include "dynamics/fresh_start.h"
 #include "dynamics/slow_growth.h"
 #include "dynamics/thermodynamics.h"
@@ -49,6 +50,7 @@ class Scheme : public Integrator {
     if (settings.com_removal != ComRemoval::none && settings.com_removal_interval > 0) {
       com_remover_.emplace(owner, input, settings, constraints_.tags());
     }
+    if (Flow::is_driven(settings)) flow_.emplace(owner, settings, constraints_.tags());
   }
 
   void start(const State& state) override {
@@ -62,6 +64,7 @@ class Scheme : public Integrator {
       remove_com(plan, true);
       domain_.device().run(std::move(plan));
     }
+    if (flow_) flow_->follow_images(state);
   }
 
   CouplingState coupling() const override {
@@ -75,6 +78,7 @@ class Scheme : public Integrator {
     constraints_.take_share(share);
     kinetic_.take_share(share);
     if (com_remover_) com_remover_->take_share(share);
+    if (flow_) flow_->take_share(share);
     routines_ = {};
   }
 
@@ -86,20 +90,30 @@ class Scheme : public Integrator {
     });
   }
 
-  void add_tasks_before_search(Plan& plan) const final { barostat_.straighten_box(plan); }
+  void add_tasks_before_search(Plan& plan) const final {
+    barostat_.straighten_box(plan);
+    if (flow_) flow_->before_search(plan);
+  }
 
   void observe(Record record, double potential, std::vector<Observable>& observables) const final {
     thermodynamics_.observe(record, potential, observables);
+    if (flow_) flow_->observe(record, kinetic_.box(record), observables);
   }
 
  protected:
   bool thermostat_is_due(std::int64_t step) const {
-    return params_.thermostat.kind != ThermostatKind::none && is_due(step, params_.thermostat.interval);
+    return params_.thermostat.kind != ThermostatKind::none && !params_.thermostat.acts_in_drift &&
+           is_due(step, params_.thermostat.interval);
   }
   bool barostat_is_due(std::int64_t step) const {
-    return params_.barostat.kind != BarostatKind::none && is_due(step, params_.barostat.interval);
+    const BarostatKind kind = params_.barostat.kind;
+    return kind != BarostatKind::none && kind != BarostatKind::monte_carlo && is_due(step, params_.barostat.interval);
   }
   bool com_is_due(std::int64_t step) const { return com_remover_ && is_due(step, params_.com_removal_interval); }
+
+  void measure_kinetic(Plan& plan, int offset) const {
+    kinetic_.measure(plan, offset, flow_ ? flow_->thermal_velocities(plan) : domain_.velocities);
+  }
 
   void remove_com(Plan& plan, bool is_before_run = false) const {
     if (com_remover_) com_remover_->add_tasks(plan, is_before_run);
@@ -117,6 +131,7 @@ class Scheme : public Integrator {
   SlowGrowth slow_growth_;
   Thermodynamics thermodynamics_;
   std::optional<ComRemover> com_remover_;
+  std::optional<Flow> flow_;
   struct {
     Routine follow, earlier_masses, measure;
   } routines_;
@@ -138,7 +153,7 @@ class LeapFrogScheme final : public Scheme {
     if (state.is_restart && state.coupling.half_step_kinetic.size() == params_.thermostat.groups.size()) {
       kinetic_.write(state.step, state.coupling);
     } else if (is_measured_before(state.step)) {
-      routines_.measure.run(device, [&](Plan& plan) { kinetic_.measure(plan, 0); });
+      routines_.measure.run(device, [&](Plan& plan) { measure_kinetic(plan, 0); });
     }
   }
 
@@ -163,12 +178,16 @@ class LeapFrogScheme final : public Scheme {
 
   void add_tasks(Plan& plan, Step step) const override {
     // None of these needs the forces, so they run beside them.
+    if (flow_ && step.search) flow_->after_search(plan);
     if (step.frame) domain_.copy_velocities_to_frame(plan);
-    if (has(step, Duty::measure_start)) kinetic_.measure(plan, step.offset);
+    if (has(step, Duty::measure_start)) measure_kinetic(plan, step.offset);
     if (has(step, Duty::couple) || (is_stochastic() && baths_.is_annealed())) thermostat_.couple(plan, step.offset);
     if (has(step, Duty::accelerate_box)) barostat_.accelerate(plan, step);
     if (step.energy) kinetic_.record_box(plan, step);
     slow_growth_.add_tasks(plan, step.offset);
+    if (flow_) flow_->drive(plan, has(step, Duty::couple), thermostat_.factors());
+    const bool acts_in_drift = params_.thermostat.acts_in_drift;
+    if (step.energy && acts_in_drift) thermostat_.record(plan, step, false);
 
     update_.advance(plan, step,
                     {.is_coupled = has(step, Duty::couple),
@@ -176,14 +195,21 @@ class LeapFrogScheme final : public Scheme {
                      .weighs_slow_forces = has(step, Duty::slow_kick)});
 
     const bool takes_pressure = has(step, Duty::take_pressure);
-    if (step.energy || takes_pressure || has(step, Duty::remove_com)) kinetic_.measure(plan, step.offset + 1);
+    if (step.energy || takes_pressure || has(step, Duty::remove_com) || acts_in_drift)
+      measure_kinetic(plan, step.offset + 1);
+    if (acts_in_drift) {
+      thermostat_.couple(plan, step.offset + 1);
+      thermostat_.scale_velocities(plan, step.offset + 1, constraints_.tags());
+    }
     if (has(step, Duty::remove_com)) remove_com(plan);
     if (takes_pressure) barostat_.respond(plan, step);
     if (is_second_order() ? has(step, Duty::accelerate_box) : takes_pressure) barostat_.rescale(plan);
+    if (flow_) flow_->deform_box(plan, step);
 
     if (step.energy) {
       kinetic_.record_tensors(plan, step);
-      thermostat_.record(plan, step, has(step, Duty::couple));
+      if (!acts_in_drift) thermostat_.record(plan, step, has(step, Duty::couple));
+      if (flow_) flow_->record(plan);
       barostat_.record(plan);
     }
   }
@@ -232,7 +258,7 @@ class VerletScheme final : public Scheme {
   void add_tasks(Plan& plan, Step step) const override {
     slow_growth_.add_tasks(plan, step.offset);
     if (has(step, Duty::complete_previous)) update_.complete_velocities(plan);
-    if (has(step, Duty::measure_start)) kinetic_.measure(plan, step.offset);
+    if (has(step, Duty::measure_start)) measure_kinetic(plan, step.offset);
     if (has(step, Duty::remove_com)) remove_com(plan);
     if (has(step, Duty::complete_chain)) {
       thermostat_.couple(plan, step.offset);
@@ -308,6 +334,8 @@ std::vector<std::string> unsupported_dynamics(const System& system, const RunPar
   };
   refuse_if(any_interaction(system, is_perturbed_settle), "perturbed masses in water with SETTLE");
   refuse_if(any_interaction(system, is_flexible_constraint), "flexible constraints (of length 0)");
+  const bool is_leap_frog = std::holds_alternative<LeapFrog>(params.method);
+  refuse_if(params.deformation && !is_leap_frog, "deform with any integrator but md");
   if (params.traits().minimises) return settings;
 
   const bool is_verlet = params.traits().has_half_kicks;
@@ -320,6 +348,16 @@ std::vector<std::string> unsupported_dynamics(const System& system, const RunPar
             "tcoupl with integrator = sd");
   refuse_if(barostat.kind == BarostatKind::c_rescale && barostat.geometry == BarostatGeometry::anisotropic,
             "pcoupltype = anisotropic with pcoupl = C-rescale");
+  refuse_if(params.cosine_acceleration != 0 && !is_leap_frog, "cos-acceleration with any integrator but md");
+  refuse_if(params.thermostat.acts_in_drift && (!is_leap_frog || Flow::is_driven(params)),
+            "tcoupl = nose-hoover-middle with a flow, or with any integrator but md");
+  if (params.deformation) {
+    const Matrix3& rates = params.deformation->rates;
+    refuse_if(params.cosine_acceleration != 0, "deform with cos-acceleration");
+    refuse_if(rates[1].x != 0 && rates[2].y != 0, "deform of both b(x) and c(y)");
+    refuse_if(keeps_box_shape(barostat) && (has_shear(rates) || rates[0].x != 0 || rates[1].y != 0),
+              "deform of more than c(z) with an isotropic or semiisotropic barostat");
+  }
   return settings;
 }
 

@@ -52,9 +52,9 @@ Kernel& Kinetic::kernel(const char* name) const {
       {.file = "dynamics/kinetic.kernel", .name = name, .group_size = device.properties().group_size(512)});
 }
 
-void Kinetic::measure(Plan& plan, int offset) const {
+void Kinetic::measure(Plan& plan, int offset, const Buffer<Float4>& velocities) const {
   plan.launch(kernel("measure_kinetic"), chunks_.count(), reads(chunks_.chunks), reads(chunks_.atoms),
-              reads(domain_->velocities), reads(mass_changes_), static_cast<int>(mass_changes_.size() > 0),
+              reads(velocities), reads(mass_changes_), static_cast<int>(mass_changes_.size() > 0),
               reads(domain_->controls), offset, static_cast<int>(domain_->peers.is_first()), writes(rows_));
   domain_->peers.sum(plan, rows_);
 }

@@ -18,7 +18,7 @@ class Kinetic {
   void take_share(const Share& share) { chunks_.fill(share.owned); }
 
   /// Measures the velocities as they are now, as those that the step at `offset` starts with.
-  void measure(Plan& plan, int offset) const;
+  void measure(Plan& plan, int offset, const Buffer<Float4>& velocities) const;
 
   /// These give the ledger the step's box, and the tensors and their derivative by lambda at the time of its forces.
   void record_box(Plan& plan, Step step) const;

@@ -33,6 +33,9 @@ typedef struct {
 // A kinetic tensor is stored as xx, yy, zz, xy, xz, yz. The derivative of its trace by lambda follows it.
 enum { kinetic_elements = 6, kinetic_slope = 6, kinetic_sums = 7 };
 
+// The sums of a flow: a momentum, and the mass.
+enum { flow_mass = 3, flow_sums = 4 };
+
 typedef struct {
   int atom;
   float a, change;

@@ -35,9 +35,8 @@ void observe_lower_triangle(const std::string& prefix, const char* unit, const M
   }
 }
 
-void observe_box_size(const Box& box, double mass, const BarostatParams& barostat,
-                      std::vector<Observable>& observables) {
-  if (has_shear(barostat.compressibility)) {
+void observe_box_size(const Box& box, double mass, const RunParams& params, std::vector<Observable>& observables) {
+  if (has_shear(params.barostat.compressibility) || (params.deformation && has_shear(params.deformation->rates))) {
     observe_lower_triangle("Box-", "nm", box, true, observables);
   } else {
     observables.insert(observables.end(),

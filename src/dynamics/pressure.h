@@ -21,7 +21,6 @@ void observe_lower_triangle(const std::string& prefix, const char* unit, const M
                             std::vector<Observable>& observables);
 
 /// Appends the elements of the box that the barostat changes, the volume and the density.
-void observe_box_size(const Box& box, double mass, const BarostatParams& barostat,
-                      std::vector<Observable>& observables);
+void observe_box_size(const Box& box, double mass, const RunParams& params, std::vector<Observable>& observables);
 
 }  // namespace octomd

@@ -32,7 +32,7 @@ Thermodynamics::Thermodynamics(const System& system, const RunParams& params, co
 
 bool Thermodynamics::has_conserved_energy() const {
   const BarostatParams& barostat = params_->barostat;
-  if (params_->traits().is_stochastic) return false;
+  if (params_->traits().is_stochastic || barostat.kind == BarostatKind::monte_carlo) return false;
   if (barostat.kind == BarostatKind::parrinello_rahman && has_shear(barostat.pressure)) return false;
   return params_->thermostat.kind != ThermostatKind::none || barostat.kind != BarostatKind::none;
 }
@@ -41,8 +41,8 @@ void Thermodynamics::observe_box(Record record, double total_energy, std::vector
   const Box box = kinetic_->box(record);
   const double lambda = lambda_at(lambda_ramp(*params_, LambdaKind::mass), kinetic_->step_number(record));
   const BarostatParams& barostat = params_->barostat;
-  observe_box_size(box, std::lerp(mass_a_, mass_b_, lambda), barostat, observables);
-  if (!has_shear(barostat.pressure)) {
+  observe_box_size(box, std::lerp(mass_a_, mass_b_, lambda), *params_, observables);
+  if ((barostat.kind != BarostatKind::none || params_->deformation) && !has_shear(barostat.pressure)) {
     const double pv = volume(box) * trace(barostat.pressure) / (3 * units::bar);
     observables.push_back({"pV", energy_unit, pv});
     observables.push_back({"Enthalpy", energy_unit, total_energy + pv});
@@ -77,7 +77,7 @@ void Thermodynamics::observe(Record record, double potential, std::vector<Observ
   observables.push_back({"Pressure", "bar", trace(pressure) / 3});
   constraints_->observe(record, observables);
   const BarostatParams& barostat = params_->barostat;
-  if (barostat.kind != BarostatKind::none) observe_box(record, total_energy, observables);
+  if (params_->changes_box()) observe_box(record, total_energy, observables);
   observe_tensors(virial, pressure, box, observables);
   if (barostat.kind == BarostatKind::parrinello_rahman) {
     observe_lower_triangle("Box-Vel-", "nm/ps", barostat_->box_velocity(record), has_shear(barostat.compressibility),

@@ -17,6 +17,7 @@
 #include "forces/modules.h"
 #include "forces/nonbonded/nonbonded.h"
 #include "forces/pme/pme.h"
+#include "forces/tabulated/tabulated.h"
 #include "forces/virtual_sites/virtual_sites.h"
 #include "model/check.h"
 #include "pairs/effective_density.h"
@@ -52,6 +53,8 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   add_term("", make_molecule_images(domain, system, long_molecules_), Stage::with_halo);
   add_term("bonded", make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
   add_term("bonded", make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
+  for (const TimeScale scale : {TimeScale::fast, TimeScale::slow})
+    add_term("bonded", make_tabulated(domain, system, params, scale), Stage::on_first_rank, scale == TimeScale::slow);
   const Splitting& splitting = tuning.mesh.settings.splitting;
   const auto add_pairs = [&](PairWork work, Stage stage) {
     add_term("nonbonded", make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage,

@@ -22,6 +22,13 @@ Excursion excursion_of(Displacement displacement, int steps) {
   return {std::bit_cast<float>(displacement.reach) - distance, std::max(distance / std::max(steps, 1), 1e-9)};
 }
 
+/// A bound on how fast the deformation shortens any distance, relative to it.
+double strain_rate(const Deformation& deformation) {
+  double rate = 0;
+  for (int axis = 0; axis < 3; ++axis) rate += length(deformation.rates[axis]) / deformation.first_box[axis][axis];
+  return rate;
+}
+
 Excursions excursions_of(const Status& status, const ListSettings& list) {
   const int age = status.list_age;
   return {excursion_of(status.outer, age),
@@ -53,13 +60,16 @@ ListTuner::ListTuner(const Device& device, int ranks, const System& system, cons
         text("the list cannot last {} steps: the input fixes rlist for nstlist = {}", *search_interval, asked.interval),
         "set verlet-buffer-tolerance in the .mdp file, or drop -nstlist");
   }
+  // Each Monte Carlo move is followed by a search anyway.
+  const int moves = params.barostat.kind == BarostatKind::monte_carlo ? params.barostat.interval : 0;
+  if (!search_interval && asked.energy_tolerance > 0 && moves >= 10 && moves <= 50) search_interval_ = moves;
   measure_box(state.box);
   measure_density(state);
 }
 
 void ListTuner::measure_box(const Box& box) {
   // A barostat needs room to shrink the box.
-  const double margin = params_->barostat.kind == BarostatKind::none ? 0.999 : 0.9;
+  const double margin = params_->changes_box() ? 0.9 : 0.999;
   memory_.longest_radius = margin * longest_list_radius(box, params_->periodic_z);
 }
 
@@ -72,6 +82,7 @@ ListSettings ListTuner::choose() const {
   problem.density = memory_.density;
   problem.longest_radius = memory_.longest_radius;
   problem.seen = memory_.seen;
+  if (params_->deformation) problem.strain_per_step = strain_rate(*params_->deformation) * params_->time_step;
   const PairListParams& asked = params_->pair_list;
   if (asked.energy_tolerance <= 0) return fixed_list(asked.radius, search_interval_.value_or(asked.interval), problem);
 

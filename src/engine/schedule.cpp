@@ -25,9 +25,11 @@ void Schedule::append(Batch& batch, StepPlace place, FrameFields fields, const L
   kind.prune = list.part_to_prune(place.step - last_search_);
   kind.watch =
       !kind.search && (watches_closely(place.step) || is_due(place.step - last_search_, list.watch_interval()) ||
-                       is_due(place.step + 1, list.search_interval));
+                       searches_at(place.step + 1, list));
   kind.energy = kind.virial =
       place.is_first || place.is_last || fields.energies || is_due(place.step, params_->output.energy_calculation);
+  kind.tries_volume = params_->barostat.tries_move_at(place.step);
+  if (kind.tries_volume) kind.energy = kind.virial = true;
   for (unsigned bit = 1; const auto& [interval, needs_energies] : registry_->periods()) {
     if (is_due(place.step, interval)) kind.periods |= bit;
     if (is_due(place.step, interval) && needs_energies) kind.energy = kind.virial = true;
@@ -71,6 +73,7 @@ Batch Schedule::trial(StepPlace place, FrameFields fields, std::uint32_t omitted
   Batch batch = empty_batch(place.step, list);
   append(batch, place, fields, list);
   batch.kinds.front().is_trial = true;
+  batch.kinds.front().tries_volume = false;
   batch.kinds.front().omitted = omitted;
   return batch;
 }

@@ -69,7 +69,7 @@ class Schedule {
   void set_first_step(std::optional<std::int64_t> step) { first_step_ = step; }
 
   bool searches_at(std::int64_t step, const ListSettings& list) const {
-    return restarts_at(step) || is_due(step, list.search_interval);
+    return restarts_at(step) || is_due(step, list.search_interval) || params_->barostat.tries_move_at(step - 1);
   }
 
  private:

@@ -23,6 +23,11 @@ Stepper::Stepper(Device& device, const System& system, const RunParams& params, 
       output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
               device.allocate<DeviceBox>(Schedule::longest_batch)},
       plans_(device) {
+  if (params.barostat.kind == BarostatKind::monte_carlo) {
+    if (!host_forces.empty())
+      throw Error(ErrorKind::unsupported, "pcoupl = Monte-Carlo cannot weigh a force on the host");
+    barostat_.emplace(domain_, system, params);
+  }
   if (!peers().is_alone()) {
     sharing_ = std::make_unique<Sharing>(domain_, forces_, *integrator_, system, params, state, decomposition);
   }
@@ -53,6 +58,11 @@ Plan Stepper::plan_piece(const Piece& piece) {
     if (step.search) integrator_->add_tasks_before_search(plan);
     forces_.add_tasks(plan, step);
     watch_.add_tasks(plan, step);
+    if (step.tries_volume && barostat_) {
+      Step again = step;
+      again.search = true;
+      barostat_->add_tasks(plan, step, [&] { forces_.add_tasks(plan, again); });
+    }
     if (step.energy || step.frame) domain_.copy_box(plan, output_.boxes, row);
     if (step.frame) {
       domain_.copy_positions_to_frame(plan);

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "domain/atom_transfer.h"
+#include "dynamics/coupling/volume_moves.h"
 #include "engine/force_field.h"
 #include "engine/kernel_time.h"
 #include "engine/pending_batch.h"
@@ -86,6 +88,7 @@ class Stepper {
   ListWatch watch_;
   AtomTransfer transfer_;
   std::unique_ptr<Integrator> integrator_;
+  std::optional<MonteCarloBarostat> barostat_;
   std::unique_ptr<Sharing> sharing_;
   BatchOutput output_;
   PlanCache plans_;

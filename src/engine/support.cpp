@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "base/text.h"
+#include "dynamics/coupling/volume_moves.h"
 #include "dynamics/integrator.h"
 #include "engine/simulation.h"
 #include "forces/bonded/bonded.h"
@@ -16,8 +17,9 @@ std::vector<std::string> unsupported_settings(const System& system, const RunPar
   if (system.atom_count() >= 1 << entry_slot_bits) {
     names.push_back(text("{} atoms (one device holds fewer than {})", system.atom_count(), 1 << entry_slot_bits));
   }
-  for (const auto& part : {unsupported_pme(system, params), unsupported_bonded(system, params),
-                           unsupported_dynamics(system, params), unsupported_free_energy(system, params)}) {
+  for (const auto& part :
+       {unsupported_pme(system, params), unsupported_bonded(system, params), unsupported_dynamics(system, params),
+        unsupported_volume_moves(params), unsupported_free_energy(system, params)}) {
     names.insert(names.end(), part.begin(), part.end());
   }
   for (const auto& module : params.modules)

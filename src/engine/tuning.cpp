@@ -31,6 +31,7 @@ void agree_on(MeshSettings& mesh, const Peers& peers) {
   peers.agree(mesh.splitting.polynomial);
   peers.agree(mesh.grid);
   peers.agree(mesh.order);
+  peers.agree(mesh.taper);
 }
 
 std::string describe_pair_kernel(std::optional<TileShape> tiles) {

@@ -23,7 +23,7 @@ double CrossEnergy::operator()(std::int64_t step, const State& state) {
     if (error.kind() != ErrorKind::unstable) throw;
     return impossible;
   }
-  if (bias_) energy += bias_(step, state);
+  if (bias_) energy += bias_(step, state, energy);
   return std::isfinite(energy) ? energy : impossible;
 }
 

@@ -7,8 +7,9 @@
 
 namespace octomd {
 
-/// The energy of the forces that the host computes, for any atoms. Asking leaves no trace in them.
-using BiasEnergy = std::function<double(std::int64_t step, const State& state)>;
+/// The energy of the forces that the host computes, for any atoms and their potential energy. Asking leaves no trace in
+/// them.
+using BiasEnergy = std::function<double(std::int64_t step, const State& state, double potential)>;
 
 /// One replica's whole potential energy, for the atoms of any replica. It has lists and grids of its own, so the
 /// simulation is not disturbed. The arguments must outlive it.

@@ -133,6 +133,7 @@ TprFile parse_tpr(std::span<const unsigned char> bytes, const std::string& name)
   // Only XDR's padding may follow. More would mean that the file has fields that we do not know of.
   if (in.remaining() >= 4) in.fail(text("{} bytes follow its end", in.remaining()));
   file.state.step = file.params.first_step;
+  if (file.params.deformation) file.params.deformation->first_box = file.state.box;
   file.unsupported = in.take_refusals();
   file.idle_options = in.take_idle_options();
   if (!file.params.free_energy) drop_b_state(file.system);

@@ -14,7 +14,8 @@ class HostForce {
  public:
   struct Result {
     double energy = 0;
-    Matrix3 virial{};  ///< -1/2 sum of r (x) F.
+    Matrix3 virial{};         ///< -1/2 sum of r (x) F.
+    double by_potential = 0;  ///< The derivative of its energy by what note_potential gave it.
     bool ends_run = false;
     const void* device_forces = nullptr;  ///< See is_on_device.
   };
@@ -23,6 +24,10 @@ class HostForce {
 
   /// Whether its energy is a part of the potential.
   virtual bool has_energy() const = 0;
+
+  /// If so, note_potential comes before each compute(), with the potential energy of all other terms.
+  virtual bool needs_potential() const { return false; }
+  virtual void note_potential(double /*energy*/) {}
 
   /// If so, its atoms never change, and compute() gets their positions in the device's memory and no `forces`. It
   /// returns an array there, which is read in the order of the device's stream.

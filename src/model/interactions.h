@@ -42,6 +42,10 @@ enum class InteractionKind : std::uint8_t {
   angle_restraint,         ///< 4: theta0, k, multiplicity
   angle_restraint_z,       ///< 2: theta0, k, multiplicity
   dihedral_restraint,      ///< 4: phi0, half width, k
+  tabulated_bond,          ///< 2: k, the table's number
+  tabulated_distance,      ///< 2: the same, but it is no chemical bond
+  tabulated_angle,         ///< 3: k, the table's number
+  tabulated_dihedral,      ///< 4: k, the table's number
   constraint,              ///< 2: length
   constraint_unconnected,  ///< 2: length
   settle,                  ///< 3 (O, H, H): d_oh, d_hh
@@ -71,6 +75,12 @@ struct Interaction {
   int params = 0;  ///< Index into System::interaction_params.
   /// Counted from the molecule's first atom; -1 past the kind's last atom.
   std::array<int, max_interaction_atoms> atoms{-1, -1, -1, -1, -1};
+};
+
+/// A potential at evenly spaced distances from 0, or angles from 0 or -180 to 180 degrees.
+struct BondedTable {
+  double spacing = 0;  ///< In nm or degrees.
+  std::vector<double> energies, slopes;
 };
 
 /// A CHARMM correction map: energies at phi, psi = -180, -180 + 360/size, ..., with psi running fastest.

@@ -43,7 +43,8 @@ std::vector<std::vector<int>> spanning_forest(const MoleculeType& type) {
 
 bool is_chemical_bond(InteractionKind kind) {
   using enum InteractionKind;
-  constexpr std::array bonds{bond, g96_bond, morse, cubic_bond, fene_bond, connection, constraint, settle};
+  constexpr std::array bonds{bond,           g96_bond,   morse,      cubic_bond, fene_bond,
+                             tabulated_bond, connection, constraint, settle};
   return std::ranges::find(bonds, kind) != bonds.end();
 }
 

@@ -106,9 +106,11 @@ struct ThermostatParams {
   int chain_length = 1;  ///< `nh-chain-length`
   bool print_chain_variables = false;
   std::vector<TemperatureGroup> groups;
+  /// `tcoupl` is nose-hoover-middle: leap-frog has chains, which act in the middle of each drift.
+  bool acts_in_drift = false;
 };
 
-enum class BarostatKind : std::uint8_t { none, berendsen, c_rescale, parrinello_rahman };
+enum class BarostatKind : std::uint8_t { none, berendsen, c_rescale, parrinello_rahman, monte_carlo };
 enum class BarostatGeometry : std::uint8_t { isotropic, semi_isotropic, anisotropic, surface_tension };
 
 struct BarostatParams {
@@ -121,6 +123,21 @@ struct BarostatParams {
   /// The temperature of C-rescale's noise, if it is constant; otherwise the first group's current `ref-t`.
   /// 0 says that the run has none.
   std::optional<double> ensemble_temperature;
+
+  // These three are for Monte Carlo.
+  double surface_tension = 0;      ///< `mc-surface-tension`, bar nm.
+  bool keeps_volume = false;       ///< `mc-constant-volume`: z makes up for x and y.
+  double energy_times_volume = 0;  ///< `mc-energy-times-volume`: of a long-range correction that only the moves see.
+
+  bool tries_move_at(std::int64_t step) const {
+    return kind == BarostatKind::monte_carlo && (step + 1) % interval == 0;
+  }
+};
+
+/// `deform`: the elements of the box that have a rate change steadily.
+struct Deformation {
+  Matrix3 rates{};  ///< nm/ps
+  Box first_box{};  ///< At RunParams::first_step.
 };
 
 struct ConstraintParams {
@@ -198,6 +215,8 @@ struct RunParams {
   RestraintParams restraints;
   std::vector<std::array<bool, 3>> frozen_axes;  ///< For each freeze group.
   std::vector<Vec3> accelerations;               ///< For each acceleration group.
+  double cosine_acceleration = 0;                ///< `cos-acceleration`
+  std::optional<Deformation> deformation;
   std::array<ElectricField, 3> electric_field;
   Walls walls;
   MultipleTimeStepping multiple_time_stepping;
@@ -209,6 +228,7 @@ struct RunParams {
   MethodTraits traits() const {
     return std::visit([](const auto& kind) { return kind.traits; }, method);
   }
+  bool changes_box() const { return barostat.kind != BarostatKind::none || deformation; }
   double time_at(std::int64_t step) const { return start_time + static_cast<double>(step) * time_step; }
 };
 

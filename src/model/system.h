@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,7 @@ struct System {
   std::vector<Interaction> intermolecular;  ///< Their atoms are AtomIds.
   std::vector<InteractionParams> interaction_params;
   std::vector<CmapGrid> cmaps;
+  std::map<std::string, BondedTable> bonded_tables;  ///< By table_name.
   int lj_type_count = 0;
   std::vector<LennardJones> lj_table;  ///< lj_type_count squared.
   double fudge_qq = 1;

@@ -82,6 +82,9 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   const auto consider = [&](ListSettings settings) {
     const int life = settings.search_interval - 1;
     const int watched = settings.prune_interval > 0 ? std::min(settings.watch_interval(), life) : life;
+    const int inner_life = settings.prune_interval > 0 ? settings.prune_interval * settings.prune_parts - 1 : life;
+    settings.inner_radius *= 1 + problem.strain_per_step * inner_life;
+    settings.outer_radius *= 1 + problem.strain_per_step * life;
     settings.inner_radius = std::max(settings.inner_radius, problem.seen.inner.radius_for(watched));
     settings.outer_radius =
         std::max({settings.outer_radius, settings.inner_radius, problem.seen.outer.radius_for(life)});

@@ -21,6 +21,8 @@ struct ListProblem {
   double far_radius = 0;  ///< As in ListSettings.
   double list_cost = 1;   ///< A factor on the estimated cost of searching and pruning.
   Excursions seen;        ///< The radii must cover these, whatever the estimators say.
+  /// Of a box that is deformed.
+  double strain_per_step = 0;
 };
 
 /// The largest list radius that the periodic shifts can serve in this box.

@@ -16,12 +16,12 @@ typedef struct {
   real coulomb_cutoff, lj_cutoff;
   real longest_edge;  // Of a Coulomb parabola.
   real coulomb_constant;
-  int ewald;  // The mesh sees the true distance, so the smooth part must too.
+  int ewald, lj_mesh;  // A mesh sees the true distance, so the smooth part must too.
 } PairLimits;
 
-// A pair's parameters in state A or B. `qq` includes the Coulomb constant.
+// A pair's parameters in state A or B. `qq` includes the Coulomb constant, and `mesh_c6` is that of LJ-PME's mesh.
 typedef struct {
-  real c6, c12, qq;
+  real c6, c12, qq, mesh_c6;
 } PairState;
 
 // An energy, its F/r, and its derivative by lambda or by the state's absence: 1 less its weight.
@@ -35,6 +35,10 @@ INLINE SoftTerm soft_term(real energy, real force, real slope) {
 }
 
 INLINE SoftTerm no_term() { return soft_term(REAL(0), REAL(0), REAL(0)); }
+
+INLINE SoftTerm sum_of_terms(SoftTerm a, SoftTerm b) {
+  return soft_term(a.energy + b.energy, a.force + b.force, a.slope + b.slope);
+}
 
 INLINE SoftTerm choose_term(real r2, real limit2, SoftTerm within, SoftTerm beyond) {
   return soft_term(CHOOSE(r2 < limit2, within.energy, beyond.energy), CHOOSE(r2 < limit2, within.force, beyond.force),
@@ -109,7 +113,8 @@ INLINE SoftTerm soft_lennard_jones(const PairPotential* p, PairLimits limits, So
   if (!ANY(REAL(0) < fabs(state.c6) + fabs(state.c12))) return no_term();
   const SoftDistance soft = soft_distance(shape, shape.lj, state, r2, absence);
   const real cutoff2 = limits.lj_cutoff * limits.lj_cutoff;
-  if (!ANY(soft.r2 < cutoff2)) return no_term();
+  const real cut_r2 = limits.lj_mesh ? r2 : soft.r2;
+  if (!ANY(cut_r2 < cutoff2)) return no_term();
   SoftTerm term =
       at_soft_distance(cut_lennard_jones(p, soft.r2, soft.inverse_r, REAL(6) * state.c6, REAL(12) * state.c12), soft);
   if (shape.gapsys) {
@@ -122,7 +127,7 @@ INLINE SoftTerm soft_lennard_jones(const PairPotential* p, PairLimits limits, So
                          term);
     }
   }
-  return choose_term(soft.r2, cutoff2, term, no_term());
+  return choose_term(cut_r2, cutoff2, term, no_term());
 }
 
 // (1 - lambda) a + lambda b, where a's absence is lambda and b's is 1 - lambda.
@@ -154,10 +159,12 @@ INLINE SoftPair soft_pair(const PairPotential* p, PairLimits limits, SoftCoreSha
                   soft_lennard_jones(p, limits, shape, b, r2, REAL(1) - lj_lambda), lj_lambda);
   const real cutoff2 = limits.coulomb_cutoff * limits.coulomb_cutoff;
   if (limits.ewald && ANY(r2 < cutoff2)) {
-    const SoftTerm smooth =
-        choose_term(r2, cutoff2, blend_strengths(smooth_coulomb(p, r2), a.qq, b.qq, coulomb_lambda), no_term());
-    pair.coulomb = soft_term(pair.coulomb.energy + smooth.energy, pair.coulomb.force + smooth.force,
-                             pair.coulomb.slope + smooth.slope);
+    const SoftTerm smooth = blend_strengths(smooth_coulomb(p, r2), a.qq, b.qq, coulomb_lambda);
+    pair.coulomb = sum_of_terms(pair.coulomb, choose_term(r2, cutoff2, smooth, no_term()));
+  }
+  if (limits.lj_mesh) {
+    const SoftTerm smooth = blend_strengths(lj_mesh_correction(p, r2, REAL(1)), a.mesh_c6, b.mesh_c6, lj_lambda);
+    pair.lj = sum_of_terms(pair.lj, choose_term(r2, limits.lj_cutoff * limits.lj_cutoff, smooth, no_term()));
   }
   return pair;
 }

@@ -212,6 +212,8 @@ class ParameterList {
       add_rows("compressibility", params_.barostat.compressibility);
       add_rows("ref-p", params_.barostat.pressure);
     }
+    add("cos-acceleration", params_.cosine_acceleration);
+    if (params_.deformation) add_rows("deform", params_.deformation->rates);
     add_rows("posres-com", params_.restraints.centres_a);
     add_rows("posres-comB", params_.restraints.centres_b);
     if (!params_.free_energy || params_.free_energy->lambdas[0].empty()) return;
@@ -285,7 +287,7 @@ std::string_view name_of(ThermostatKind kind) {
 }
 
 std::string_view name_of(BarostatKind kind) {
-  return word_for(kind, {"No", "Berendsen", "C-rescale", "Parrinello-Rahman"});
+  return word_for(kind, {"No", "Berendsen", "C-rescale", "Parrinello-Rahman", "Monte-Carlo"});
 }
 
 std::string input_parameters(const TprFile& input) { return ParameterList(input).write(); }

@@ -177,7 +177,9 @@ fs::path RunOutputs::write_blow_up_structure(const State& state) {
 
 void RunOutputs::write_structure(const fs::path& path, Frame frame) const {
   const RunParams& params = input_.params;
-  if (!params.periodic_molecules) make_molecules_whole(input_.system, frame.box, params.periodic_z, frame.positions);
+  // In a deforming box, an atom's velocity belongs to its image.
+  if (!params.periodic_molecules && !params.deformation)
+    make_molecules_whole(input_.system, frame.box, params.periodic_z, frame.positions);
   const FrameView view{.box = frame.box, .positions = frame.positions, .velocities = frame.velocities};
   const auto encode = file_type(path) == ".pdb" ? encode_pdb : encode_gro;
   replace_file(path, encode(input_.system, view), backup_name(path, options_.backup_limit));

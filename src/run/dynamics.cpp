@@ -119,7 +119,9 @@ class DynamicsRun final : public Run {
     release_engine();
     BiasEnergy bias;
     if (job_.plumed_script || !job_.forces.empty()) {
-      bias = [this](std::int64_t at, const State& atoms) { return job_.bias_energy(at, atoms); };
+      bias = [this](std::int64_t at, const State& atoms, double potential) {
+        return job_.bias_energy(at, atoms, potential);
+      };
     }
     replica_ = std::make_unique<Replica>(ensemble, *job_.device, job_.input.system, params_, state(), job_.exchange,
                                          job_.options.engine, std::move(bias));

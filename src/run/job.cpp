@@ -46,8 +46,8 @@ std::vector<HostForce*> Job::host_forces(RunKind kind) {
   return all;
 }
 
-double Job::bias_energy(std::int64_t step, const State& state) const {
-  double energy = plumed ? plumed->try_atoms(step, state.box, state.positions) : 0;
+double Job::bias_energy(std::int64_t step, const State& state, double potential) const {
+  double energy = plumed ? plumed->try_atoms(step, state.box, state.positions, potential) : 0;
   for (const auto& force : forces) {
     if (force->is_on_device()) throw Error(ErrorKind::usage, "replicas cannot exchange with a force on the device");
     std::vector<Vec3f> positions;

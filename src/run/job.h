@@ -53,7 +53,7 @@ struct Job {
   std::vector<HostForce*> host_forces(RunKind kind);
 
   /// The energy that those forces would have for other atoms.
-  double bias_energy(std::int64_t step, const State& state) const;
+  double bias_energy(std::int64_t step, const State& state, double potential) const;
 
   /// The point of no return, which the simulations of an ensemble pass together: the outputs are backed up or cut back,
   /// and the log gets its heading. `choices` are the engine's lines on how it will run.

@@ -17,6 +17,8 @@ class LiveEngine::OncePerStep final : public HostForce {
   void forget() { known_step_.reset(); }
 
   bool has_energy() const override { return force_->has_energy(); }
+  bool needs_potential() const override { return force_->needs_potential(); }
+  void note_potential(double energy) override { force_->note_potential(energy); }
   int most_atoms() const override { return force_->most_atoms(); }
   std::span<const AtomId> atoms_at(std::int64_t step) override {
     return known_step_ == step ? known_atoms_ : next_atoms_ = force_->atoms_at(step);

@@ -20,6 +20,10 @@
 namespace octomd {
 namespace {
 
+/// PLUMED applies a bias on the energy by scaling the forces and the virial that it is given, which stay on the device.
+/// So it gets this in one element of the virial, where it dwarfs the bias's own part and shows the factor.
+constexpr double probe = 0x1p60;
+
 struct FailureHandler {
   void* context;
   void (*handle)(void* context, int code, const char* message, const void* details);
@@ -84,8 +88,13 @@ Plumed::Plumed(PlumedScript script, const TprFile& input, bool is_continued)
     : positions_(input.system.atom_count()),
       forces_(input.system.atom_count()),
       script_(std::move(script)),
+      reads_energy_(uses_energy(script_)),
       instance_(kernel().create(), kernel().finalize) {
   const RunParams& params = input.params;
+  if (reads_energy_ && params.multiple_time_stepping.factor > 1) {
+    throw Error(ErrorKind::unsupported,
+                text("{} uses ENERGY, which mts does not compute on every step", script_.path.string()));
+  }
   input.system.for_each_atom([&](const Atom& atom, AtomId) {
     masses_.push_back(at_initial_lambda(params, LambdaKind::mass, atom.a.mass, atom.b.mass));
     charges_.push_back(atom.a.charge);
@@ -137,8 +146,9 @@ std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
   prepare(next_step_);
   int needs_energy = 0;
   command("isEnergyNeeded", &needs_energy);
-  if (needs_energy != 0) {
-    throw Error(ErrorKind::unsupported, text("{} uses ENERGY, which octomd does not support", script_.path.string()));
+  if (needs_energy != 0 && !reads_energy_) {
+    throw Error(ErrorKind::unsupported, text("{} needs the energy, but does not name ENERGY", script_.path.string()),
+                "add a line such as 'energy: ENERGY'");
   }
   int count = 0;
   const int* list = nullptr;
@@ -152,6 +162,7 @@ std::span<const AtomId> Plumed::atoms_at(std::int64_t step) {
 void Plumed::share_atoms(const Box& box) {
   box_ = box;
   virial_ = {};
+  if (reads_energy_) virial_[0].y = probe;
   command("setPositions", positions_.data());
   command("setMasses", masses_.data());
   command("setCharges", charges_.data());
@@ -160,9 +171,11 @@ void Plumed::share_atoms(const Box& box) {
   command("setVirial", virial_.data());
   command("setStopFlag", &ends_run_);
   command("shareData");
+  if (reads_energy_) command("setEnergy", &potential_);
 }
 
-double Plumed::try_atoms(std::int64_t step, const Box& box, std::span<const Vec3f> positions) {
+double Plumed::try_atoms(std::int64_t step, const Box& box, std::span<const Vec3f> positions, double potential) {
+  potential_ = potential;
   std::ranges::transform(positions, positions_.begin(), [](Vec3f position) { return widen(position); });
   prepare(step);
   share_atoms(box);
@@ -184,9 +197,12 @@ HostForce::Result Plumed::compute(std::int64_t /*step*/, const Box& box, std::sp
   double bias = 0;
   if (is_minimising_) command("getBias", &bias);
   for (std::size_t k = 0; k < atoms_.size(); ++k) forces[k] = narrow(std::exchange(forces_[atoms_[k]], {}));
+  const double by_potential = reads_energy_ ? std::exchange(virial_[0].y, virial_[1].x) / probe - 1 : 0;
   // PLUMED's virial is twice ours.
-  return {
-      .energy = bias, .virial = {virial_[0] / 2.0, virial_[1] / 2.0, virial_[2] / 2.0}, .ends_run = has_ended_run()};
+  return {.energy = bias,
+          .virial = {virial_[0] / 2.0, virial_[1] / 2.0, virial_[2] / 2.0},
+          .by_potential = by_potential,
+          .ends_run = has_ended_run()};
 }
 
 }  // namespace octomd

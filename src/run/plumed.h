@@ -30,12 +30,14 @@ class Plumed final : public HostForce {
   void set_minimising(bool is_minimising) { is_minimising_ = is_minimising; }
 
   bool has_energy() const override { return is_minimising_; }
+  bool needs_potential() const override { return reads_energy_; }
+  void note_potential(double energy) override { potential_ = energy; }
   int most_atoms() const override { return static_cast<int>(masses_.size()); }
   std::span<const AtomId> atoms_at(std::int64_t step) override;
   Result compute(std::int64_t step, const Box& box, std::span<const Vec3f> positions, std::span<Vec3f> forces) override;
 
   /// The bias on all atoms as if they were those of a step. No hill is added, and nothing is printed.
-  double try_atoms(std::int64_t step, const Box& box, std::span<const Vec3f> positions);
+  double try_atoms(std::int64_t step, const Box& box, std::span<const Vec3f> positions, double potential);
 
   /// Has it flush its files and save its state in the next step.
   void note_checkpoint() { is_checkpoint_ = 1; }
@@ -55,9 +57,11 @@ class Plumed final : public HostForce {
   std::vector<Vec3> positions_, forces_;
   Box box_{};
   Matrix3 virial_{};
+  double potential_ = 0;
   int ends_run_ = 0, is_checkpoint_ = 0;
 
   PlumedScript script_;
+  bool reads_energy_;
   bool is_minimising_ = false;
   std::int64_t steps_computed_ = 0, next_step_ = 0;
   std::vector<AtomId> atoms_;

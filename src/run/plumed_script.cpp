@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view replica_list = "@replicas:";
+constexpr std::string_view replica_list = "@replicas:", mpi_walkers = "WALKERS_MPI";
 
 std::vector<std::string> words_in(const std::string& lines) {
   std::istringstream stream(lines);
@@ -83,13 +83,33 @@ std::string read_with_includes(const PlumedScript& script, fs::path path, int de
   return whole;
 }
 
+std::string with_file_walkers(std::string lines, const PlumedScript& script) {
+  constexpr int steps_between_reads = 50;
+  std::string walkers = text("WALKERS_N={} WALKERS_ID={} WALKERS_RSTRIDE={}", script.replica_count,
+                             script.replica.value_or(0), steps_between_reads);
+  if (lines.find("WALKERS_DIR=") == std::string::npos)
+    walkers += text(" WALKERS_DIR={{{}}}", script.first_folder.string());
+  for (std::size_t at = lines.find(mpi_walkers); at != std::string::npos;
+       at = lines.find(mpi_walkers, at + walkers.size()))
+    lines.replace(at, mpi_walkers.size(), walkers);
+  return lines;
+}
+
 }  // namespace
 
-std::string read_plumed_script(const PlumedScript& script) { return read_with_includes(script, script.path, 0); }
+std::string read_plumed_script(const PlumedScript& script) {
+  const std::string lines = read_with_includes(script, script.path, 0);
+  return script.replica ? with_file_walkers(lines, script) : lines;
+}
+
+bool uses_energy(const PlumedScript& script) {
+  return std::ranges::any_of(words_in(read_plumed_script(script)),
+                             [](const std::string& word) { return word == "ENERGY"; });
+}
 
 void check_for_ensemble(const PlumedScript& script, bool exchanges) {
   std::set<std::string> keywords;
-  for (const std::string& word : words_in(read_plumed_script(script))) {
+  for (const std::string& word : words_in(read_with_includes(script, script.path, 0))) {
     keywords.emplace(word.find(replica_list) != std::string::npos ? replica_list : word.substr(0, word.find('=')));
   }
   const auto refuse = [&](std::initializer_list<const char*> words, const char* reason, const char* hint) {
@@ -99,8 +119,13 @@ void check_for_ensemble(const PlumedScript& script, bool exchanges) {
     }
   };
   const char* alone = "the simulations' copies of PLUMED cannot talk to each other";
-  refuse({"WALKERS_MPI", "MULTIPLE_WALKERS"}, alone,
-         "walkers of METAD and PBMETAD can share hills through WALKERS_DIR");
+  const char* through_files = "only the walkers of METAD and PBMETAD can share their bias, through files";
+  refuse({"MULTIPLE_WALKERS"}, alone, through_files);
+  if (keywords.contains(std::string(mpi_walkers))) {
+    refuse({"OPES_METAD", "OPES_METAD_EXPLORE", "OPES_EXPANDED", "FLYING_GAUSSIAN"}, alone, through_files);
+    if (!script.replica)
+      refuse({mpi_walkers.data()}, "only -multidir numbers the replicas", "set WALKERS_N and WALKERS_ID");
+  }
   refuse({"ENSEMBLE", "MAXENT", "CALIBER", "RESCALE", "RANDOM_EXCHANGES"}, alone, "run it with gmx mdrun");
   if (!keywords.contains("NOENSEMBLE")) refuse({"METAINFERENCE", "DOSCORE", "EMMI"}, alone, "run it with gmx mdrun");
   refuse({replica_list.data()}, "only -multidir numbers the replicas", "give each simulation a script of its own");

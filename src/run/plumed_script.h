@@ -15,13 +15,17 @@ struct PlumedScript {
   /// any time, so all other paths must be absolute.
   std::filesystem::path folder;
   std::optional<int> replica;  ///< Its place among the folders of -multidir, if there are several.
+  int replica_count = 1;
+  std::filesystem::path first_folder;  ///< That of replica 0.
 };
 
 /// The script without comments, and with the files that it includes. A replica prefers NAME.N.EXT to each NAME.EXT, and
-/// gets its own value of each `@replicas:` list.
+/// gets its own value of each `@replicas:` list. Walkers that would share their hills through MPI do so through files.
 std::string read_plumed_script(const PlumedScript& script);
 
 /// Throws if the script would give wrong results in one of several simulations, which may exchange their atoms.
 void check_for_ensemble(const PlumedScript& script, bool exchanges);
+
+bool uses_energy(const PlumedScript& script);
 
 }  // namespace octomd

@@ -102,8 +102,7 @@ class Rerun {
     const std::vector<double> ledger = evaluator.evaluate();
 
     frame.energies = evaluator.potential_energies(Record(ledger));
-    if (params_.barostat.kind != BarostatKind::none)
-      observe_box_size(frame.box, mass_, params_.barostat, frame.energies);
+    if (params_.changes_box()) observe_box_size(frame.box, mass_, params_, frame.energies);
     for (Observable& term : evaluator.extra_energies(Record(ledger))) frame.energies.push_back(std::move(term));
     std::erase_if(frame.energies, [](const Observable& term) { return term.unit == "bar"; });  // There is no pressure.
     evaluator.sample(Record(ledger), frame);

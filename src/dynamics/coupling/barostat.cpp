@@ -105,10 +105,7 @@ void Barostat::rescale(Plan& plan) const {
 }
 
 void Barostat::straighten_box(Plan& plan) const {
-  const BarostatParams& params = params_->barostat;
-  const bool keeps_shape =
-      params.geometry == BarostatGeometry::isotropic || params.geometry == BarostatGeometry::semi_isotropic;
-  if (params.kind == BarostatKind::none || keeps_shape) return;
+  if (!params_->changes_box() || keeps_box_shape(params_->barostat)) return;
   plan.launch(kernel("straighten_box"), 1, writes(domain_->box));
 }
 

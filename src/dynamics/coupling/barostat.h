@@ -9,6 +9,12 @@ namespace octomd {
 /// Whether anything is below the diagonal.
 inline bool has_shear(const Matrix3& m) { return m[1].x != 0 || m[2].x != 0 || m[2].y != 0; }
 
+/// Whether it keeps the elements of the box in proportion, at least those along x and y.
+inline bool keeps_box_shape(const BarostatParams& barostat) {
+  return barostat.kind != BarostatKind::none &&
+         (barostat.geometry == BarostatGeometry::isotropic || barostat.geometry == BarostatGeometry::semi_isotropic);
+}
+
 /// Steers the box: Berendsen, C-rescale or Parrinello-Rahman. The arguments must outlive it.
 class Barostat {
  public:

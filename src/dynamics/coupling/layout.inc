@@ -41,5 +41,20 @@ typedef struct {
   LowerTriangle strain, velocity_strain;
 } Rescaling;
 
+// A Monte Carlo move multiplies each side by exp(its exponent times a random number), for one of up to three sets.
+typedef struct {
+  double exponents[3][3], pressures[3];  // kJ/mol/nm^3
+  double tension, energy_times_volume, thermal_energy;
+  int set_count, molecule_count;
+} VolumeMoves;
+
+// The move that is being tried.
+typedef struct {
+  DeviceBox old_box;
+  double old_energy, size;
+  float strain[3];
+  int set, is_accepted;
+} VolumeTrial;
+
 // The barostat's entries in the ledger: its part of the conserved energy, and the box velocity row by row.
 enum { barostat_energy = 0, barostat_box_velocity = 1, barostat_entries = 10 };

@@ -13,7 +13,8 @@ Thermostat::Thermostat(Domain& domain, const RunParams& params, const Baths& bat
       params_(&params),
       baths_(&baths),
       kinetic_(&kinetic),
-      has_chains_(params.thermostat.kind == ThermostatKind::nose_hoover && params.traits().has_half_kicks) {
+      has_chains_(params.thermostat.kind == ThermostatKind::nose_hoover &&
+                  (params.traits().has_half_kicks || params.thermostat.acts_in_drift)) {
   if (params.thermostat.kind == ThermostatKind::nose_hoover) {
     links_ = has_chains_ ? std::max(1, params.thermostat.chain_length) : 1;
   }
@@ -64,6 +65,7 @@ Kernel& Thermostat::kernel(const char* name) const {
   options.set("OPT_V_RESCALE", kind == ThermostatKind::v_rescale)
       .set("OPT_NOSE_HOOVER", kind == ThermostatKind::nose_hoover && !has_chains_)
       .set("OPT_CHAINS", has_chains_)
+      .set("OPT_IN_DRIFT", params_->thermostat.acts_in_drift)
       .set("OPT_STOCHASTIC", params_->traits().is_stochastic);
   Device& device = domain_->device();
   return device.kernel({.file = "dynamics/coupling/thermostat.kernel",
@@ -89,7 +91,8 @@ void Thermostat::scale_velocities(Plan& plan, int offset, const Buffer<int>& tag
   plan.launch_items(kernel("scale_velocities"), std::max(domain_->owned_count(), kinetic_->chunks().count()),
                     reads(domain_->local_atoms), domain_->owned_count(), reads(tags), reads(factors_),
                     writes(domain_->velocities), reads(kinetic_->chunks().chunks), kinetic_->chunks().count(),
-                    reads(domain_->controls), offset, writes(kinetic_->rows()));
+                    reads(domain_->controls), offset, writes(kinetic_->rows()), reads(domain_->slot_of_atom),
+                    writes(used_if(params_->thermostat.acts_in_drift, domain_->positions)));
 }
 
 void Thermostat::record(Plan& plan, Step step, bool has_acted) const {

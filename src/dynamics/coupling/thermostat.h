@@ -18,7 +18,8 @@ class Thermostat {
   void write(const CouplingState& coupling) const;
   void read(CouplingState& coupling) const;
 
-  /// Advances its variables and sets the factors. A Nose-Hoover chain advances by half of the coupling period.
+  /// Advances its variables and sets the factors. A Nose-Hoover chain of velocity Verlet advances by half of the
+  /// period.
   void couple(Plan& plan, int offset) const;
   /// With simulated tempering, the baths take the temperature of the next lambda state. With `scales`, the chains
   /// follow, and the factors are set for the velocities to do so.

@@ -76,9 +76,10 @@ std::optional<Treatment> treatment_of(InteractionKind kind) {
 TimeScale time_scale_of(InteractionKind kind, const MultipleTimeStepping& stepping) {
   const auto within = [&](Kind first, Kind last) { return kind >= first && kind <= last; };
   const bool is_angle = within(Kind::angle, Kind::linear_angle) || within(Kind::urey_bradley, Kind::quartic_angle);
-  const bool slow = (stepping.angles && is_angle) ||
-                    (stepping.dihedrals && within(Kind::proper_dihedral, Kind::cmap)) ||
-                    (stepping.pairs && within(Kind::pair_14, Kind::pair_nonbonded));
+  const bool slow =
+      (stepping.angles && is_angle) ||
+      (stepping.dihedrals && (within(Kind::proper_dihedral, Kind::cmap) || kind == Kind::tabulated_dihedral)) ||
+      (stepping.pairs && within(Kind::pair_14, Kind::pair_nonbonded));
   return slow && stepping.factor > 1 ? TimeScale::slow : TimeScale::fast;
 }
 

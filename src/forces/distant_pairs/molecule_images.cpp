@@ -1,30 +1,14 @@
 #include "forces/distant_pairs/molecule_images.h"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 #include <vector>
 
 #include "decomposition/share.h"
+#include "domain/molecule_tours.h"
 
 namespace octomd {
 namespace {
-
-/// The links in the order of a walk that goes down each and later back up it. On the way up, y is ~atom.
-std::vector<Int2> tour_of(const std::vector<MoleculeLink>& links, std::size_t atom_count) {
-  std::vector<int> below(atom_count), next(atom_count, -1);
-  for (const auto& link : std::views::reverse(links)) below[link.anchor] += below[link.atom] + 2;
-  std::vector<Int2> tour(2 * links.size());
-  int free = 0;
-  for (const auto& [atom, anchor] : links) {
-    if (next[anchor] < 0) next[anchor] = std::exchange(free, free + below[anchor]);
-    const int down = std::exchange(next[anchor], next[anchor] + below[atom] + 2);
-    tour[down] = {anchor, atom};
-    tour[down + below[atom] + 1] = {anchor, ~atom};
-    next[atom] = down + 1;
-  }
-  return tour;
-}
 
 class MoleculeImages final : public ForceTerm {
  public:
@@ -48,9 +32,7 @@ class MoleculeImages final : public ForceTerm {
         if (images[first + anchor].x == 0) images[first + anchor].x = first + anchor + 1;
         images[first + atom].x = images[first + anchor].x;
       }
-      for (const Int2& link : tour_of(own.links, type.atoms.size())) {
-        tours_.push_back({first + link.x, link.y < 0 ? link.y - first : link.y + first});
-      }
+      append_tour(tours_, own.links, static_cast<int>(type.atoms.size()), first);
       tour_starts_.push_back(static_cast<int>(tours_.size()));
     });
     Device& device = domain_->device();
@@ -64,23 +46,16 @@ class MoleculeImages final : public ForceTerm {
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& /*forces*/) const override {
     const Domain& domain = *domain_;
     Device& device = domain.device();
-    const auto kernel = [&](const char* name) -> Kernel& {
-      return device.kernel({.file = "forces/distant_pairs/molecule_images.kernel",
-                            .name = name,
-                            .group_size = device.properties().subgroup_kernel_size(128)});
-    };
-    if (const auto count = static_cast<int>(own_ranges_.size()); step.search && count > 0) {
-      plan.launch_items(kernel("find_images"), std::int64_t{count} * device.properties().subgroup_width,
-                        reads(own_tours_), reads(own_ranges_), count, reads(domain.positions),
-                        reads(domain.slot_of_atom), reads(domain.box), writes(domain.images));
-    }
+    if (step.search && own_ranges_.size() > 0) find_images(plan, domain, own_tours_, own_ranges_, domain.images);
     // A reproducible run must find it at the same step, wherever its batches end.
     const bool watches = step.search || step.ends_batch || device.is_reproducible();
     if (const auto count = static_cast<int>(close_.size()); watches && count > 0) {
-      plan.launch_items(kernel("watch_close_pairs"), count, reads(close_), count,
-                        static_cast<float>(LongMolecules::close_share), static_cast<float>(molecules_->cutoff()),
-                        reads(domain.positions), reads(domain.slot_of_atom), reads(domain.box), adds_to(domain.status),
-                        step.offset);
+      Kernel& kernel = device.kernel({.file = "forces/distant_pairs/molecule_images.kernel",
+                                      .name = "watch_close_pairs",
+                                      .group_size = device.properties().group_size(128)});
+      plan.launch_items(kernel, count, reads(close_), count, static_cast<float>(LongMolecules::close_share),
+                        static_cast<float>(molecules_->cutoff()), reads(domain.positions), reads(domain.slot_of_atom),
+                        reads(domain.box), adds_to(domain.status), step.offset);
     }
   }
 

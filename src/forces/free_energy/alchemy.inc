@@ -12,7 +12,7 @@ FLOAT_OPTIONS(OPT_SOFT_LJ, OPT_SOFT_COULOMB, OPT_FALLBACK_SIGMA6, OPT_LEAST_SIGM
 #define SHAPE_FROM_OPTIONS \
   { OPT_GAPSYS, OPT_SOFT_POWER, OPT_SOFT_LJ, OPT_SOFT_COULOMB, OPT_FALLBACK_SIGMA6, OPT_LEAST_SIGMA6 }
 #define LIMITS_FROM_OPTIONS \
-  { OPT_COULOMB_CUTOFF, OPT_LJ_CUTOFF, OPT_COULOMB_CUTOFF, OPT_COULOMB_CONSTANT, OPT_EWALD }
+  { OPT_COULOMB_CUTOFF, OPT_LJ_CUTOFF, OPT_COULOMB_CUTOFF, OPT_COULOMB_CONSTANT, OPT_EWALD, OPT_LJ_MESH }
 
 // `foreign` has force_lambda_count values for each state from 1 on.
 INLINE float lambda_of(Alchemy alchemy, GLOBAL const float* foreign, GLOBAL const Controls* controls, int state,
@@ -28,7 +28,7 @@ INLINE void add_foreign_sums(ITEM_PARAM, GLOBAL double* ledger, Alchemy alchemy,
   add_subgroup_sum(ITEM, ledger, entry + 1, slope);
 }
 
-INLINE PairState pair_state(float c6, float c12, float qq) {
-  const PairState state = {c6, c12, qq};
+INLINE PairState pair_state(float c6, float c12, float qq, float mesh_c6) {
+  const PairState state = {c6, c12, qq, mesh_c6};
   return state;
 }

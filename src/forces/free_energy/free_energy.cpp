@@ -25,7 +25,8 @@ alchemy::PairSettings pair_settings(const RunParams& params, const SoftCore& cor
                      .lj_cutoff = nonbonded.lj_cutoff,
                      .longest_edge = coulomb_cutoff,
                      .coulomb_constant = coulomb_constant(nonbonded),
-                     .ewald = int{ewald}},
+                     .ewald = int{ewald},
+                     .lj_mesh = int{nonbonded.lj_pme.has_value()}},
           .shape = {.gapsys = int{gapsys},
                     .power = core.power,
                     .lj = gapsys ? core.gapsys_lj_scale : core.alpha,
@@ -45,6 +46,7 @@ KernelOptions pair_options(const alchemy::PairSettings& settings) {
       .set("OPT_FALLBACK_SIGMA6", shape.fallback_sigma6)
       .set("OPT_LEAST_SIGMA6", shape.least_sigma6)
       .set("OPT_EWALD", limits.ewald)
+      .set("OPT_LJ_MESH", limits.lj_mesh)
       .set("OPT_COULOMB_CUTOFF", limits.coulomb_cutoff)
       .set("OPT_LJ_CUTOFF", limits.lj_cutoff)
       .set("OPT_COULOMB_CONSTANT", limits.coulomb_constant);
@@ -95,7 +97,7 @@ class FreeEnergy final : public ForceTerm {
     follow_parameters(params);
 
     if (domain.peers.is_alone()) upload_items(std::exchange(listed_.items, {}));
-    const alchemy::PairTables pairs = alchemy::make_pair_tables(system);
+    const alchemy::PairTables pairs = alchemy::make_pair_tables(system, params);
     perturbed_ = device.upload(pairs.perturbed);
     exclusion_bits_ = device.upload(pairs.exclusion_bits);
     atoms_ = device.upload(pairs.atoms);
@@ -223,7 +225,7 @@ class FreeEnergy final : public ForceTerm {
   Buffer<alchemy::PerturbedAtom> perturbed_;
   Buffer<std::uint32_t> exclusion_bits_;
   Buffer<alchemy::AtomStates> atoms_;
-  Buffer<Float2> lj_table_;
+  Buffer<Float4> lj_table_;
 };
 
 bool has_perturbed_masses(const System& system) {
@@ -260,10 +262,11 @@ std::vector<std::string> unsupported_free_energy(const System& system, const Run
   const bool has_atoms = has_perturbed_atoms(system);
   const bool has_field =
       std::ranges::any_of(params.electric_field, [](const ElectricField& field) { return field.amplitude != 0; });
-  refuse_if(has_atoms && params.nonbonded.lj_pme, "vdwtype = PME with perturbed atoms");
   refuse_if(has_atoms && params.walls.count > 0, "walls with perturbed atoms");
   refuse_if(has_atoms && has_field, "an electric field with perturbed atoms");
-  refuse_if(params.multiple_time_stepping.factor > 1, "mts with free energy");
+  const MultipleTimeStepping& slow = params.multiple_time_stepping;
+  refuse_if(slow.factor > 1 && (slow.nonbonded || slow.pairs || slow.dihedrals || slow.angles),
+            "free energy with mts-level2-forces nonbonded, pair, dihedral or angle");
   refuse_if(settings.lambda_per_step != 0 && settings.lambdas[0].size() > 2,
             "delta-lambda through more than two lambda states");
   const auto varies = [&](LambdaKind kind) {

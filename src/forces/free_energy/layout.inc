@@ -30,7 +30,7 @@ INLINE int is_excluded(PerturbedAtom perturbed, GLOBAL const unsigned* bits, int
   return (bits[(perturbed.first_bit + n) / 32] >> ((perturbed.first_bit + n) % 32)) & 1;
 }
 
-// Two forms besides those of forces/bonded/layout.inc. Both have c6, c12 and qq.
+// Two forms besides those of forces/bonded/layout.inc. Both have c6, c12, qq and the c6 of LJ-PME's mesh.
 enum { form_soft_pair = -1, form_excluded_pair = -2 };
 
 // An interaction among given atoms, with its form's parameters in both states.

@@ -67,7 +67,7 @@ std::unique_ptr<Kernel> make_cpu_pair_kernel(const PairSettings& settings) {
   return cpu::make_kernel(
       "perturbed_pairs",
       [settings](const cpu::Work& work, const PerturbedAtom* perturbed, int perturbed_count, int state_count,
-                 const std::uint32_t* exclusion_bits, const AtomStates* atoms, const Float2* lj_table, int type_count,
+                 const std::uint32_t* exclusion_bits, const AtomStates* atoms, const Float4* lj_table, int type_count,
                  Alchemy alchemy, const float* foreign, const Controls* controls, const Float4* positions,
                  const int* slot_of_atom, const int* atom_of_slot, int /*slot_count*/, const DeviceBox* box,
                  Float4* forces, double* ledger, int coulomb_entry, int lj_entry, int first_group_entry) {
@@ -85,8 +85,8 @@ std::unique_ptr<Kernel> make_cpu_pair_kernel(const PairSettings& settings) {
                             lj_entry,
                             first_group_entry};
         const auto state_of = [&](int row, int column, double charges) {
-          const Float2 lj = lj_table[row * type_count + column];
-          return exact::PairState{lj.x, lj.y, settings.limits.coulomb_constant * charges};
+          const Float4 lj = lj_table[row * type_count + column];
+          return exact::PairState{lj.x, lj.y, settings.limits.coulomb_constant * charges, lj.z};
         };
         const auto cutoff = static_cast<float>(std::max(settings.limits.coulomb_cutoff, settings.limits.lj_cutoff));
 

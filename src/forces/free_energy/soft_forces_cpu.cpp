@@ -35,13 +35,15 @@ INLINE Pack by_lane(std::span<const Pair> pairs, Value value_of) {
 INLINE PairState states_of(std::span<const Pair> pairs, exact::PairState Pair::*state) {
   return {by_lane(pairs, [state](const Pair& pair) { return (pair.*state).c6; }),
           by_lane(pairs, [state](const Pair& pair) { return (pair.*state).c12; }),
-          by_lane(pairs, [state](const Pair& pair) { return (pair.*state).qq; })};
+          by_lane(pairs, [state](const Pair& pair) { return (pair.*state).qq; }),
+          by_lane(pairs, [state](const Pair& pair) { return (pair.*state).mesh_c6; })};
 }
 
 void find_forces(const alchemy::PairSettings& settings, alchemy::Lambdas lambdas, std::span<Pair> pairs) {
   const PairPotential potential = in_all_lanes(settings.potential);
-  const auto& [coulomb_cutoff, lj_cutoff, longest_edge, coulomb_constant, ewald] = settings.limits;
-  const PairLimits limits{REAL(coulomb_cutoff), REAL(lj_cutoff), REAL(longest_edge), REAL(coulomb_constant), ewald};
+  const auto& [coulomb_cutoff, lj_cutoff, longest_edge, coulomb_constant, ewald, lj_mesh] = settings.limits;
+  const PairLimits limits{REAL(coulomb_cutoff),   REAL(lj_cutoff), REAL(longest_edge),
+                          REAL(coulomb_constant), ewald,           lj_mesh};
   const auto& [gapsys, power, lj, coulomb, fallback_sigma6, least_sigma6] = settings.shape;
   const SoftCoreShape shape{gapsys, power, REAL(lj), REAL(coulomb), REAL(fallback_sigma6), REAL(least_sigma6)};
   for (std::size_t first = 0; first < pairs.size(); first += pack_lanes) {

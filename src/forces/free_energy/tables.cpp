@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "forces/bonded/kinds.h"
+#include "forces/pme/dispersion_strengths.h"
 
 namespace octomd::alchemy {
 namespace {
@@ -13,6 +14,16 @@ using bonded::Parameters;
 using Kind = InteractionKind;
 
 bool is_restraint(Kind kind) { return kind == Kind::restraint_bond || kind >= Kind::position_restraint; }
+
+std::vector<Float4> lj_table_of(const System& system, const RunParams& params) {
+  const std::optional<LjGridRule> rule = params.nonbonded.lj_pme;
+  const std::vector<double> mesh = rule ? mesh_c6_table(system, *rule) : std::vector<double>(system.lj_table.size());
+  std::vector<Float4> table;
+  table.reserve(mesh.size());
+  for (const LennardJones& lj : system.lj_table)
+    table.push_back({static_cast<float>(lj.c6), static_cast<float>(lj.c12), static_cast<float>(mesh[table.size()])});
+  return table;
+}
 
 class ListedBuilder {
  public:
@@ -110,10 +121,11 @@ class ListedBuilder {
   }
 
   void add_exclusion(AtomId i, AtomId j) {
-    const auto factor = static_cast<float>(bonded::coulomb_factor(*params_) * (i == j ? 0.5 : 1));
+    const float weight = i == j ? 0.5F : 1;
+    const auto factor = static_cast<float>(bonded::coulomb_factor(*params_) * weight);
     const auto in_state = [&](AtomState Atom::*state) {
-      const LennardJones& lj = system_->lj((atoms_[i]->*state).lj_type, (atoms_[j]->*state).lj_type);
-      return Parameters{static_cast<float>(lj.c6), static_cast<float>(lj.c12), factor};
+      const Float4 lj = lj_table_[(atoms_[i]->*state).lj_type * system_->lj_type_count + (atoms_[j]->*state).lj_type];
+      return Parameters{lj.x, lj.y, factor, weight * lj.z};
     };
     PerturbedItem& item = add_pair({.atoms = {i, j, i, -1, -1}}, form_excluded_pair, in_state(&Atom::a),
                                    in_state(&Atom::b), tables_.groups_nonbonded);
@@ -125,13 +137,14 @@ class ListedBuilder {
   const RunParams* params_;
   Ledger* ledger_;
   std::vector<bool> perturbed_;
+  std::vector<Float4> lj_table_ = lj_table_of(*system_, *params_);
   std::vector<const Atom*> atoms_;
   ListedTables tables_;
 };
 
 }  // namespace
 
-PairTables make_pair_tables(const System& system) {
+PairTables make_pair_tables(const System& system, const RunParams& params) {
   PairTables tables;
   int bit_count = 0;
   system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
@@ -154,9 +167,7 @@ PairTables make_pair_tables(const System& system) {
       ++i;
     }
   });
-  for (const LennardJones& lj : system.lj_table) {
-    tables.lj.push_back({static_cast<float>(lj.c6), static_cast<float>(lj.c12)});
-  }
+  tables.lj = lj_table_of(system, params);
   return tables;
 }
 

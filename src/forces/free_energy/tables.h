@@ -22,10 +22,10 @@ struct PairTables {
   std::vector<PerturbedAtom> perturbed;
   std::vector<std::uint32_t> exclusion_bits;
   std::vector<AtomStates> atoms;
-  std::vector<Float2> lj;
+  std::vector<Float4> lj;  ///< c6, c12 and the c6 of LJ-PME's mesh.
 };
 
-PairTables make_pair_tables(const System& system);
+PairTables make_pair_tables(const System& system, const RunParams& params);
 
 /// What listed.kernel reads of the topology.
 struct ListedTables {

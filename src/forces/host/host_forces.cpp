@@ -20,8 +20,15 @@ class HostForces::Term final : public ForceTerm {
  public:
   explicit Term(HostForces& host) : host_(&host) {}
 
-  void add_first_tasks(Plan& plan, Step step) const override { host_->add_query(plan, step); }
+  void add_first_tasks(Plan& plan, Step step) const override {
+    if (!host_->needs_potential_) host_->add_query(plan, step);
+  }
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    if (!host_->needs_potential_) host_->add_answer(plan, step, forces);
+  }
+  void add_later_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
+    if (!host_->needs_potential_) return;
+    host_->add_query(plan, step);
     host_->add_answer(plan, step, forces);
   }
   void start(const State& state) override { host_->restart_at(state.step); }
@@ -36,11 +43,13 @@ HostForces::HostForces(Domain& domain, std::vector<HostForce*> forces)
     : domain_(&domain),
       forces_(std::move(forces)),
       energy_entry_(std::ranges::any_of(forces_, &HostForce::has_energy) ? domain.registry.energy("External") : -1),
+      needs_potential_(std::ranges::any_of(forces_, &HostForce::needs_potential)),
       most_atoms_(most_atoms_of(forces_)),
       atoms_(domain.device(), 1 + most_atoms_),
       query_(domain.device(), query_bytes(most_atoms_)),
       pushes_(domain.device(), 1 + most_atoms_),
       sums_(domain.device(), host_sum_count) {
+  if (needs_potential_) domain.registry.every({.interval = 1, .needs_energies = true});
   for (HostForce* force : forces_) {
     if (force->is_on_device()) exchanges_.emplace_back(domain, force->atoms_at(0));
   }
@@ -65,6 +74,11 @@ void HostForces::send(std::span<const T> values, Channel<T>& channel) const {
 void HostForces::add_query(Plan& plan, Step step) {
   launch(plan, "gather_for_host", reads(atoms_.buffer), reads(domain_->positions), reads(domain_->slot_of_atom),
          reads(domain_->box), reads(domain_->status), reads(domain_->controls), step.offset, writes(query_.buffer));
+  if (needs_potential_) {
+    const Buffer<int> entries = domain_->device().upload(domain_->ledger.potential_entries());
+    launch(plan, "sum_potential", reads(domain_->ledger.sums()), reads(entries), static_cast<int>(entries.size()),
+           writes(query_.buffer));
+  }
   for (const DeviceExchange& exchange : exchanges_) exchange.add_gathering(plan);
   plan.call_host([this] {
     domain_->device().queue_read(*query_.buffer.memory(), *query_.host, query_bytes(all_atoms_.front()));
@@ -79,8 +93,12 @@ void HostForces::add_answer(Plan& plan, Step step, const Buffer<Float4>& forces)
     if (step.virial) send<double>(given.sums, sums_);
     for (std::size_t k = 0; k < given.on_device.size(); ++k) exchanges_[k].load(*given.on_device[k]);
   });
+  if (needs_potential_) {
+    launch(plan, "amplify_forces", reads(sums_.buffer), domain_->slot_count(), writes(forces),
+           writes(domain_->ledger.sums()));
+  }
   for (const DeviceExchange& exchange : exchanges_) exchange.add_forces(plan, forces);
-  const int sum_count = energy_entry_ >= 0 ? host_sum_count : host_energy_sum;
+  const int sum_count = energy_entry_ >= 0 ? host_slope_sum : host_energy_sum;
   launch(plan, "add_host_forces", reads(pushes_.buffer), reads(domain_->slot_of_atom), adds_to(forces),
          reads(sums_.buffer), step.virial ? sum_count : 0, energy_entry_, adds_to(domain_->ledger.sums()));
 }
@@ -121,6 +139,7 @@ HostForces::Answer HostForces::compute(std::int64_t step, const Box& box) {
     const std::span<const AtomId> atoms = atoms_of_force_[index];
     std::vector<Vec3f> forces(atoms.size());
     DeviceExchange* exchange = forces_[index]->is_on_device() ? &exchanges_[result.on_device.size()] : nullptr;
+    if (needs_potential_) forces_[index]->note_potential(query_.host->as<HostQuery>()->potential);
     const HostForce::Result own = forces_[index]->compute(
         step, box, exchange != nullptr ? exchange->positions() : std::span(positions, atoms.size()), forces);
     if (exchange != nullptr) result.on_device.push_back(exchange->keep(own.device_forces));
@@ -130,6 +149,7 @@ HostForces::Answer HostForces::compute(std::int64_t step, const Box& box) {
     }
     for (int k = 0; k < host_energy_sum; ++k) result.sums[k] += own.virial[k / 3][k % 3];
     result.sums[host_energy_sum] += own.energy;
+    result.sums[host_slope_sum] += own.by_potential;
     if (own.ends_run) halt_ = step;
   }
   result.pushes.front().atom = static_cast<int>(result.pushes.size()) - 1;

@@ -75,7 +75,8 @@ class HostForces {
 
   Domain* domain_;
   std::vector<HostForce*> forces_;
-  int energy_entry_;  ///< -1 if no force has an energy.
+  int energy_entry_;      ///< -1 if no force has an energy.
+  bool needs_potential_;  ///< The host then waits for all other terms.
   std::size_t most_atoms_;
   Channel<int> atoms_;
   Channel<std::byte> query_;

@@ -3,7 +3,7 @@
 
 // Three floats follow it for each atom that the host has asked for.
 typedef struct {
-  double step;
+  double step, potential;
   int trouble;
   int padding;
   DeviceBox box;
@@ -16,7 +16,8 @@ typedef struct {
 } HostPush;
 
 enum {
-  // The sums are the virial's elements, and then the energy.
+  // The sums are the virial's elements, the energy, and its derivative by the potential.
   host_energy_sum = 9,
-  host_sum_count = 10,
+  host_slope_sum = 10,
+  host_sum_count = 11,
 };

@@ -43,16 +43,41 @@ const std::vector<Vec3>& directions() {
   return spiral;
 }
 
+constexpr std::array alias_shifts{-2, -1, 1, 2};
+/// Real grids have no frequency close to 1/2, where the gain of an odd order is infinite.
+constexpr double highest_frequency = 0.48;
+constexpr int frequency_steps = 240;
+
+/// What the window does to a wave along one axis.
+struct Aliasing {
+  double gain = 1;
+  std::array<double, alias_shifts.size()> amplitudes{};  ///< Relative to the wave's own.
+};
+
 /// A mesh as waves see it.
 struct Lattice {
   Matrix3 steps;    ///< From one grid point to the next along each axis, over 2 pi.
   Matrix3 periods;  ///< Waves that differ by these look alike on the grid.
-  int order = 0;
   bool least_squares = false;
+  /// For evenly spaced frequencies from 0 to `highest_frequency`.
+  std::vector<Aliasing> aliasing;
+
+  Aliasing aliasing_at(double frequency) const {
+    const double place = std::min(std::abs(frequency) / highest_frequency, 1.0) * frequency_steps;
+    Aliasing found = aliasing[static_cast<int>(place + 0.5)];
+    if (frequency < 0) std::ranges::reverse(found.amplitudes);
+    return found;
+  }
 };
 
-Lattice make_lattice(const Box& box, std::array<int, 3> grid, int order, bool least_squares) {
-  Lattice lattice{.order = order, .least_squares = least_squares};
+Lattice make_lattice(const Box& box, std::array<int, 3> grid, Window window, bool least_squares) {
+  Lattice lattice{.least_squares = least_squares};
+  for (int step = 0; step <= frequency_steps; ++step) {
+    const double frequency = highest_frequency * step / frequency_steps;
+    Aliasing& aliasing = lattice.aliasing.emplace_back(Aliasing{window.gain(frequency, least_squares)});
+    std::ranges::transform(alias_shifts, aliasing.amplitudes.begin(),
+                           [&](int shift) { return window.response(frequency + shift) / window.response(frequency); });
+  }
   for (int axis = 0; axis < 3; ++axis) {
     lattice.steps[axis] = box[axis] / (2 * pi * grid[axis]);
     lattice.periods[axis] = cross(box[(axis + 1) % 3], box[(axis + 2) % 3]) * (2 * pi * grid[axis] / volume(box));
@@ -79,11 +104,11 @@ WaveError wave_error(const Lattice& lattice, Vec3 k, StructureFactor structure) 
   double gathered = 0;  // Aliases that the force picks up.
   double spread = 0;    // Aliases that the charges leave on the grid.
   for (int axis = 0; axis < 3; ++axis) {
-    // Real grids have no frequency close to 1/2, where the gain of an odd order is infinite.
-    const double m = std::clamp(frequency[axis], -0.48, 0.48);
-    gain *= spline_gain(m, lattice.order, lattice.least_squares);
-    for (const int shift : {-2, -1, 1, 2}) {
-      const double amplitude = spline_alias(m, shift, lattice.order);
+    const Aliasing aliasing = lattice.aliasing_at(frequency[axis]);
+    gain *= aliasing.gain;
+    for (std::size_t n = 0; n < alias_shifts.size(); ++n) {
+      const int shift = alias_shifts[n];
+      const double amplitude = aliasing.amplitudes[n];
       const Vec3 alias = k + lattice.periods[axis] * shift;
       const double alias_structure = structure(dot(alias, alias));
       gathered += amplitude * amplitude * dot(alias, alias);
@@ -196,8 +221,8 @@ ErrorModel::ErrorModel(const System& system, const RunParams& params, const Box&
 double ErrorModel::force_error(const MeshSettings& settings) const {
   const Splitting& splitting = settings.splitting;
   const double cutoff = splitting.cutoff;
-  const ErrorMap map(make_lattice(box_, settings.grid, settings.order, !splitting.is_gaussian()), cutoff, polar_liquid,
-                     pair_scale_, self_scale_);
+  const ErrorMap map(make_lattice(box_, settings.grid, {settings.order, settings.taper}, !splitting.is_gaussian()),
+                     cutoff, polar_liquid, pair_scale_, self_scale_);
   const std::vector<double> parts = map(sampled_spectrum(splitting));
   // The pairs beyond the cut-off, after Kolafa and Perram, Mol. Simul. 9, 351. A liquid screens half of that.
   const double tail =
@@ -206,7 +231,9 @@ double ErrorModel::force_error(const MeshSettings& settings) const {
 }
 
 std::vector<ErrorModel::Fit> ErrorModel::best_polynomials(double cutoff, std::array<int, 3> grid, int order) const {
-  const Lattice lattice = make_lattice(box_, grid, order, true);
+  double taper = 0;
+  for (int axis = 0; axis < 3; ++axis) taper += std::pow(length(box_[axis]) / grid[axis] / cutoff, 2) / 3;
+  const Lattice lattice = make_lattice(box_, grid, {order, taper}, true);
   const ErrorMap in_liquid(lattice, cutoff, polar_liquid, pair_scale_, self_scale_);
   const ErrorMap among_random(lattice, cutoff, random_charges, pair_scale_, self_scale_);
   // t^2n (1 - t^2), scaled to unit integral. Any blend of these makes both energy and force vanish at the cut-off.
@@ -232,7 +259,7 @@ std::vector<ErrorModel::Fit> ErrorModel::best_polynomials(double cutoff, std::ar
     changes.push_back(change);
     const Splitting splitting{.cutoff = cutoff,
                               .polynomial = {best.coefficients.begin(), best.coefficients.begin() + terms}};
-    fits.push_back({splitting, std::sqrt(inner_product(best.liquid, best.liquid))});
+    fits.push_back({{splitting, grid, order, taper}, std::sqrt(inner_product(best.liquid, best.liquid))});
   }
   return fits;
 }

@@ -21,7 +21,7 @@ class ErrorModel {
   double force_error(const MeshSettings& settings) const;
 
   struct Fit {
-    Splitting splitting;
+    MeshSettings settings;
     double error = 0;
   };
   /// The polynomial splittings with the least error on this mesh, with min_terms to max_terms coefficients.

@@ -67,8 +67,7 @@ INLINE Lanes sums_of_quads(const Float4* quads) {
 
 template <int order>
 void gather(const NativeGrid& grid, const cpu::Work& work, const Float4* positions, const int* atom_of_slot,
-            const float* strengths, int slot_count, const DeviceBox* box, float scale, const float* points,
-            Float4* forces) {
+            const float* strengths, int slot_count, const DeviceBox* box, const float* points, Float4* forces) {
   const cpu::Sums<Float4> sums(work, forces);
   const Atoms atoms{positions, atom_of_slot, strengths, slot_count, grid.reciprocal(*box)};
   const Reciprocal& c = atoms.cell;
@@ -81,7 +80,7 @@ void gather(const NativeGrid& grid, const cpu::Work& work, const Float4* positio
       if (block.strengths[atom] != 0) gather_atom(grid, block, atom, points, gradients);
     }
     for (int i = 0; i < block.count; i += lanes) {
-      const Lanes factor = load(block.strengths + i) * -scale;
+      const Lanes factor = -load(block.strengths + i);
       Lanes g[3];
       UNROLL
       for (int axis = 0; axis < 3; ++axis)

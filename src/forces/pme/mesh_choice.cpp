@@ -26,6 +26,8 @@ constexpr double measured_margin = 0.99;
 constexpr int most_attempts = 3;
 /// dH/dlambda follows the potential, and a coarser grid errs more in that for the same error of the force.
 constexpr double free_energy_share = 0.5;
+/// In kJ/mol/nm, whatever the input allows. Twice as much costs a coarse grid ten times the error of the pressure.
+constexpr double largest_error = 0.65;
 
 /// Two passes of small radices wherever such sizes are close together. Along z, whole quads of floats too.
 bool is_fast_size(int size, int axis) {
@@ -105,8 +107,7 @@ class MeshSearch {
         if (first != grids.end()) least = *first;
         // A somewhat finer grid may do with fewer coefficients.
         for (auto grid = first; grid != grids.end() && point_count(*grid) < 1.5 * point_count(*first); ++grid) {
-          for (const auto& [splitting, error] : model_.best_polynomials(cutoff, *grid, order)) {
-            const MeshSettings settings{splitting, *grid, order};
+          for (const auto& [settings, error] : model_.best_polynomials(cutoff, *grid, order)) {
             if (error <= allowed_error && cost(settings) < cost(best)) best = settings;
           }
         }
@@ -203,13 +204,14 @@ MeshSettings refined(const MeshSettings& settings, const MeshSettings& input) {
 }
 
 /// LJ-PME needs the input's grid, and the energies of groups would change with the splitting. Inputs with high orders
-/// ask for more than a short polynomial gives in single precision.
+/// ask for more than a short polynomial gives in single precision. A deforming box would outgrow a coarse grid.
 bool may_choose(const System& system, const RunParams& params) {
   bool has_charges = false;
   system.for_each_atom([&](const Atom& atom, AtomId) { has_charges = has_charges || atom.a.charge != 0; });
   const NonbondedParams& nonbonded = params.nonbonded;
   return has_charges && nonbonded.coulomb == CoulombKind::ewald && nonbonded.epsilon_r != 0 && !nonbonded.lj_pme &&
-         system.groups(GroupKind::energy).count() <= 1 + params.walls.count && params.pme.order <= 6;
+         system.groups(GroupKind::energy).count() <= 1 + params.walls.count && params.pme.order <= 6 &&
+         !params.deformation;
 }
 
 }  // namespace
@@ -221,7 +223,7 @@ MeshChoice choose_mesh(Device& device, const System& system, const RunParams& pa
   const MeshSearch search(system, params, state.box, may_shorten);
   const ErrorModel& model = search.model();
   const double share = params.free_energy && has_perturbed_atoms(system) ? free_energy_share : 1;
-  double allowed_estimate = share * estimate_margin * model.force_error(input);
+  double allowed_estimate = estimate_margin * std::min(share * model.force_error(input), largest_error);
   double input_error = 0;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     const std::optional<MeshSettings> proposal = search.cheapest(allowed_estimate);
@@ -233,9 +235,10 @@ MeshChoice choose_mesh(Device& device, const System& system, const RunParams& pa
     const auto error_of = [&](int pair) { return std::hypot(differences[pair], model.force_error(pairs[pair][1])); };
     if (attempt == 0) input_error = error_of(1);
     const double error = error_of(0);
-    if (error <= share * error_share * measured_margin * input_error) return {*proposal, error, input_error};
+    const double allowed = error_share * std::min(share * input_error, largest_error);
+    if (error <= measured_margin * allowed) return {*proposal, error, input_error};
     if (!std::isfinite(error / input_error)) break;
-    allowed_estimate = share * error_share * calibrated_margin * model.force_error(*proposal) * input_error / error;
+    allowed_estimate = calibrated_margin * model.force_error(*proposal) * allowed / error;
   }
   return {input};
 }

@@ -11,7 +11,8 @@ namespace octomd {
 struct MeshSettings {
   Splitting splitting;
   std::array<int, 3> grid{};
-  int order = 4;  ///< Of the B-splines.
+  int order = 4;
+  double taper = 0;  ///< As in Window.
 };
 
 /// The input's own Gaussian, grid and order.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "forces/pme/green_function.h"
+#include "forces/pme/window.h"
 
 namespace octomd {
 
@@ -13,6 +14,7 @@ inline constexpr int max_grid_points_along_axis = 1200;
 struct MeshSpec {
   std::array<int, 3> grid{};
   int order = 4;
+  double taper = 0;  ///< As in Window.
   GreenFunction green;
   /// False makes the splines interpolate each wave, as GROMACS does. True gives the least mean square error, which
   /// matters on a coarse grid.
@@ -28,24 +30,7 @@ struct MeshSpec {
   std::vector<Float4> modes(int axis) const;
   /// Spectra stop at ky = ny/2, so a mode also stands for its mirror image, unless that has the same ky.
   int copies_of_ky(int ky) const { return ky == 0 || 2 * ky == grid[1] ? 1 : 2; }
-  /// The factor that turns a gradient made with b_spline's weights and slopes into the true one.
-  float gradient_scale() const;
-  /// The factor by which b_spline's weights along one axis are too large.
-  double spline_factorial() const;
-  /// The largest of b_spline's weights.
-  double peak_spline_weight() const;
+  Window window() const { return {order, taper}; }
 };
-
-/// For a wave of `frequency` cycles per grid point, the splines' response at `frequency + shift` over their response
-/// at `frequency`, but for its sign.
-inline double spline_alias(double frequency, int shift, int order) {
-  const double ratio = frequency / (frequency + shift);
-  double power = 1;
-  for (int i = 0; i < order; ++i) power *= ratio;
-  return power;
-}
-
-/// The factor that is left on such a wave after spreading, deconvolution and gathering along one axis.
-double spline_gain(double frequency, int order, bool least_squares);
 
 }  // namespace octomd

@@ -40,6 +40,7 @@ struct NativeGrid {
   }
 
   MeshSpec spec;
+  WindowPolynomials window;
   std::array<Axis, 3> axes;
   int lanes = 0;
   int row = 0, plane = 0;  ///< Pitches of a real grid, in floats.

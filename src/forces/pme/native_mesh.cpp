@@ -15,7 +15,7 @@ int round_up(int count, int size) { return (count + size - 1) / size * size; }
 }  // namespace
 
 NativeGrid::NativeGrid(const MeshSpec& mesh_spec)
-    : spec(mesh_spec), lanes(lane_count()), green(spec.green.cubic_pieces()) {
+    : spec(mesh_spec), window(spec.window().polynomials()), lanes(lane_count()), green(spec.green.cubic_pieces()) {
   for (int axis = 0; axis < 3; ++axis)
     axes[axis] = {spec.grid[axis], choose_radices(spec.grid[axis]), spec.modes(axis)};
   const auto [nx, ny, nz] = spec.grid;
@@ -77,13 +77,12 @@ class NativeMesh : public Mesh {
     const Range planes_back = common ? claimants : planes;
     const int slots = domain.slots(Part::owned).end;
     const int blocks = (slots + mesh::block_slots - 1) / mesh::block_slots;
-    const auto spread_scale = static_cast<float>(std::pow(spec.spline_factorial(), -3));
     const auto on_atoms = [&](Kernel& kernel, const auto&... rest) {
       plan.launch(kernel, blocks, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths), slots,
                   reads(domain.box), rest...);
     };
-    on_atoms(*spread_, spread_scale, mesh::Cells{shared_.cells(0), shared_.cells(1), shared_.cells(2)},
-             adds_to(charges), adds_to(domain.status), step.offset);
+    on_atoms(*spread_, mesh::Cells{shared_.cells(0), shared_.cells(1), shared_.cells(2)}, adds_to(charges),
+             adds_to(domain.status), step.offset);
     shared_.collect_charges(plan);
     plan.launch(*forward_, planes.size(), planes.first, writes(charges), writes(scratch_), writes(spectrum));
     shared_.turn_to_columns(plan);
@@ -94,7 +93,7 @@ class NativeMesh : public Mesh {
     shared_.turn_to_planes(plan);
     plan.launch(*back_, planes_back.size(), planes_back.first, reads(spectrum), writes(scratch_), writes(potential));
     shared_.return_potential(plan);
-    on_atoms(*gather_, spec.gradient_scale(), reads(potential), adds_to(forces));
+    on_atoms(*gather_, reads(potential), adds_to(forces));
   }
 
  private:

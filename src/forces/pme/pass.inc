@@ -8,10 +8,11 @@ typedef struct {
   int step_offset;
   int energy_entry;  // In the ledger, as is the next; -1 if it is not wanted.
   int slope_entry;
+  int lambda_kind;
   float weight_slope;  // The derivative of the weight by lambda: -1 for state A, 1 for B, and otherwise 0.
 } PassShare;
 
 INLINE double pass_weight(PassShare share, GLOBAL const Controls* controls) {
-  const double lambda = lambda_now(controls, lambda_of_charges, share.step_offset);
+  const double lambda = lambda_now(controls, share.lambda_kind, share.step_offset);
   return share.weight_slope > 0.0f ? lambda : share.weight_slope < 0.0f ? 1.0 - lambda : 1.0;
 }

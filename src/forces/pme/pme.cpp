@@ -15,7 +15,7 @@ namespace {
 
 constexpr double debye_per_e_nm = 48.03204712570263;
 constexpr int min_order = 3;
-constexpr int max_order = 12;
+constexpr int max_order = max_window_order;
 /// The kernels index with 32 bits.
 constexpr double max_points = 1e9;
 
@@ -38,6 +38,7 @@ class Pme : public ForceTerm {
       : domain_(&domain), box_(box) {
     const MeshSpec spec{.grid = settings.grid,
                         .order = settings.order,
+                        .taper = settings.taper,
                         .least_squares = !settings.splitting.is_gaussian(),
                         .periodic_z = params.periodic_z,
                         .z_stretch = z_stretch(params)};
@@ -120,16 +121,26 @@ class Pme : public ForceTerm {
   void add_dispersion(const System& system, const RunParams& params, MeshSpec spec) {
     spec.green = dispersion_green_function(dispersion_beta(params.nonbonded.lj_cutoff, params.pme.lj_tolerance));
     spec.own_strengths = true;
+    system.for_each_atom([&](const Atom& atom, AtomId) {
+      spec.perturbed = spec.perturbed || (params.free_energy && atom.a.lj_type != atom.b.lj_type);
+    });
     const std::shared_ptr<Mesh> mesh = make_mesh(spec);
-    for (const DispersionProduct& product : dispersion_products(system, params.nonbonded.lj_pme.value())) {
-      const auto strengths =
-          for_all_atoms(system, [&](const Atom& atom) { return product.strength_of_type[atom.a.lj_type]; });
-      passes_.push_back({mesh,
-                         {.strengths = domain_->device().upload(strengths),
-                          .largest = largest_size(strengths),
-                          .coupling = -product.weight,
-                          .energy_entry = domain_->ledger.entry(EnergyTerm::lj_mesh)}});
-    }
+    const auto add_state = [&](AtomState Atom::*state, Pass pass) {
+      pass.lambda_kind = lambda_of_lj;
+      pass.energy_entry = domain_->ledger.entry(EnergyTerm::lj_mesh);
+      for (const DispersionProduct& product : dispersion_products(system, params.nonbonded.lj_pme.value())) {
+        const auto strengths =
+            for_all_atoms(system, [&](const Atom& atom) { return product.strength_of_type[(atom.*state).lj_type]; });
+        pass.strengths = domain_->device().upload(strengths);
+        pass.largest = largest_size(strengths);
+        pass.coupling = -product.weight;
+        passes_.push_back({mesh, pass});
+      }
+    };
+    if (!spec.perturbed) return add_state(&Atom::a, {});
+    const int slope_entry = domain_->ledger.lambda_slope(LambdaKind::lj);
+    add_state(&Atom::a, {.weight_slope = -1, .slope_entry = slope_entry});
+    add_state(&Atom::b, {.weight_slope = 1, .slope_entry = slope_entry});
   }
 
   struct MeshPass {

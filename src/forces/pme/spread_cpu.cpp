@@ -18,7 +18,7 @@ namespace {
 /// Tells the device which rows of the thread's copy it has to collect.
 template <typename Block>
 void touch_rows(const NativeGrid& grid, const Block& block, const cpu::Sums<float>& sums) {
-  std::bitset<max_grid_points_along_axis + max_spline_order> starts[2];
+  std::bitset<max_grid_points_along_axis + max_window_order> starts[2];
   for (int i = 0; i < block.count; ++i) {
     if (block.strengths[i] == 0) continue;
     starts[0][block.cells[0][i]] = true;
@@ -79,15 +79,14 @@ INLINE void spread_atom(const NativeGrid& grid, const Block& block, int atom, fl
 
 template <int order>
 void spread(const NativeGrid& grid, const cpu::Work& work, const Float4* positions, const int* atom_of_slot,
-            const float* strengths, int slot_count, const DeviceBox* box, float scale, Cells cells, float* points,
-            Status* status, int step_offset) {
+            const float* strengths, int slot_count, const DeviceBox* box, Cells cells, float* points, Status* status,
+            int step_offset) {
   const cpu::Sums<float> sums(work, points);
   const Atoms atoms{positions, atom_of_slot, strengths, slot_count, grid.reciprocal(*box)};
   Stencils<order, false> block(grid);
   for (int group = work.first_group; group < work.end_group; ++group) {
     block.fill(grid, atoms, group * block_slots);
     if (has_charge_outside(grid, block, cells)) report_trouble(*status, trouble_left_region, step_offset);
-    for (int atom = 0; atom < block.count; ++atom) block.strengths[atom] *= scale;
     // The super-clusters take turns: a load that overlaps part of a recent store has to wait for it.
     for (int first = 0; first < super_cluster_size; ++first) {
       for (int atom = first; atom < block.count; atom += super_cluster_size) {

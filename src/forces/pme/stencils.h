@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace octomd::mesh::HWY_NAMESPACE {
 
-#include "physics/b_spline.inc"
+#include "forces/pme/window.inc"
 
 /// Four neighbours along z.
 constexpr hn::FixedTag<float, 4> quad_tag;
@@ -30,7 +30,7 @@ struct Atoms {
 /// A `fixed_order` of 0 stands for the grid's, whatever it is.
 template <int fixed_order, bool with_slopes>
 struct Stencils {
-  static constexpr int room = fixed_order > 0 ? fixed_order : max_spline_order;
+  static constexpr int room = fixed_order > 0 ? fixed_order : max_window_order;
   static constexpr int quad_room = (room + 3) / 4;
 
   INLINE explicit Stencils(const NativeGrid& grid) : grid_order(grid.spec.order) {}
@@ -45,9 +45,9 @@ struct Stencils {
       Lanes x, y, z, charge;
       hn::LoadInterleaved4(tag, &atoms.positions[first_slot + i].x, x.v, y.v, z.v, charge.v);
       store(charge, strengths + i);
-      fill_axis(0, grid.spec.grid[0], x * c.ax + y * c.ay + z * c.az, i);
-      fill_axis(1, grid.spec.grid[1], y * c.by + z * c.bz, i);
-      fill_axis(2, grid.spec.grid[2], z * c.cz, i);
+      fill_axis(grid.window, 0, grid.spec.grid[0], x * c.ax + y * c.ay + z * c.az, i);
+      fill_axis(grid.window, 1, grid.spec.grid[1], y * c.by + z * c.bz, i);
+      fill_axis(grid.window, 2, grid.spec.grid[2], z * c.cz, i);
     }
     for (int i = 0; grid.spec.own_strengths && i < count; ++i) {
       const int atom = atoms.atom_of_slot[first_slot + i];
@@ -65,17 +65,17 @@ struct Stencils {
   Float4 along[with_slopes ? 2 : 1][quad_room][block_slots];
 
  private:
-  INLINE void fill_axis(int axis, int points, Lanes share_of_box, int first) {
+  INLINE void fill_axis(const WindowPolynomials& window, int axis, int points, Lanes share_of_box, int first) {
     const Lanes coordinate = (share_of_box - hn::Floor(share_of_box.v)) * static_cast<float>(points);
     // The clamp takes care of a share that rounds to 1, and of one that is not a number.
     const auto cell =
         hn::Min(hn::Max(hn::ConvertTo(int_tag, coordinate.v), hn::Zero(int_tag)), hn::Set(int_tag, points - 1));
     hn::StoreU(cell, int_tag, cells[axis] + first);
     // Empty braces would not do: NEON's vectors have a constructor, which leaves them undefined.
-    Lanes values[2][max_spline_order];
+    Lanes values[2][max_window_order];
     UNROLL
-    for (int i = 0; i < max_spline_order; ++i) values[0][i] = values[1][i] = 0.0F;
-    b_spline(order(), coordinate - hn::ConvertTo(tag, cell), values[0], values[1]);
+    for (int i = 0; i < max_window_order; ++i) values[0][i] = values[1][i] = 0.0F;
+    window_weights(&window, order(), coordinate - hn::ConvertTo(tag, cell), values[0], values[1]);
     UNROLL
     for (int kind = 0; kind < (with_slopes ? 2 : 1); ++kind) {
       const Lanes* v = values[kind];

@@ -6,7 +6,9 @@
 
 #include "domain/domain.inc"
 #include "forces/pme/reciprocal.inc"
-#include "physics/b_spline.inc"
+#include "forces/pme/window_layout.inc"
+// It needs the layout.
+#include "forces/pme/window.inc"
 
 FLOAT_OPTIONS(OPT_Z_STRETCH)
 

@@ -72,7 +72,7 @@ double largest_share(const Device& device, const MeshSpec& spec, const Box& box)
   if (device.summation() != Summation::exact) return usual;
   constexpr double most_atoms_per_volume = 1000;
   const double cell = volume(box) * spec.z_stretch / spec.grid[0] / spec.grid[1] / spec.grid[2];
-  const double peak = std::pow(spec.peak_spline_weight() / spec.spline_factorial(), 3);
+  const double peak = std::pow(spec.window().peak_weight(), 3);
   return std::min(usual, 0x1p31 * peak / (most_atoms_per_volume * cell));
 }
 
@@ -119,15 +119,14 @@ void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<
   const int super_clusters = domain.slots(Part::owned).end / super_cluster_size;
   if (static_cast<int>(tiles_.size()) < super_clusters) tiles_ = domain.device().allocate<Int4>(super_clusters);
 
-  const double factorial_cubed = std::pow(spec_.spline_factorial(), 3);
+  const WindowPolynomials window = spec_.window().polynomials();
   const auto spread_scale =
-      static_cast<float>(largest_share_ / (pass.largest * std::pow(spec_.peak_spline_weight(), 3)));
+      static_cast<float>(largest_share_ / (pass.largest * std::pow(spec_.window().peak_weight(), 3)));
   plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), spread_scale, writes(tiles_), adds_to(solver_.grid.arrays.charges));
-  solver_.add_tasks(plan, step, pass, spread_scale * factorial_cubed);
+              reads(domain.box), window, spread_scale, writes(tiles_), adds_to(solver_.grid.arrays.charges));
+  solver_.add_tasks(plan, step, pass, spread_scale);
   plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), spec_.gradient_scale(), reads(tiles_), reads(solver_.grid.arrays.potential),
-              adds_to(forces));
+              reads(domain.box), window, reads(tiles_), reads(solver_.grid.arrays.potential), adds_to(forces));
 }
 
 }  // namespace

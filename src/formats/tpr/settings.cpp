@@ -288,8 +288,12 @@ class SettingsReader {
     constraints.lincs_iterations = in_.int32();
     in_.idle("bd-fric", in_.real());
     params_.seed = in_.int64();
-    if (in_.number_matrix() != Matrix3{}) in_.refuse("deform");
-    if (in_.number() != 0) in_.refuse("cos-acceleration");
+    if (const Matrix3 rates = in_.number_matrix(); rates != Matrix3{}) {
+      // Earlier files lack the flow in their velocities.
+      if (!in_.has(awh_growth_factor)) in_.refuse("deform in a file from before GROMACS 2024");
+      params_.deformation = Deformation{rates};
+    }
+    params_.cosine_acceleration = in_.number();
     for (int k = 1; k <= 4; ++k) in_.idle_word(text("userint{}", k), text("{}", in_.int32()));
     for (int k = 1; k <= 4; ++k) in_.idle(text("userreal{}", k), in_.real());
   }

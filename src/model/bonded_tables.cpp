@@ -1,0 +1,20 @@
+#include "model/bonded_tables.h"
+
+#include "base/text.h"
+
+namespace octomd {
+
+std::string table_name(const System& system, const Interaction& interaction) {
+  const int kind = static_cast<int>(interaction.kind) - static_cast<int>(InteractionKind::tabulated_bond);
+  return text("{}{:.0f}", "bbad"[kind], system.interaction_params[interaction.params].a[1]);
+}
+
+std::set<std::string> needed_tables(const System& system) {
+  std::set<std::string> names;
+  system.for_each_interaction([&](const Interaction& interaction) {
+    if (is_tabulated(interaction.kind)) names.insert(table_name(system, interaction));
+  });
+  return names;
+}
+
+}  // namespace octomd
