@@ -211,6 +211,19 @@ def test_custom_forces_have_each_steps_parameters():
     assert_same_forces(contexts)
 
 
+def test_sites_in_local_frames_follow_their_particles():
+    system, positions = argon()
+    frames = {
+        2: ([0, 1], [1, 0], [1, -1], [0, 0], [-0.15, 0, 0]),
+        32: ([30, 31, 36], [0.5, 0.2, 0.3], [-1, 1, 0], [0, -1, 1], [0.1, 0.2, -0.05]),
+    }
+    for site, (particles, origin, x, y, place) in frames.items():
+        system.setParticleMass(site, 0)
+        system.getForce(0).setParticleParameters(site, 0, 0.02, 1)
+        system.setVirtualSite(site, mm.LocalCoordinatesSite(particles, origin, x, y, mm.Vec3(*place)))
+    assert_same_path(both(system, positions, lambda: mm.VerletIntegrator(0.002)), steps=50)
+
+
 def test_a_custom_force_follows_a_particle_through_several_boxes():
     system, positions = argon()
     system.getForce(0).setParticleParameters(1, 0, 1, 0)

@@ -31,7 +31,7 @@ def ns_per_day(system: openmm.System, state: openmm.State, name: str) -> float:
         context.getState(energy=True, positions=True)
         return time.perf_counter() - started
 
-    advance(500)
+    advance(REPORT_INTERVAL // 2)
     return 86.4 * STEP_PS * REPORT_INTERVAL / advance(REPORT_INTERVAL)
 
 

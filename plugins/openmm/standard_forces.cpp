@@ -1,5 +1,6 @@
 #include "standard_forces.h"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -22,9 +23,21 @@ Term site_term(int particle, const OpenMM::VirtualSite& site) {
   if (const auto* out = dynamic_cast<const OpenMM::OutOfPlaneSite*>(&site)) {
     return {"site-3out", atoms, {out->getWeight12(), out->getWeight13(), out->getWeightCross()}};
   }
+  if (const auto* local = dynamic_cast<const OpenMM::LocalCoordinatesSite*>(&site); local && atoms.size() <= 5) {
+    constexpr std::array kinds{"site-2frame", "site-3frame", "site-4frame"};
+    const OpenMM::Vec3 place = local->getLocalPosition();
+    Term term{kinds.at(atoms.size() - 3), atoms, {place[0], place[1], place[2]}};
+    std::vector<double> origin, x, y;
+    local->getOriginWeights(origin);
+    local->getXWeights(x);
+    local->getYWeights(y);
+    for (std::size_t k = 1; k < origin.size(); ++k)
+      term.parameters.insert(term.parameters.end(), {origin[k], x[k], y[k]});
+    return term;
+  }
   throw OpenMM::OpenMMException(
       "octomd does not support the virtual site of particle " + std::to_string(particle) +
-      ": it is a LocalCoordinatesSite, a SymmetrySite, or a mean whose weights do not add up to 1");
+      ": it is a SymmetrySite, a LocalCoordinatesSite on over 4 particles, or a mean whose weights do not add up to 1");
 }
 
 /// OpenMM's angles start at 0, and its first runs fastest.

@@ -25,7 +25,8 @@ TprFile dimer() {
   return input;
 }
 
-void add_interaction(TprFile& input, InteractionKind kind, const std::array<double, 6>& values, int third_atom = -1) {
+void add_interaction(TprFile& input, InteractionKind kind, const std::array<double, max_interaction_parameters>& values,
+                     int third_atom = -1) {
   input.system.interaction_params = {{values, values}};
   input.system.molecule_types[0].interactions = {{kind, 0, {0, 1, third_atom, -1, -1}}};
 }

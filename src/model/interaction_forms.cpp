@@ -59,6 +59,9 @@ constexpr auto interaction_forms = std::to_array<InteractionForm>({
     {InteractionKind::site_3out, "site-3out", 4, "a b c"},
     {InteractionKind::site_4fd, "site-4fd", 5, "a b d"},
     {InteractionKind::site_4fdn, "site-4fdn", 5, "a b c"},
+    {InteractionKind::site_2frame, "site-2frame", 3, "x y z o2 x2 y2"},
+    {InteractionKind::site_3frame, "site-3frame", 4, "x y z o2 x2 y2 o3 x3 y3"},
+    {InteractionKind::site_4frame, "site-4frame", 5, "x y z o2 x2 y2 o3 x3 y3 o4 x4 y4"},
     {InteractionKind::site_n, "site-n", 2, "weight"},
 });
 
@@ -85,7 +88,7 @@ const InteractionForm& form_named(std::string_view name) {
 std::array<double, max_interaction_parameters> stored_parameters(InteractionKind kind, std::span<const double> given) {
   std::array<double, max_interaction_parameters> values{};
   std::ranges::copy(given, values.begin());
-  const auto [a, b, c, d, e, f] = values;
+  const double a = values[0], b = values[1], c = values[2], d = values[3];
   const double angle = a * std::numbers::pi / 180;
   switch (kind) {
     case InteractionKind::g96_bond:

@@ -58,11 +58,14 @@ enum class InteractionKind : std::uint8_t {
   site_3out,               ///< site, 3: a, b, c
   site_4fd,                ///< site, 4: a, b, c
   site_4fdn,               ///< site, 4: a, b, c
+  site_2frame,             ///< site, 2: x, y, z, and the second atom's weights in the origin and in the x and y axes
+  site_3frame,             ///< site, 3: the same, and the third atom's weights
+  site_4frame,             ///< site, 4: the same, and the fourth's
   site_n,                  ///< site, 1: n, weight; n consecutive entries make one site
 };
 
 inline constexpr int max_interaction_atoms = 5;
-inline constexpr int max_interaction_parameters = 6;
+inline constexpr int max_interaction_parameters = 12;
 
 /// The parameters of states A and B. They are equal unless the interaction is perturbed.
 struct InteractionParams {

@@ -7,7 +7,7 @@
 INLINE uint make_entry(int slot, int shift) { return (uint)slot | ((uint)shift << entry_slot_bits); }
 INLINE int entry_slot(uint entry) {
   int slot = (int)(entry & ((1u << entry_slot_bits) - 1u));
-#ifdef __CUDA_ARCH__
+#if PTX_ARCHITECTURE
   // If it knows the range, the compiler makes each address with four instructions instead of one.
   asm("" : "+r"(slot));
 #endif
@@ -18,6 +18,8 @@ INLINE int entry_slot(uint entry) {
 #define KEEP_POINTER(pointer) \
   asm("" : "+l"(pointer));    \
   __builtin_assume(__isGlobal(pointer))
+#elif PTX_ARCHITECTURE
+#define KEEP_POINTER(pointer) asm("" : "+l"(pointer))
 #else
 #define KEEP_POINTER(pointer)
 #endif

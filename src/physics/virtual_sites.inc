@@ -70,3 +70,21 @@ INLINE Construction normal_site(Arms r, real a, real b, real c, real3 force) {
   const real3 on_v = cross(site.force, u);
   return make_construction(site.vector, -(on_u + on_v), on_u * a, on_v * b);
 }
+
+INLINE real3 weighted_sum(Arms r, real3 weights) { return r.j * weights.x + r.k * weights.y + r.l * weights.z; }
+
+// At `place` in a right-handed frame. Its origin, its x axis and a vector in its xy plane are weighted sums of the
+// arms.
+INLINE Construction frame_site(Arms r, real3 origin, real3 along, real3 beside, real3 place, real3 force) {
+  const real3 u = weighted_sum(r, along), v = weighted_sum(r, beside);
+  real3 normal = cross(u, v);
+  normal.x += REAL(1e-12);  // A site on the x axis needs no plane, and may have none.
+  const real3 x = u * inverse_length(u), z = normal * inverse_length(normal);
+  const real3 on_normal = rescale(normal, REAL(1), force * place.z + cross(x, force) * place.y).force;
+  const real3 on_u = rescale(u, REAL(1), force * place.x + cross(force, z) * place.y).force + cross(v, on_normal);
+  const real3 on_v = cross(on_normal, u);
+  return make_construction(weighted_sum(r, origin) + x * place.x + cross(z, x) * place.y + z * place.z,
+                           force * origin.x + on_u * along.x + on_v * beside.x,
+                           force * origin.y + on_u * along.y + on_v * beside.y,
+                           force * origin.z + on_u * along.z + on_v * beside.z);
+}

@@ -12,6 +12,11 @@
 #define EXACT_SUMS 0
 #endif
 
+// As in sm_90, where kernels may hold inline PTX.
+#ifndef PTX_ARCHITECTURE
+#define PTX_ARCHITECTURE 0
+#endif
+
 // The switches that kernels test themselves. OCTOMD_KERNEL_DEFINES sets them.
 #ifndef WITHOUT_PREFETCH
 #define WITHOUT_PREFETCH 0

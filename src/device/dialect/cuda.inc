@@ -2,6 +2,9 @@
 #pragma once
 
 #include "device/dialect/gpu.inc"
+#include "device/dialect/ptx.inc"
+
+#define PTX_ARCHITECTURE (__CUDA_ARCH__ / 10)
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE, MIN_RESIDENT_GROUPS)
 
@@ -32,11 +35,6 @@ typedef uint LaneMask;
 #define subgroup_shuffle_xor_float(value, mask) __shfl_xor_sync(ALL_LANES, (float)(value), mask)
 #define count_lanes(mask) __popc(mask)
 #define first_lane(mask) (__ffs(mask) - 1)
-
-// A lane for each line of the cache, which covers 4 kB.
-#define fetch_ahead(pointer, count)                      \
-  if (LANE_ID * 128 < (count) * (int)sizeof(*(pointer))) \
-  asm volatile("prefetch.global.L2 [%0];" ::"l"((const char*)(pointer) + LANE_ID * 128))
 
 #define popcount(bits) __popc(bits)
 // About 2 ulp on a GPU; rsqrt, sqrt and division are as exact as the device allows.

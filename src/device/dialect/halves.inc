@@ -2,36 +2,37 @@
 // DeviceProperties::has_half_pairs; elsewhere floats are rounded alike, which serves the tests.
 #pragma once
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if PTX_ARCHITECTURE >= 80
 
 typedef uint Halves;
 
 // A function of one PTX statement or block, in which %0 is the result and %1 to %3 are a, b and c.
-#define HALVES_FUNCTION(head, code, ...)    \
-  INLINE Halves head {                      \
-    Halves result;                          \
-    asm(code : "=r"(result) : __VA_ARGS__); \
-    return result;                          \
+#define HALVES_FUNCTION(head, code, operands) \
+  INLINE Halves head {                        \
+    Halves result;                            \
+    asm(code : "=r"(result) : operands);      \
+    return result;                            \
   }
+// OpenCL C has no variadic macros.
+#define TWO_FLOATS "f"(a), "f"(b)
+#define TWO_HALVES "r"(a), "r"(b)
+#define THREE_HALVES "r"(a), "r"(b), "r"(c)
 
-HALVES_FUNCTION(make_halves(float a, float b), "cvt.rn.f16x2.f32 %0, %2, %1;", "f"(a), "f"(b))
+HALVES_FUNCTION(make_halves(float a, float b), "cvt.rn.f16x2.f32 %0, %2, %1;", TWO_FLOATS)
 HALVES_FUNCTION(first_twice(Halves a), "{ .reg .b16 l, h; mov.b32 {l, h}, %1; mov.b32 %0, {l, l}; }", "r"(a))
 HALVES_FUNCTION(second_twice(Halves a), "{ .reg .b16 l, h; mov.b32 {l, h}, %1; mov.b32 %0, {h, h}; }", "r"(a))
 HALVES_FUNCTION(halves_negated(Halves a), "neg.f16x2 %0, %1;", "r"(a))
-HALVES_FUNCTION(halves_max(Halves a, Halves b), "max.f16x2 %0, %1, %2;", "r"(a), "r"(b))
-HALVES_FUNCTION(halves_sum(Halves a, Halves b), "add.rn.f16x2 %0, %1, %2;", "r"(a), "r"(b))
-HALVES_FUNCTION(halves_product(Halves a, Halves b), "mul.rn.f16x2 %0, %1, %2;", "r"(a), "r"(b))
-HALVES_FUNCTION(halves_fma(Halves a, Halves b, Halves c), "fma.rn.f16x2 %0, %1, %2, %3;", "r"(a), "r"(b), "r"(c))
+HALVES_FUNCTION(halves_max(Halves a, Halves b), "max.f16x2 %0, %1, %2;", TWO_HALVES)
+HALVES_FUNCTION(halves_sum(Halves a, Halves b), "add.rn.f16x2 %0, %1, %2;", TWO_HALVES)
+HALVES_FUNCTION(halves_product(Halves a, Halves b), "mul.rn.f16x2 %0, %1, %2;", TWO_HALVES)
+HALVES_FUNCTION(halves_fma(Halves a, Halves b, Halves c), "fma.rn.f16x2 %0, %1, %2, %3;", THREE_HALVES)
 // Clamped to [0, 1].
-HALVES_FUNCTION(halves_clamped_fma(Halves a, Halves b, Halves c), "fma.rn.sat.f16x2 %0, %1, %2, %3;", "r"(a), "r"(b),
-                "r"(c))
+HALVES_FUNCTION(halves_clamped_fma(Halves a, Halves b, Halves c), "fma.rn.sat.f16x2 %0, %1, %2, %3;", THREE_HALVES)
 
 INLINE float2 floats_of(Halves a) {
-  float2 result;
-  asm("{ .reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h; }"
-      : "=f"(result.x), "=f"(result.y)
-      : "r"(a));
-  return result;
+  float x, y;
+  asm("{ .reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h; }" : "=f"(x), "=f"(y) : "r"(a));
+  return make_float2(x, y);
 }
 
 #define subgroup_shuffle_xor_halves(value, mask) ((Halves)subgroup_shuffle_xor_int(value, mask))

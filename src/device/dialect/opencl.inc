@@ -70,6 +70,12 @@ INLINE int4 make_int4(int x, int y, int z, int w) { return (int4)(x, y, z, w); }
 INLINE uint2 make_uint2(uint x, uint y) { return (uint2)(x, y); }
 INLINE uint4 make_uint4(uint x, uint y, uint z, uint w) { return (uint4)(x, y, z, w); }
 
+#if NVIDIA_ARCHITECTURE && !WITHOUT_PTX
+#define PTX_ARCHITECTURE NVIDIA_ARCHITECTURE
+#define asm __asm__
+#include "device/dialect/ptx.inc"
+#endif
+
 #if SOFT_DOUBLES
 #include "device/dialect/soft_double.inc"
 #else

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "device/cuda/compiler.h"
+#include "device/cuda/generation.h"
 #include "device/environment.h"
 #include "device/jit/binary_cache.h"
 #include "device/jit/shapes.h"
@@ -113,6 +114,7 @@ Target describe(cl_platform_id platform, cl_device_id device) {
   const DeviceLimits limits{native_widths(device), info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                             info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)};
   choose_shapes(properties, limits);
+  properties.has_half_pairs = cuda::has_half_pairs(target.nvidia_architecture);
   target.is_integrated = info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
   target.has_native_subgroups = limits.is_native(properties.subgroup_width);
   target.build_flags = build_flags(target, wide);

@@ -105,7 +105,7 @@ double coulomb_factor(const RunParams& params) {
 }
 
 Parameters convert(InteractionKind kind, const ModelParameters& values, const System& system, const RunParams& params) {
-  const auto [a, b, c, d, e, f] = values;
+  const double a = values[0], b = values[1], c = values[2], d = values[3], e = values[4], f = values[5];
   switch (kind) {
     case Kind::angle:
     case Kind::urey_bradley:

@@ -76,7 +76,8 @@ class ListedBuilder {
       item.energy_entry = ledger_->entry(EnergyTerm::lj_14);
       item.coulomb_entry = ledger_->entry(EnergyTerm::coulomb_14);
     } else if (treatment.form == bonded::form_fourier_dihedral) {
-      for (int n = 0; n < max_interaction_parameters; ++n) {
+      constexpr int harmonics = 6;
+      for (int n = 0; n < harmonics; ++n) {
         add_form(bonded::form_periodic_dihedral, harmonic_of(a, n), harmonic_of(b, n));
       }
     } else {

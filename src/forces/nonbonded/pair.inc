@@ -45,13 +45,16 @@ INLINE void flush_group_energies(ITEM_PARAM, Tables tables, Sums* sums) {
 
 // Adds `force` times `d` to one sum and takes it from the other, if the pair is within the cut-off.
 INLINE void add_pair_force(float r2, float cutoff2, float3 d, float force, float3* i_sum, float3* j_sum) {
-#ifdef __CUDA_ARCH__
+#if PTX_ARCHITECTURE
+  float ix = i_sum->x, iy = i_sum->y, iz = i_sum->z, jx = j_sum->x, jy = j_sum->y, jz = j_sum->z;
   // As a predicate on the six sums the test costs one instruction. The compiler would branch or select.
   asm("{ .reg .pred p; .reg .f32 minus; setp.lt.ftz.f32 p, %10, %11; neg.ftz.f32 minus, %9;"
       "@p fma.rn.ftz.f32 %0, %6, %9, %0; @p fma.rn.ftz.f32 %1, %7, %9, %1; @p fma.rn.ftz.f32 %2, %8, %9, %2;"
       "@p fma.rn.ftz.f32 %3, %6, minus, %3; @p fma.rn.ftz.f32 %4, %7, minus, %4; @p fma.rn.ftz.f32 %5, %8, minus, %5; }"
-      : "+f"(i_sum->x), "+f"(i_sum->y), "+f"(i_sum->z), "+f"(j_sum->x), "+f"(j_sum->y), "+f"(j_sum->z)
+      : "+f"(ix), "+f"(iy), "+f"(iz), "+f"(jx), "+f"(jy), "+f"(jz)
       : "f"(d.x), "f"(d.y), "f"(d.z), "f"(force), "f"(r2), "f"(cutoff2));
+  *i_sum = make_float3(ix, iy, iz);
+  *j_sum = make_float3(jx, jy, jz);
 #else
   const float3 pair_force = d * (r2 < cutoff2 ? force : 0.0f);
   *i_sum += pair_force;

@@ -8,6 +8,7 @@ enum {
   site_fixed_distance,
   site_fixed_angle,
   site_normal,
+  site_in_frame,
   site_mean,
 };
 
@@ -17,7 +18,9 @@ typedef struct {
   int atom, construction, next, previous;
   int i, j, k, l;  // Those that it lacks equal i.
   float a, b, c;
-  int first_member;  // Of a mean. Its members end at one with a negative atom, and i has the remaining weight.
+  // A mean's members end at one with a negative atom, and i has the remaining weight. A frame has nine: the weights of
+  // j in its origin and its x and y axes, then those of k, and those of l.
+  int first_member;
 } Site;
 
 typedef struct {

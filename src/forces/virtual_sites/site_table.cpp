@@ -30,6 +30,9 @@ Site make_site(const Interaction& interaction, const System& system) {
     case Kind::site_4fd:  return site(site_fixed_distance, {a, b, c});
     case Kind::site_3fad: return site(site_fixed_angle, {a, b, 0});
     case Kind::site_4fdn: return site(site_normal, {a, b, c});
+    case Kind::site_2frame:
+    case Kind::site_3frame:
+    case Kind::site_4frame: return site(site_in_frame, {a, b, c});
     default:              return site(site_mean, {});
   }
   // clang-format on
@@ -48,10 +51,12 @@ SiteTable list_sites(const System& system) {
       return;
     }
     table.sites.push_back(make_site(interaction, system));
-    if (is_mean) {
-      table.sites.back().first_member = static_cast<int>(table.members.size());
-      table.members.push_back({-1, 0});
-    }
+    Site& site = table.sites.back();
+    if (!is_mean && site.construction != site_in_frame) return;
+    site.first_member = static_cast<int>(table.members.size());
+    for (int n = 3; !is_mean && n < 12; ++n)
+      table.members.push_back({site.i, static_cast<float>(system.interaction_params[interaction.params].a[n])});
+    table.members.push_back({-1, 0});
   });
   return table;
 }

@@ -15,11 +15,11 @@ using Vectors = std::vector<Vec3>;
 
 constexpr Box box{{{3, 0, 0}, {0.5, 3, 0}, {1, -1, 2.5}}};
 constexpr int real_atoms = 4;
-constexpr int atom_count = 16;
+constexpr int atom_count = 17;
 
 Vec3 unit(Vec3 v) { return v / length(v); }
 
-/// Sites 4 to 13 are one of each kind, and 14 and 15 are built on sites.
+/// Sites 4 to 13 and 16 are one of each kind, and 14 and 15 are built on sites.
 Vectors with_sites(Vectors x) {
   const Vec3 ij = x[1] - x[0];
   const Vec3 ik = x[2] - x[0];
@@ -37,6 +37,8 @@ Vectors with_sites(Vectors x) {
   x[13] = x[0] * 0.5 + x[1] * 0.2 + x[3] * 0.3;
   x[15] = x[12] + unit(x[10] - x[12]) * 0.07;
   x[14] = x[15] * 0.4 + x[13] * 0.6;
+  const Vec3 along = unit(ij - il * 0.5), normal = unit(cross(along, ik + il * 0.3));
+  x[16] = x[0] + ij * 0.2 + ik * 0.1 + along * 0.05 + cross(normal, along) * -0.07 + normal * 0.04;
   return x;
 }
 
@@ -62,17 +64,18 @@ class Sites : public EveryDevice {
     add(Kind::site_3out, {10, 0, 1, 2}, {0.2, -0.3, 4});
     add(Kind::site_4fd, {11, 0, 1, 2, 3}, {0.3, 0.4, 0.1});
     add(Kind::site_4fdn, {12, 0, 1, 2, 3}, {0.9, 1.1, 0.1});
+    add(Kind::site_4frame, {16, 0, 1, 2, 3}, {0.05, -0.07, 0.04, 0.2, 1, 0, 0.1, 0, 1, 0, -0.5, 0.3});
     add(Kind::site_n, {13, 0}, {3, 0.5});
     add(Kind::site_n, {13, 1}, {3, 0.2});
     add(Kind::site_n, {13, 3}, {3, 0.3});
     positions.resize(atom_count);
   }
 
-  void add(Kind kind, const std::vector<int>& atoms, Vec3 values) {
+  void add(Kind kind, const std::vector<int>& atoms, const std::array<double, max_interaction_parameters>& values) {
     Interaction interaction{kind, static_cast<int>(system.interaction_params.size())};
     std::ranges::copy(atoms, interaction.atoms.begin());
     system.molecule_types[0].interactions.push_back(interaction);
-    system.interaction_params.push_back({{values.x, values.y, values.z}});
+    system.interaction_params.push_back({values});
   }
 
   /// Each atom is in an image of its own, and the sites start a little off.

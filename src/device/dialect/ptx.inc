@@ -1,0 +1,7 @@
+// What CUDA and NVIDIA's OpenCL share, since both take inline PTX.
+#pragma once
+
+// A lane for each line of the cache, which covers 4 kB.
+#define fetch_ahead(pointer, count)                      \
+  if (LANE_ID * 128 < (count) * (int)sizeof(*(pointer))) \
+  asm volatile("prefetch.global.L2 [%0];" ::"l"((GLOBAL const char*)(pointer) + LANE_ID * 128))
