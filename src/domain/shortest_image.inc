@@ -12,11 +12,13 @@ INLINE int brick_holds(DeviceBox box, float radius2) {
 INLINE float3 shortest_image(DeviceBox box, float3 d) {
   const float3 in_brick = nearest_image(box, d);
   float3 best = in_brick;
-  if (brick_holds(box, dot(in_brick, in_brick))) return best;
+  const int is_rectangular = box.yx == 0.0f && box.zx == 0.0f && box.zy == 0.0f;
+  if (is_rectangular || brick_holds(box, dot(in_brick, in_brick))) return best;
   NO_UNROLL
-  for (int image = 0; image < 27; ++image) {
-    const float c = box.inverse_zz > 0.0f ? (float)(image / 9 - 1) : 0.0f;
-    const float3 other = in_brick + box_translation(box, (float)(image % 3 - 1), (float)(image / 3 % 3 - 1), c);
+  for (int image = 0; image < 9; ++image) {
+    const float c = box.inverse_zz > 0.0f ? (float)(image / 3 - 1) : 0.0f;
+    float3 other = in_brick + box_translation(box, 0.0f, (float)(image % 3 - 1), c);
+    other.x -= box.xx * rint(other.x * box.inverse_xx);
     if (dot(other, other) < dot(best, best)) best = other;
   }
   return best;

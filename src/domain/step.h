@@ -23,10 +23,13 @@ struct StepKind {
   friend auto operator<=>(const StepKind&, const StepKind&) = default;
 };
 
+struct MeshPotential;
+
 /// One step of a batch. In a kernel its number is `controls->step + offset`.
 struct Step : StepKind {
   int offset = 0;
   bool ends_batch = false;
+  const MeshPotential* potential = nullptr;  ///< If it is set, the mesh leaves the gathering to the update.
 };
 
 }  // namespace octomd

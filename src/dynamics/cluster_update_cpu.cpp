@@ -1,4 +1,5 @@
 #include "dynamics/cluster_update_cpu.h"
+#include "forces/pme/window.h"
 
 #include <algorithm>
 #include <array>
@@ -288,7 +289,8 @@ std::unique_ptr<Kernel> make_update(bool is_stochastic, bool is_driven) {
                     const Float4* shapes, const int* slot_of_atom, const int* tags, const DeviceBox* box,
                     Float4* positions, Float4* velocities, Float4* forces, Float4* slow_forces, Float4* network_moves,
                     const VelocityFactors* factors, const LowerTriangle* box_friction, const Float4* accelerations,
-                    const Controls* controls, double* ledger, Status* status) {
+                    const Controls* controls, double* ledger, Status* status, const WindowPolynomials* /*window*/,
+                    const float* /*potential*/) {
         const int64 seed = is_stochastic ? controls->seed : 0;
         const int64 step_number = is_stochastic ? controls->step + job.step_offset : 0;
         const Arguments in{is_stochastic, is_driven,     job,         effort,        members,

@@ -8,11 +8,13 @@
 #include "dynamics/cluster_update_cpu.h"
 #include "dynamics/constraints/clusters.h"
 #include "dynamics/constraints/networks.h"
+#include "forces/pme/mesh_potential.h"
 
 namespace octomd {
 namespace {
 
 constexpr float no_cosine = -2;
+constexpr int gathering_items = cluster_members * MeshPotential::lanes;  // For each cluster.
 
 float least_cosine(const ConstraintParams& params) {
   return params.shake ? no_cosine : static_cast<float>(std::cos(params.lincs_warn_angle * std::numbers::pi / 180));
@@ -54,11 +56,23 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
 Kernel& Update::kernel(const char* name, bool virial, bool slow_forces) const {
   // Small groups spread a small system over all compute units.
   Device& device = domain_->device();
-  return device.kernel(
+  return device.kernel({.file = "dynamics/update.kernel",
+                        .name = name,
+                        .options = KernelOptions(options_)
+                                       .set("OPT_VIRIAL", virial)
+                                       .set("OPT_SLOW_FORCES", slow_forces)
+                                       .set("OPT_GATHERS", false),
+                        .group_size = device.properties().subgroup_kernel_size(64)});
+}
+
+Kernel& Update::gathering_kernel(const MeshPotential& potential) const {
+  KernelOptions options = potential.options;
+  for (const auto& [name, value] : options_.values()) options.set(name, std::get<std::int64_t>(value));
+  return domain_->device().kernel(
       {.file = "dynamics/update.kernel",
-       .name = name,
-       .options = KernelOptions(options_).set("OPT_VIRIAL", virial).set("OPT_SLOW_FORCES", slow_forces),
-       .group_size = device.properties().subgroup_kernel_size(64)});
+       .name = "update",
+       .options = options.set("OPT_VIRIAL", false).set("OPT_SLOW_FORCES", false).set("OPT_GATHERS", true),
+       .group_size = domain_->device().properties().subgroup_kernel_size(32 * gathering_items)});
 }
 
 void Update::advance(Plan& plan, Step step, Kick kick) const {
@@ -88,16 +102,20 @@ void Update::advance(Plan& plan, Step step, Kick kick) const {
     launch(plan, trial, true);
     job.virial_factor = 0;
   }
-  launch(plan, job, has_slow_forces);
+  launch(plan, job, has_slow_forces, step.potential);
   for (const Registry::Constraint& add_tasks : domain_->registry.constraints()) add_tasks(plan, step, 1);
 }
 
-void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
+void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces, const MeshPotential* potential) const {
   const Domain& domain = *domain_;
   const Clusters& clusters = constraints_->clusters();
   const bool has_sums = job.virial_factor != 0 || job.deviation_entry >= 0;
-  Kernel& update = cpu_kernel_ ? *cpu_kernel_ : kernel("update", has_sums, slow_forces);
-  const int per_group = cpu_kernel_ ? clusters_per_cpu_group : update.spec().group_size;
+  Kernel& update = cpu_kernel_            ? *cpu_kernel_
+                   : potential != nullptr ? gathering_kernel(*potential)
+                                          : kernel("update", has_sums, slow_forces);
+  const int per_group =
+      cpu_kernel_ ? clusters_per_cpu_group : update.spec().group_size / (potential != nullptr ? gathering_items : 1);
+  const MeshPotential& mesh = potential != nullptr ? *potential : MeshPotential{};
   plan.launch(update, (clusters.ranges().count + per_group - 1) / per_group, job, clusters.ranges(), clusters.effort(),
               reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
               reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
@@ -105,7 +123,7 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces) const {
               reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
               reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_),
               reads(used_if(is_stochastic_, domain.controls)), adds_to(used_if(has_sums, domain.ledger.sums())),
-              adds_to(domain.status));
+              adds_to(domain.status), reads(mesh.window), reads(mesh.grid));
   if (!constraints_->networks().empty()) finish_networks(plan, job);
 }
 

@@ -27,7 +27,8 @@ class Update {
 
  private:
   Kernel& kernel(const char* name, bool virial, bool slow_forces) const;
-  void launch(Plan& plan, const UpdateJob& job, bool slow_forces) const;
+  Kernel& gathering_kernel(const MeshPotential& potential) const;
+  void launch(Plan& plan, const UpdateJob& job, bool slow_forces, const MeshPotential* potential = nullptr) const;
   void finish_networks(Plan& plan, const UpdateJob& job) const;
 
   Domain* domain_;

@@ -200,6 +200,11 @@ void ForceField::add_tasks(Plan& plan, Step step) const {
   }
 }
 
+const MeshPotential* ForceField::potential() const {
+  if (sites_ || halo_ || sums_.size() > 1 || domain_->device().is_reproducible()) return nullptr;
+  return terms_.front().term->potential();
+}
+
 void ForceField::add_last_tasks(Plan& plan, Step step) const {
   for (const Term& term : terms_) {
     if (term.acts_at(step)) term.term->add_last_tasks(plan, step);

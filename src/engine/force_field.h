@@ -72,6 +72,8 @@ class ForceField {
   const AtomKinds& kinds() const { return kinds_; }
   PairList& pair_list() { return pair_list_; }
   const PairList& pair_list() const { return pair_list_; }
+  /// Null if the mesh's forces are needed before the update, or if the order of the sums counts.
+  const MeshPotential* potential() const;
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }
 
  private:

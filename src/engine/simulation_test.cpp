@@ -34,6 +34,19 @@ TEST_P(EveryDevice, AgedListsGiveTheForcesOfFreshOnes) {
   }
 }
 
+// On a step that writes no frame, the update of a small system may gather the mesh's forces itself.
+TEST_P(EveryDevice, FramesDoNotChangeThePath) {
+  const TprFile input = read_tpr("tests/data/water.tpr");
+  const auto last_positions = [&](int interval) {
+    Recorder recorder(interval);
+    Simulation simulation(device(), input.system, input.params, input.state, untuned, {&recorder});
+    simulation.run_until(9);
+    simulation.report_last_step();
+    return recorder.frames.back().positions;
+  };
+  EXPECT_LT(testing::relative_error(last_positions(9), last_positions(1)), 1e-6);
+}
+
 /// Atoms without forces, which fly towards the middle of their box until they are about a hundred times as dense.
 struct Implosion {
   static constexpr int edge = 14;

@@ -53,7 +53,9 @@ Plan Stepper::plan_piece(const Piece& piece) {
   int offset = 0;
   int row = 0;
   for (const StepKind& kind : kinds) {
-    const Step step{kind, offset, piece.ends_batch && offset + 1 == std::ssize(kinds)};
+    const bool reads_forces = kind.frame || kind.virial || kind.is_trial || params_->traits().has_half_kicks;
+    const Step step{kind, offset, piece.ends_batch && offset + 1 == std::ssize(kinds),
+                    reads_forces ? nullptr : forces_.potential()};
     ++offset;
     if (step.search) integrator_->add_tasks_before_search(plan);
     forces_.add_tasks(plan, step);

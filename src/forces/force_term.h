@@ -33,6 +33,9 @@ class ForceTerm {
   /// Adds those that follow the integrator's, before the ledger is closed.
   virtual void add_last_tasks(Plan& /*plan*/, Step /*step*/) const {}
 
+  /// Null unless it can honour Step::potential.
+  virtual const MeshPotential* potential() const { return nullptr; }
+
   /// Trades what it has learnt with the other simulations of an ensemble, after each step that is a multiple of
   /// ModuleSettings::meeting_interval. It may wait for the device.
   virtual void meet(const AllGather& /*all_gather*/) {}

@@ -16,6 +16,8 @@ class Mesh {
 
   virtual void take_share(const Share& share) = 0;
   virtual void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) = 0;
+  /// Null unless the update would gather faster.
+  virtual const MeshPotential* potential() const { return nullptr; }
 };
 
 /// For the cpu back end.

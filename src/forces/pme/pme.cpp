@@ -55,6 +55,10 @@ class Pme : public ForceTerm {
     plan.set_priority(Priority::normal);
   }
 
+  const MeshPotential* potential() const override {
+    return passes_.size() == 1 ? passes_[0].mesh->potential() : nullptr;
+  }
+
   /// Once lambda has changed, it may well change again, so no pass is left out from then on.
   bool follow_parameters(const RunParams& params) override {
     if (lambda_ramp(params, LambdaKind::coulomb).start == first_lambda_) return false;

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "forces/pme/grid_solver.h"
 #include "forces/pme/mesh.h"
+#include "forces/pme/mesh_potential.h"
 
 namespace octomd {
 namespace {
@@ -34,6 +36,14 @@ TileShape tile_around(Vec3 edges, const MeshSpec& spec, const Box& box) {
 bool fills_device(const Domain& domain) {
   return domain.atom_count() / domain.peers.size() >=
          4 * super_cluster_size * domain.device().properties().compute_units;
+}
+
+/// It pays where launches bound the step. In a graph, it is slower at any size.
+bool gathers_in_update(const Domain& domain, const MeshSpec& spec) {
+  constexpr int most_atoms_per_unit = 384;
+  const DeviceProperties& device = domain.device().properties();
+  return !device.has_graphs && domain.atom_count() < most_atoms_per_unit * device.compute_units && spec.order == 4 &&
+         !spec.own_strengths && device.independent_subgroups && device.subgroup_width >= 8;
 }
 
 TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box) {
@@ -82,6 +92,7 @@ class TiledMesh : public Mesh {
 
   void take_share(const Share& share) override { solver_.grid.take_share(share); }
   void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override;
+  const MeshPotential* potential() const override { return potential_ ? &*potential_ : nullptr; }
 
  private:
   Domain* domain_;
@@ -90,6 +101,7 @@ class TiledMesh : public Mesh {
   GridSolver solver_;
   Kernel* spread_;
   Kernel* gather_;
+  std::optional<MeshPotential> potential_;
   /// Sized at first use, since the pair list may add slots after the mesh is built.
   Buffer<Int4> tiles_;
 };
@@ -112,6 +124,10 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
                                      .name = "gather",
                                      .options = options.set("SIZE_LANES", gather_lanes),
                                      .group_size = device.group_size(super_cluster_size * gather_lanes)});
+  if (gathers_in_update(domain, spec)) {
+    potential_ = {options.set("SIZE_LANES", MeshPotential::lanes),
+                  domain.device().upload(std::vector{spec.window().polynomials()}), solver_.grid.arrays.potential};
+  }
 }
 
 void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) {
@@ -125,6 +141,7 @@ void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<
   plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
               reads(domain.box), window, spread_scale, writes(tiles_), adds_to(solver_.grid.arrays.charges));
   solver_.add_tasks(plan, step, pass, spread_scale);
+  if (step.potential != nullptr) return;
   plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
               reads(domain.box), window, reads(tiles_), reads(solver_.grid.arrays.potential), adds_to(forces));
 }

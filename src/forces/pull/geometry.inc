@@ -1,28 +1,12 @@
 // The value of a pull coordinate as a function of the separations between its groups.
 #pragma once
 
-#include "domain/domain.inc"
+#include "domain/shortest_image.inc"
 #include "forces/pull/layout.inc"
 #include "physics/internal_coordinates.inc"
 
 INLINE float3 from_array(const float* values) { return make_float3(values[0], values[1], values[2]); }
 INLINE float3 masked(float3 a, float3 mask) { return make_float3(a.x * mask.x, a.y * mask.y, a.z * mask.z); }
-
-// Unlike nearest_image, this is right beyond the cut-off too, where pull groups often are.
-INLINE float3 shortest_image(DeviceBox box, float3 d) {
-  const float3 in_brick = nearest_image(box, d);
-  const float safe = 0.5f * fmin(fmin(box.xx, box.yy), box.zz);
-  const int is_rectangular = box.yx == 0.0f && box.zx == 0.0f && box.zy == 0.0f;
-  float3 best = in_brick;
-  if (is_rectangular || dot(best, best) < safe * safe) return best;
-  for (int n = 0; n < 9; ++n) {
-    const float c = box.inverse_zz == 0.0f ? 0.0f : (float)(n / 3 - 1);
-    float3 other = in_brick + box_translation(box, 0.0f, (float)(n % 3 - 1), c);
-    other.x -= box.xx * rint(other.x * box.inverse_xx);
-    if (dot(other, other) < dot(best, best)) best = other;
-  }
-  return best;
-}
 
 // Whether a separation is so near half of the box that it may soon jump to another image. `along` is nonzero on the
 // axes that count.
