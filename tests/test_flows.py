@@ -39,7 +39,9 @@ def test_atoms_in_a_deforming_box_follow_gromacs(programs: str) -> None:
 def test_sheared_water_gains_the_work_of_its_stress_while_the_box_flips(backend: str) -> None:
     speed = 4
     shear: Settings = {"deform": f"0 0 0 {speed} 0 0", "deform_init_flow": "yes", "comm_mode": "none"}
-    water(settings=shear | {"nsteps": 600, "dt": 0.001, "nstcalcenergy": 2, "nstenergy": 2, "rcoulomb": 0.7, "rvdw": 0.7})
+    water(
+        settings=shear | {"nsteps": 600, "dt": 0.001, "nstcalcenergy": 2, "nstenergy": 2, "rcoulomb": 0.7, "rvdw": 0.7}
+    )
     mdrun(f"-deffnm md -backend {backend}")
     stress, total = energy("md.edr", "Pres-XY"), energy("md.edr", "Total-Energy").values
     box = frames("md.trr")[-1].box

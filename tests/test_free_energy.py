@@ -129,7 +129,9 @@ def test_multiple_time_steps_match_gromacs() -> None:
     assert table("ours.xvg") == pytest.approx(table("theirs.xvg"), rel=2e-4, abs=0.02)
 
 
-@pytest.mark.parametrize(("rule", "backend"), [("geometric", "cpu"), ("lorentz-berthelot", "cpu"), ("geometric", "opencl")])
+@pytest.mark.parametrize(
+    ("rule", "backend"), [("geometric", "cpu"), ("lorentz-berthelot", "cpu"), ("geometric", "opencl")]
+)
 def test_lj_pme_starts_from_the_plain_system_and_has_the_slope_of_its_energy(rule: str, backend: str) -> None:
     mesh: Settings = {"vdwtype": "pme", "vdw_modifier": "potential-shift", "lj_pme_comb_rule": rule, "nsteps": 0}
     only_lj: Settings = {"fep_lambdas": "0 0 0 0", "coul_lambdas": "", "restraint_lambdas": ""}

@@ -295,8 +295,14 @@ def test_moves_that_openmm_makes_itself_are_those_of_the_reference(make_coupling
     ("make_barostat", "moved_axes"),
     [
         (lambda: mm.MonteCarloBarostat(20, 100, 1), [True, True, True]),
-        (lambda: mm.MonteCarloAnisotropicBarostat(mm.Vec3(20, 20, 20), 100, False, False, True, 1), [False, False, True]),
-        (lambda: mm.MonteCarloMembraneBarostat(20, 0, 100, 0, mm.MonteCarloMembraneBarostat.ZFixed, 1), [True, True, False]),
+        (
+            lambda: mm.MonteCarloAnisotropicBarostat(mm.Vec3(20, 20, 20), 100, False, False, True, 1),
+            [False, False, True],
+        ),
+        (
+            lambda: mm.MonteCarloMembraneBarostat(20, 0, 100, 0, mm.MonteCarloMembraneBarostat.ZFixed, 1),
+            [True, True, False],
+        ),
     ],
 )
 def test_barostats_give_an_ideal_gas_of_dimers_its_volumes(make_barostat, moved_axes):

@@ -6,7 +6,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from systems import DETERMINISTIC_NPT, THERMOSTAT, Settings, water
-from tools import Array, all_files, checkpoint_step, energy, frames, gmx_mdrun, largest_gap, mdrun, mdrun_command, run, steps
+from tools import (
+    Array,
+    all_files,
+    checkpoint_step,
+    energy,
+    frames,
+    gmx_mdrun,
+    largest_gap,
+    mdrun,
+    mdrun_command,
+    run,
+    steps,
+)
 
 pytestmark = pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
 

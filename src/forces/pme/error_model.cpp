@@ -64,7 +64,7 @@ struct Lattice {
 
   Aliasing aliasing_at(double frequency) const {
     const double place = std::min(std::abs(frequency) / highest_frequency, 1.0) * frequency_steps;
-    Aliasing found = aliasing[static_cast<int>(place + 0.5)];
+    Aliasing found = aliasing[std::lround(place)];
     if (frequency < 0) std::ranges::reverse(found.amplitudes);
     return found;
   }
