@@ -30,7 +30,7 @@ def test_a_wrong_command_line_says_what_is_wrong(words: str, message: str) -> No
 
 
 def test_all_that_is_unsupported_is_refused_at_once_and_no_output_is_touched() -> None:
-    water("md", {"integrator": "bd", "tcoupl": "no", "coulombtype": "ewald"})
+    water("md", {"integrator": "bd", "tc_grps": "System", "tau_t": 1, "ref_t": 300, "dt": 1e-5, "coulombtype": "ewald"})
     Path("md.log").write_text("an earlier run")
     before = all_files()
     message = mdrun("-deffnm md -membed -c out.g96", status=1)

@@ -32,12 +32,12 @@ bool Choices::cure(const Status& status, Stepper& stepper, std::int64_t step) {
   }
   const double radius = list().outer_radius;
   if (status.trouble == trouble_list_outrun) tuner().note_outrun(status, list());
-  choose_list(stepper, step);
+  choose_list(stepper, step, status.trouble == trouble_box_too_small ? radius : HUGE_VAL);
   return status.trouble == trouble_list_outrun || list().outer_radius < radius;
 }
 
-void Choices::choose_list(Stepper& stepper, std::int64_t step) {
-  tuner().measure_box(stepper.domain().read_box());
+void Choices::choose_list(Stepper& stepper, std::int64_t step, double failed_radius) {
+  tuner().measure_box(stepper.domain().read_box(), failed_radius);
   ListSettings chosen;
   if (stepper.peers().is_first()) chosen = tuner().choose();
   stepper.peers().agree(chosen);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -29,7 +30,7 @@ class Choices {
   /// Makes that choice, and returns whether it may help.
   bool cure(const Status& status, Stepper& stepper, std::int64_t step);
   /// For what the tuner has learnt, and for the present box.
-  void choose_list(Stepper& stepper, std::int64_t step);
+  void choose_list(Stepper& stepper, std::int64_t step, double failed_radius = HUGE_VAL);
 
   /// For Replay::choices. Loading fails if the values are not such.
   std::vector<double> save(const Stepper& stepper) const;

@@ -67,10 +67,10 @@ ListTuner::ListTuner(const Device& device, int ranks, const System& system, cons
   measure_density(state);
 }
 
-void ListTuner::measure_box(const Box& box) {
+void ListTuner::measure_box(const Box& box, double failed_radius) {
   // A barostat needs room to shrink the box.
   const double margin = params_->changes_box() ? 0.9 : 0.999;
-  memory_.longest_radius = margin * longest_list_radius(box, params_->periodic_z);
+  memory_.longest_radius = margin * std::min(longest_list_radius(box, params_->periodic_z), failed_radius);
 }
 
 void ListTuner::measure_density(const State& state) {

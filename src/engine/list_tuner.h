@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -22,7 +23,8 @@ class ListTuner {
   /// The input's list if its radius is fixed, and otherwise the cheapest that keeps its tolerances.
   ListSettings choose() const;
 
-  void measure_box(const Box& box);
+  /// A list of `failed_radius`, if there is one, did not fit a box that came later.
+  void measure_box(const Box& box, double failed_radius = HUGE_VAL);
   void measure_density(const State& state);
 
   /// For a batch that has ended in trouble_list_outrun.

@@ -39,6 +39,16 @@ TEST_P(EveryDevice, AtomsFromBeyondAFixedListBounce) {
   EXPECT_THAT(simulation.describe_run(), Contains(HasSubstr("Changes of the pair lists")));
 }
 
+TEST_P(EveryDevice, ListsShortenForABoxThatShrinksWithinABatch) {
+  TprFile input = duel();
+  input.state.velocities = {{0, 25, 0}, {0, -25, 0}};
+  input.params.deformation = Deformation{{{{}, {}, {0, 0, -90}}}, input.state.box};
+  Simulation simulation(device(), input.system, input.params, input.state, {.list_interval = 25}, {});
+  simulation.run_until(76);
+  EXPECT_NEAR(simulation.state().box[2].z, 2.16, 1e-4);
+  EXPECT_THAT(simulation.describe_run(), Contains(HasSubstr("Changes of the pair lists")));
+}
+
 TEST_P(EveryDevice, ListsLastLongerAgainOnceTheAtomsHaveSlowedDown) {
   TprFile input = duel();
   input.params.pair_list = {.interval = 100, .radius = 1.1, .energy_tolerance = -1};
