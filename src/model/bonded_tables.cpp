@@ -11,9 +11,15 @@ std::string table_name(const System& system, const Interaction& interaction) {
 
 std::set<std::string> needed_tables(const System& system) {
   std::set<std::string> names;
-  system.for_each_interaction([&](const Interaction& interaction) {
-    if (is_tabulated(interaction.kind)) names.insert(table_name(system, interaction));
-  });
+  const auto note = [&](const std::vector<Interaction>& interactions) {
+    for (const Interaction& interaction : interactions) {
+      if (is_tabulated(interaction.kind)) names.insert(table_name(system, interaction));
+    }
+  };
+  for (const MoleculeBlock& block : system.blocks) {
+    if (block.count > 0) note(system.molecule_types[block.type].interactions);
+  }
+  note(system.intermolecular);
   return names;
 }
 

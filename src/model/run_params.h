@@ -14,6 +14,9 @@
 // The physics that the user asks for. A comment in backquotes names the .mdp option. An interval of 0 means never.
 namespace octomd {
 
+/// Whether something that happens every `interval` steps happens at `step`.
+inline bool is_due(std::int64_t step, std::int64_t interval) { return interval > 0 && step % interval == 0; }
+
 enum class CoulombKind : std::uint8_t { cutoff, reaction_field, ewald };
 enum class LjModifier : std::uint8_t { none, potential_shift, force_switch, potential_switch };
 enum class LjGridRule : std::uint8_t { geometric, lorentz_berthelot };
@@ -130,7 +133,7 @@ struct BarostatParams {
   double energy_times_volume = 0;  ///< `mc-energy-times-volume`: of a long-range correction that only the moves see.
 
   bool tries_move_at(std::int64_t step) const {
-    return kind == BarostatKind::monte_carlo && (step + 1) % interval == 0;
+    return kind == BarostatKind::monte_carlo && is_due(step + 1, interval);
   }
 };
 
@@ -231,8 +234,5 @@ struct RunParams {
   bool changes_box() const { return barostat.kind != BarostatKind::none || deformation; }
   double time_at(std::int64_t step) const { return start_time + static_cast<double>(step) * time_step; }
 };
-
-/// Whether something that happens every `interval` steps happens at `step`.
-inline bool is_due(std::int64_t step, std::int64_t interval) { return interval > 0 && step % interval == 0; }
 
 }  // namespace octomd

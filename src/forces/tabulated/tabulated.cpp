@@ -81,6 +81,7 @@ class Tabulated final : public ForceTerm {
 
 std::unique_ptr<ForceTerm> make_tabulated(Domain& domain, const System& system, const RunParams& params,
                                           TimeScale time_scale) {
+  if (needed_tables(system).empty()) return nullptr;
   std::vector<Interaction> own;
   system.for_each_interaction([&](const Interaction& interaction) {
     if (is_tabulated(interaction.kind) &&
