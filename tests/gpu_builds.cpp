@@ -82,7 +82,6 @@ class AbsentGpu final : public JitDevice {
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<cpu::HostArray>(bytes);
   }
-  std::size_t peak_allocated_bytes() const override { return 0; }
   void write_bytes(Memory& /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
   void read_bytes(const Memory& /*from*/, void* to, std::size_t bytes) override { std::memset(to, 0, bytes); }
   void queue_copy(const Memory& /*from*/, Memory& /*to*/, std::size_t /*bytes*/) override {}

@@ -152,6 +152,9 @@ BOTH(cuCtxGetStreamPriorityRange, hipDeviceGetStreamPriorityRange, int* lowest, 
 
 BOTH(cuStreamCreate, hipStreamCreateWithFlags, Stream** stream, unsigned) { return create(stream); }
 BOTH(cuStreamDestroy_v2, hipStreamDestroy, Stream* stream) { return destroy(stream); }
+BOTH(cuStreamWaitEvent, hipStreamWaitEvent, Stream* stream, Event* event, unsigned) {
+  return stream->add([other = event->stream, end = event->end] { other->run_until(end); });
+}
 BOTH(cuStreamSynchronize, hipStreamSynchronize, Stream* stream) {
   stream->run_until(stream->queued.size());
   return success;
@@ -238,6 +241,8 @@ int cuDeviceGetAttribute(int* value, int what, int) {
 int cuDevicePrimaryCtxRetain(bool** context, int) { return give(context, &has_entered); }
 int cuDevicePrimaryCtxRelease_v2(int) { return give(&has_entered, false); }
 int cuCtxSetCurrent(bool* context) { return give(&has_entered, context != nullptr); }
+int cuDeviceCanAccessPeer(int* can, int, int) { return give(can, 1); }
+int cuCtxEnablePeerAccess(bool*, unsigned) { return success; }
 int cuFuncSetAttribute(Function, int, int) { return success; }
 
 int cuGraphCreate(Graph** graph, unsigned) { return create(graph); }

@@ -7,7 +7,9 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/engine_flags.h"
+#include "cli/ranks.h"
 #include "cli/run_input.h"
+#include "engine/orders.h"
 #include "engine/simulation.h"
 #include "model/check.h"
 #include "pairs/effective_density.h"
@@ -40,7 +42,7 @@ void run_at_most(Simulation& simulation, std::int64_t steps, double seconds) {
 }
 
 /// A measure of the pair kernel that compares across systems and cut-offs.
-std::string time_per_pair(const std::vector<KernelTime>& kernels, const TprFile& input) {
+std::string time_per_pair(const std::vector<KernelTime>& kernels, const TprFile& input, int domains) {
   double seconds = 0;
   for (const KernelTime& kernel : kernels) {
     if (kernel.name == "pair_rows" || kernel.name == "pair_tiles")
@@ -48,9 +50,66 @@ std::string time_per_pair(const std::vector<KernelTime>& kernels, const TprFile&
   }
   const double cutoff = pair_cutoff(input.params.nonbonded);
   const double neighbours = 4 * std::numbers::pi / 3 * std::pow(cutoff, 3) * effective_density(input.state, cutoff);
-  const double pairs = input.system.atom_count() * neighbours / 2;
+  const double pairs = input.system.atom_count() * neighbours / 2 / domains;
   return text("Pair kernel: {:.2f} ps per pair inside the cut-off ({:.3g} pairs, estimated from the density)\n",
               1e12 * seconds / pairs, pairs);
+}
+
+/// Prints a report on the first rank, and returns the seconds of a step there.
+double time_run(const Flags& flags, const TprFile& input, const Member& member, const EngineOptions& options) {
+  const auto steps = integer_in_range(flags, "nsteps", 1, endless_steps);
+  std::vector<std::string> notes;
+  const std::unique_ptr<Device> device = open_chosen_device(flags, notes, member.placement);
+  if (member.ranks.size() < named_gpu_count(flags)) notes.clear();  // They have been given for all GPUs.
+  if (member.ranks.rank() > 0) {
+    Simulation simulation(*device, input.system, input.params, input.state, options, {});
+    follow_orders(simulation, member.ranks);
+    return 0;
+  }
+  print(device_summary(device->properties()) + note_lines(notes));
+  EnergySink energies(input.params.output.energy_calculation);
+  Simulation simulation(*device, input.system, input.params, input.state, options, {&energies});
+  run_at_most(simulation, std::min(warm_up_steps, steps.value_or(warm_up_steps)), warm_up_seconds);
+
+  const Stopwatch clock(simulation.step());
+  if (steps) {
+    simulation.run_until(clock.first_step() + *steps);
+  } else {
+    run_at_most(simulation, endless_steps, timed_seconds);
+  }
+  const Timing timing = clock.timing(simulation.step(), input.params.time_step);
+  print(as_lines(simulation.describe()) + as_lines(simulation.describe_run()) + '\n');
+  const std::vector<KernelTime> kernels = simulation.profile();
+  print(kernel_table(kernels) + '\n' + time_per_pair(kernels, input, member.ranks.size()));
+  print(text("Device memory: {:.1f} MB\nTimed over {} steps\n\n{}", static_cast<double>(device->meter().peak()) / 1e6,
+             timing.steps, performance_lines(timing)));
+  return timing.wall_seconds / static_cast<double>(timing.steps);
+}
+
+double time_on_one(const Flags& flags, const TprFile& input) {
+  double seconds = 0;
+  run_domains(1, [&](const Member& member) { seconds = time_run(flags, input, member, engine_options(flags)); });
+  return seconds;
+}
+
+void time_on_several(const Flags& flags, const TprFile& input, int count) {
+  widen_gpu_queues();
+  double seconds = 0;
+  run_domains(count, [&](const Member& member) {
+    EngineOptions options = engine_options(flags);
+    options.decomposition.ranks = &member.ranks;
+    options.times_choices = false;
+    const double own = time_run(flags, input, member, options);
+    if (member.ranks.rank() == 0) seconds = own;
+  });
+  print("\nThe same on the first GPU alone\n");
+  try {
+    const double alone = time_on_one(flags, input);
+    print(text("\n{} GPUs run at {:.2f} times the speed of one\n", count, alone / seconds));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::device) throw;
+    print(text("It cannot run there: {}\n", error.what()));
+  }
 }
 
 }  // namespace
@@ -64,12 +123,14 @@ std::span<const Flag> bench_flags() {
 int bench_command(Arguments arguments) {
   const Flags flags(bench_flags(), arguments, "bench");
   if (asks_for_help(flags)) {
-    print("Usage: octomd bench FILE.tpr [FLAGS]\n\nPrints the speed and the time of each kernel. Writes no file.\n\n" +
-          describe_flags(bench_flags()));
+    print(
+        "Usage: octomd bench FILE.tpr [FLAGS]\n\nPrints the speed and the time of each kernel. Writes no file.\n"
+        "With several GPUs in -gpu_id, it gives the kernels of the slowest, and compares them all with one.\n\n" +
+        describe_flags(bench_flags()));
     return EXIT_SUCCESS;
   }
   if (flags.operands().size() != 1) throw Error(ErrorKind::usage, "octomd bench takes one .tpr file");
-  const auto steps = integer_in_range(flags, "nsteps", 1, endless_steps);
+  integer_in_range(flags, "nsteps", 1, endless_steps);
   const std::filesystem::path name = with_extension(flags.operands().front(), ".tpr");
   TprFile input = read_supported_input(name);
   if (input.params.traits().minimises) {
@@ -77,25 +138,12 @@ int bench_command(Arguments arguments) {
   }
   input.params.step_count = -1;
 
-  std::vector<std::string> notes;
-  const std::unique_ptr<Device> device = open_chosen_device(flags, notes);
-  print(input_summary(input, name) + device_summary(device->properties()) + note_lines(notes));
-  EnergySink energies(input.params.output.energy_calculation);
-  Simulation simulation(*device, input.system, input.params, input.state, engine_options(flags), {&energies});
-  run_at_most(simulation, std::min(warm_up_steps, steps.value_or(warm_up_steps)), warm_up_seconds);
-
-  const Stopwatch clock(simulation.step());
-  if (steps) {
-    simulation.run_until(clock.first_step() + *steps);
+  print(input_summary(input, name));
+  if (const int count = named_gpu_count(flags); count > 1) {
+    time_on_several(flags, input, count);
   } else {
-    run_at_most(simulation, endless_steps, timed_seconds);
+    time_on_one(flags, input);
   }
-  const Timing timing = clock.timing(simulation.step(), input.params.time_step);
-  print(as_lines(simulation.describe()) + '\n');
-  const std::vector<KernelTime> kernels = simulation.profile();
-  print(kernel_table(kernels) + '\n' + time_per_pair(kernels, input));
-  print(text("Device memory: {:.1f} MB\nTimed over {} steps\n\n{}",
-             static_cast<double>(device->peak_allocated_bytes()) / 1e6, timing.steps, performance_lines(timing)));
   return EXIT_SUCCESS;
 }
 

@@ -22,6 +22,7 @@ namespace {
 
 constexpr int max_list_interval = 1'000'000;
 constexpr int max_threads = 4096;
+constexpr int max_domains_in_process = 64;
 
 struct GpuList {
   std::string source;  ///< A flag or a variable.
@@ -145,27 +146,42 @@ std::unique_ptr<Device> open_as_asked(const Flags& flags, const Placement& place
 
 std::vector<Flag> with_engine_flags(std::vector<Flag> own) {
   using enum Flag::Type;
-  own.insert(own.end(),
-             {
-                 {"backend", word, "NAME", "auto (default), or a back end that `octomd devices` lists"},
-                 {"nb", choice, "auto|cpu|gpu", "Where the whole run goes; gpu fails if none is usable"},
-                 {"gpu_id", word, "LIST", "The GPUs to use, as in 0, 01 or 10,11; simulations take them in turn"},
-                 {"gputasks", word, "LIST", "The GPU of each simulation on the node, in place of -gpu_id"},
-                 {"nt", integer, "N", "Threads of each simulation on the CPU (default: OMP_NUM_THREADS, or its share)"},
-                 {"ntomp", integer, "N", "The same, if -nt is not given"},
-                 {"ntmpi", integer, "N", "Multiplies -ntomp or OMP_NUM_THREADS; ranks are started by mpirun"},
-                 {"pin", choice, "auto|on|inherit|off", "Pin the threads; auto does so if they fill the CPUs"},
-                 {"pinoffset", integer, "N", "The first CPU to pin to"},
-                 {"pinstride", integer, "N", "The distance between pinned threads"},
-                 {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
-                 {"pairkernel", choice, "auto|rows|tiles", "The GPU's pair kernel; auto times both on first use"},
-                 {"tunepme", toggle, "yes", "Tune the Ewald splitting, cut-off and grid, at equal accuracy"},
-                 {"reprod", toggle, "", "The same bits in every run on this device, also across restarts"},
-             });
+  own.insert(
+      own.end(),
+      {
+          {"backend", word, "NAME", "auto (default), or a back end that `octomd devices` lists"},
+          {"nb", choice, "auto|cpu|gpu", "Where the whole run goes; gpu fails if none is usable"},
+          {"gpu_id", word, "LIST", "GPUs, as in 0, 01 or 10,11: one simulation uses all, and several take turns"},
+          {"gputasks", word, "LIST", "The GPU of each simulation on the node, in place of -gpu_id"},
+          {"nt", integer, "N", "Threads of each simulation on the CPU (default: OMP_NUM_THREADS, or its share)"},
+          {"ntomp", integer, "N", "The same, if -nt is not given"},
+          {"ntmpi", integer, "N", "Multiplies -ntomp or OMP_NUM_THREADS; ranks are started by mpirun"},
+          {"pin", choice, "auto|on|inherit|off", "Pin the threads; auto does so if they fill the CPUs"},
+          {"pinoffset", integer, "N", "The first CPU to pin to"},
+          {"pinstride", integer, "N", "The distance between pinned threads"},
+          {"nstlist", integer, "N", "Steps between pair searches (default: chosen for speed)"},
+          {"pairkernel", choice, "auto|rows|tiles", "The GPU's pair kernel; auto times both on first use"},
+          {"tunepme", toggle, "yes", "Tune the Ewald splitting, cut-off and grid, at equal accuracy"},
+          {"reprod", toggle, "", "The same bits in every run on this device, also across restarts"},
+      });
   return with_help_flags(std::move(own));
 }
 
 bool asks_for_help(const Flags& flags) { return flags.toggle("h") == true || flags.toggle("help") == true; }
+
+int named_gpu_count(const Flags& flags) {
+  const auto given = given_gpus(flags, "gpu_id", "GMX_GPU_ID");
+  if (!given || given_gpus(flags, "gputasks", "GMX_GPUTASKS") || !may_use_gpus(flags)) return 1;
+  const auto count = std::ssize(gpu_list(*given));
+  if (count > max_domains_in_process)
+    throw Error(ErrorKind::usage, text("{} names {} GPUs, and one process drives at most {}", given->source, count,
+                                       max_domains_in_process));
+  return static_cast<int>(count);
+}
+
+bool may_use_gpus(const Flags& flags) {
+  return flags.word("nb") != "cpu" && flags.word("backend") != "cpu" && !variable_against_gpus();
+}
 
 std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes,
                                            const Placement& placement) {

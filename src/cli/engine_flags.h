@@ -21,6 +21,11 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> own);
 
 bool asks_for_help(const Flags& flags);
 
+bool may_use_gpus(const Flags& flags);
+
+/// How many GPUs -gpu_id names for one simulation to share, or else 1. A GPU counts each time that it is named.
+int named_gpu_count(const Flags& flags);
+
 /// `notes` gets a line for each wish that is not met to the letter.
 std::unique_ptr<Device> open_chosen_device(const Flags& flags, std::vector<std::string>& notes,
                                            const Placement& placement = {});

@@ -63,7 +63,7 @@ bool run_simulation(const Invocation& invocation, const std::filesystem::path& f
   if (options.steps.value_or(input.params.step_count) == 0 && !options.files.restart) options.engine.tune_pme = false;
   share_among_ranks(flags, member, is_dynamics, options);
   if (member.ranks.rank() > 0 && !is_dynamics) return true;
-  std::unique_ptr<Device> device = open_device_of_rank(flags, member, options);
+  std::unique_ptr<Device> device = open_device_of_rank(flags, member, input.system.atom_count(), options);
   if (member.ranks.rank() > 0) {
     follow_first_rank(*device, std::move(input), options.engine);
     return true;
@@ -111,12 +111,17 @@ int run_on_ranks(Communicator& world, Arguments arguments, const Stopwatch& sinc
   if (flags.word("plumed")) Plumed::prepare_loading();
   const Invocation invocation{flags, log_heading(arguments, world), since_launch, std::filesystem::current_path()};
   const std::vector<std::filesystem::path> folders = read_folders(flags);
-  // CUDA reads this as it starts. With its default of 8 queues, simulations would wait for each other's work.
-  if (std::ssize(folders) > world.size()) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  const int domains = folders.size() == 1 && world.size() == 1 ? named_gpu_count(flags) : 1;
+  if (std::ssize(folders) > world.size() || domains > 1) widen_gpu_queues();
   std::atomic<bool> are_finished = true;
-  run_members(world, static_cast<int>(folders.size()), [&](const Member& member) {
+  const auto run = [&](const Member& member) {
     if (!run_in_folder(invocation, folders[member.ensemble.index()], member)) are_finished = false;
-  });
+  };
+  if (domains > 1) {
+    run_domains(domains, run);
+  } else {
+    run_members(world, static_cast<int>(folders.size()), run);
+  }
   return are_finished || !stop_signal() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

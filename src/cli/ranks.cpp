@@ -1,12 +1,13 @@
 #include "cli/ranks.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
-#include <utility>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/engine_flags.h"
-#include "cli/gmx_variables.h"
 #include "ranks/launch.h"
 #include "run/summaries.h"
 
@@ -14,8 +15,8 @@ namespace octomd {
 namespace {
 
 /// As in GROMACS, one number stands for three.
-DomainCounts asked_counts(const std::vector<std::string>& words) {
-  DomainCounts counts{};
+DomainCounts asked_counts(const std::vector<std::string>& words, int ranks, std::vector<std::string>& notes) {
+  std::array<int, 3> counts{};
   for (std::size_t axis = 0; axis < counts.size() && !words.empty(); ++axis) {
     const std::string& word = words[axis % words.size()];
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), counts[axis]);
@@ -23,21 +24,19 @@ DomainCounts asked_counts(const std::vector<std::string>& words) {
       throw Error(ErrorKind::usage, "-dd takes the numbers of domains along the three box vectors, as in -dd 4 2 1");
     }
   }
-  return counts;
-}
-
-void refuse_unshared_features(const Flags& flags, const MdrunOptions& options) {
-  for (const auto& [is_asked, feature] : {std::pair{options.plumed.has_value(), "-plumed"},
-                                          {flags.toggle("reprod") == true, "-reprod"},
-                                          {options.engine.pair_kernel == PairKernel::tiles, "-pairkernel tiles"}}) {
-    if (!is_asked) continue;
-    throw Error(ErrorKind::unsupported,
-                text("octomd does not support {} with several ranks for one simulation", feature),
-                "start one rank for each simulation");
-  }
+  const auto [x, y, z] = counts;
+  if (counts == std::array<int, 3>{}) return {};
+  const std::string flag = text("-dd {} {} {}", x, y, z);
+  if (std::ranges::min(counts) < 1 || 1.0 * x * y * z != ranks)
+    throw Error(ErrorKind::usage, text("{} does not make one domain for each of the {} ranks", flag, ranks));
+  if (z > 1)
+    notes.push_back(text("{}: a domain has the whole height of the box, so there are {} along y", flag, y * z));
+  return {x, y * z};
 }
 
 }  // namespace
+
+void widen_gpu_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
 void share_among_ranks(const Flags& flags, const Member& member, bool is_dynamics, MdrunOptions& options) {
   const int size = member.ranks.size();
@@ -48,14 +47,16 @@ void share_among_ranks(const Flags& flags, const Member& member, bool is_dynamic
       }
     }
   } else if (is_dynamics) {
-    refuse_unshared_features(flags, options);
-    options.engine.decomposition = {&member.ranks, asked_counts(flags.list("dd")), flags.word("dlb") != "no"};
+    options.engine.decomposition = {&member.ranks, asked_counts(flags.list("dd"), size, options.notes),
+                                    flags.word("dlb") != "no"};
+    options.engine.times_choices = false;
   } else {
     options.notes.push_back(text("only dynamics is decomposed, so the first of the {} ranks works alone", size));
   }
 }
 
-std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& member, MdrunOptions& options) {
+std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& member, int atom_count,
+                                            MdrunOptions& options) {
   const std::optional<std::string> name = launched_rank_name();
   std::vector<std::string> notes;
   std::unique_ptr<Device> device;
@@ -67,8 +68,7 @@ std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& me
   }
   // All ranks go at the pace of the slowest, and only the first has a log to say why.
   const bool is_on_cpu = device->properties().backend == "cpu";
-  const bool lacks_gpu =
-      is_on_cpu && flags.word("nb") != "cpu" && flags.word("backend") != "cpu" && !variable_against_gpus();
+  const bool lacks_gpu = is_on_cpu && may_use_gpus(flags);
   if (Communicator* ranks = options.engine.decomposition.ranks) {
     if (ranks->any(!is_on_cpu) && lacks_gpu) {
       throw Error(ErrorKind::device,
@@ -79,6 +79,12 @@ std::unique_ptr<Device> open_device_of_rank(const Flags& flags, const Member& me
   } else if (name && lacks_gpu) {
     notes.push_back(text("{} has no usable GPU", *name));
   }
+  // Below this, a step is mostly the fixed cost of its launches and exchanges.
+  constexpr int atoms_to_fill_a_gpu = 30'000;
+  if (options.engine.decomposition.ranks != nullptr && device->properties().is_gpu &&
+      atom_count < atoms_to_fill_a_gpu * member.ranks.size())
+    notes.push_back(text("{} atoms are few for {} GPUs, and may run faster on fewer; `octomd bench` tells", atom_count,
+                         member.ranks.size()));
   options.notes.insert(options.notes.end(), notes.begin(), notes.end());
   return device;
 }

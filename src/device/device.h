@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "device/buffer.h"
 #include "device/kernel.h"
+#include "device/memory_meter.h"
 #include "device/plan.h"
 
 namespace octomd {
@@ -104,8 +106,8 @@ class Device {
   /// Zero-filled.
   virtual std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
-  /// The most that has been allocated at one time.
-  virtual std::size_t peak_allocated_bytes() const = 0;
+  /// It counts what has been allocated.
+  MemoryMeter& meter() { return meter_; }
 
   /// These two wait for all queued work, and for the copy.
   virtual void write_bytes(Memory& to, const void* from, std::size_t bytes) = 0;
@@ -123,6 +125,14 @@ class Device {
 
   /// Marks the end of what has been queued so far.
   virtual std::unique_ptr<Event> mark() = 0;
+
+  /// Lets this device's kernels write into the memory of another device of the process, and returns whether they can.
+  /// The next two are for devices that all reach each other.
+  virtual bool reach(const Device& /*other*/) { return false; }
+  /// What is queued later follows an event of any of them.
+  virtual void queue_wait(Event& /*event*/) {}
+  /// One plan for them all, which runs in this device's queue. Each must have prepared a plan with its own tasks.
+  virtual std::unique_ptr<Executable> prepare_joint(std::span<const JointTask> /*tasks*/) { return nullptr; }
 
   void finish() { mark()->wait(); }
 
@@ -167,6 +177,7 @@ class Device {
   virtual std::unique_ptr<Executable> prepare_tasks(Plan plan) = 0;
 
   Summation summation_ = Summation::fastest;
+  MemoryMeter meter_;
 };
 
 }  // namespace octomd

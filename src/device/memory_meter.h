@@ -18,7 +18,9 @@ class MemoryMeter {
     peak_ = std::max(peak_, current_);
   }
   void remove(std::size_t bytes) { current_ -= bytes; }
+  /// The most at one time, since the last restart.
   std::size_t peak() const { return peak_; }
+  void restart() { peak_ = current_; }
 
   Error out_of_memory(const std::string& device, std::size_t asked, std::size_t total) const {
     constexpr double megabyte = 1e6;

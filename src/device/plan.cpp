@@ -23,7 +23,7 @@ std::vector<Plan> Plan::cut_before(const std::function<bool(HostWork)>& is_cut) 
   for (HostCall& call : calls_) {
     take_tasks(call.tasks_before);
     if (is_cut(call.work)) pieces.emplace_back();
-    pieces.back().call_host(std::move(call.call), call.work);
+    pieces.back().call_host(std::move(call));
   }
   take_tasks(tasks_.size());
   return pieces;

@@ -21,7 +21,6 @@ struct Argument {
   Access access = Access::value;
   std::shared_ptr<Memory> memory;
   std::vector<std::byte> value;
-  std::size_t first_byte = 0;  ///< The task leaves the buffer alone below this.
 };
 
 template <typename T>
@@ -32,11 +31,6 @@ Argument reads(const Buffer<T>& buffer) {
 template <typename T>
 Argument writes(const Buffer<T>& buffer) {
   return {Access::write, buffer.memory(), {}};
-}
-/// The same for the elements from `first` on. A CPU's threads then need not add up their sums for the others yet.
-template <typename T>
-Argument writes_from(const Buffer<T>& buffer, std::size_t first) {
-  return {Access::write, buffer.memory(), {}, first * sizeof(T)};
 }
 template <typename T>
 Argument adds_to(const Buffer<T>& buffer) {
@@ -59,6 +53,13 @@ struct Task {
   std::vector<Argument> arguments;
 };
 
+/// A task in a plan for several devices.
+struct JointTask {
+  int device = 0;
+  const Task* task = nullptr;
+  std::vector<int> parents;
+};
+
 /// What a call on the host does. One that sends or receives touches no buffer but its mailbox.
 enum class HostWork : std::uint8_t { anything, sends, receives };
 
@@ -66,6 +67,8 @@ struct HostCall {
   std::size_t tasks_before = 0;
   HostWork work = HostWork::anything;
   std::function<void()> call;
+  const Memory* inbox = nullptr;  ///< Of the exchange that it is a part of.
+  std::size_t bytes = 0;          ///< What it sends to other ranks.
 };
 
 /// Kernel launches that have the effect of running in the order given. The device overlaps those whose buffers allow.
@@ -91,10 +94,13 @@ class Plan {
 
   /// Adds a call on the host, which is made once the tasks before it are queued. What it queues comes before the tasks
   /// after it. It ends a CUDA graph, so it is for work that has no kernel: a user's code, or a message.
-  void call_host(std::function<void()> call, HostWork work = HostWork::anything) {
-    calls_.push_back({tasks_.size(), work, std::move(call)});
+  void call_host(std::function<void()> call) { call_host(HostCall{.call = std::move(call)}); }
+  void call_host(HostCall call) {
+    call.tasks_before = tasks_.size();
+    calls_.push_back(std::move(call));
   }
 
+  void add(Task task) { tasks_.push_back(std::move(task)); }
   void append(Plan other);
 
   /// Each piece but the first starts with a call whose work `is_cut`.

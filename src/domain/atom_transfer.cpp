@@ -1,6 +1,6 @@
 #include "domain/atom_transfer.h"
 
-#include <algorithm>
+#include <span>
 #include <utility>
 
 namespace octomd {
@@ -21,19 +21,20 @@ void AtomTransfer::read(State& state) {
   device.queue_read(*domain_->frame.memory(), *atoms_, bytes());
   device.queue_read(*domain_->box.memory(), *box_, sizeof(DeviceBox));
   device.finish();
-  const std::ptrdiff_t count = domain_->atom_count();
-  const Vec3f* atoms = atoms_->as<Vec3f>();
-  state.positions.assign(atoms, atoms + count);
-  state.velocities.assign(atoms + count, atoms + 2 * count);
+  const std::size_t count = domain_->owned_count();
+  const std::span<const Vec3f> atoms(atoms_->as<Vec3f>(), 2 * count);
+  state.positions = domain_->ownership.collect(atoms.first(count));
+  state.velocities = domain_->ownership.collect(atoms.last(count));
   state.box = to_box(*box_->as<DeviceBox>());
 }
 
 void AtomTransfer::write(const State& state) {
   Device& device = domain_->device();
   device.finish();  // An earlier copy may still be reading the host's memory.
-  Vec3f* velocities = std::ranges::copy(state.positions, atoms_->as<Vec3f>()).out;
-  std::ranges::copy(state.velocities, velocities);
-  if (state.velocities.empty()) std::fill_n(velocities, domain_->atom_count(), Vec3f{});
+  Vec3f* next = atoms_->as<Vec3f>();
+  for (const std::vector<Vec3f>* values : {&state.positions, &state.velocities}) {
+    for (const AtomId atom : domain_->ownership.atoms()) *next++ = values->empty() ? Vec3f{} : (*values)[atom];
+  }
   device.queue_write(*atoms_, *domain_->frame.memory(), bytes());
   from_frame_.run(device, [&](Plan& plan) { domain_->load_from_frame(plan); });
 }

@@ -15,16 +15,19 @@ class AtomTransfer {
   /// `place_sites` adds the tasks that must come before a read.
   AtomTransfer(const Domain& domain, std::function<void(Plan&)> place_sites);
 
-  /// The box too. Only the owned atoms' entries count.
+  /// The box too. Only the first rank gets the atoms.
   void read(State& state);
-  /// For a rank that is alone. A search must follow.
+  /// A search must follow.
   void write(const State& state);
 
-  /// For when the domain has new atoms.
-  void forget_plans() { to_frame_.reset(); }
+  /// For when the domain has new slots.
+  void forget_plans() {
+    to_frame_.reset();
+    from_frame_.reset();
+  }
 
  private:
-  std::size_t bytes() const { return 2 * sizeof(Vec3f) * domain_->atom_count(); }
+  std::size_t bytes() const { return 2 * sizeof(Vec3f) * domain_->owned_count(); }
 
   const Domain* domain_;
   std::function<void(Plan&)> place_sites_;

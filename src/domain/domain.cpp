@@ -1,47 +1,69 @@
 #include "domain/domain.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "domain/halo.h"
 #include "model/perturbation.h"
 
 namespace octomd {
 namespace {
 
-std::vector<AtomId> all_atoms(int count) {
-  std::vector<AtomId> atoms(count);
-  std::iota(atoms.begin(), atoms.end(), 0);
-  return atoms;
+std::vector<int> consecutive(int first, int count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
 }
 
 Float4 with_w(Vec3f value, float w) { return {value.x, value.y, value.z, w}; }
 
 }  // namespace
 
-Domain::Domain(Device& device, const System& system, bool periodic_z, double mass_lambda, Communicator* ranks)
-    : peers(device, ranks), ledger(peers), registry(device, ledger), device_(&device), periodic_z_(periodic_z) {
-  system.for_each_atom([&](const Atom& atom, AtomId) {
+Domain::Domain(Device& device, const System& system, const RunParams* params, const Decomposition& decomposition)
+    : peers(device, decomposition.ranks),
+      ownership(peers, system, params),
+      ledger(peers),
+      registry(device, ledger),
+      device_(&device),
+      atom_count_(system.atom_count()),
+      periodic_z_(params == nullptr || params->periodic_z) {
+  const double mass_lambda = params != nullptr ? at_initial_lambda(*params, LambdaKind::mass, 0, 1) : 0;
+  system.for_each_atom([&](const Atom& atom, AtomId id) {
+    if (!ownership.owns(id)) return;
     const double mass = std::lerp(atom.a.mass, atom.b.mass, mass_lambda);
     charges_.push_back(is_perturbed(atom) ? 0.0F : static_cast<float>(atom.a.charge));
     inverse_masses_.push_back(atom.is_virtual_site || mass == 0 ? 0.0F : static_cast<float>(1 / mass));
   });
-  velocities = device.allocate<Float4>(atom_count());
-  slot_of_atom = device.upload(std::vector<int>(atom_count(), -1));
+  velocities = device.allocate<Float4>(owned_count());
+  owned_atoms = device.upload(ownership.atoms());
   box = device.allocate<DeviceBox>(1);
   controls = device.allocate<Controls>(1);
   status = device.allocate<Status>(1);
-  frame = device.allocate<Vec3f>(std::size_t{3} * atom_count());
-  if (!peers.is_alone()) return;
-  places_ = {{{0, atom_count()}, {atom_count(), atom_count()}, {atom_count(), atom_count()}}};
-  local_atoms = device.upload(all_atoms(atom_count()));
-  reserve_slots(atom_count());
+  frame = device.allocate<Vec3f>(std::size_t{3} * owned_count());
+  if (peers.is_alone()) {
+    slot_of_place = slot_of_atom = cluster_slot_of_atom = device.upload(ownership.atoms());
+    allocate_slots(home_slots_ = cluster_slots_ = whole_super_clusters(atom_count_));
+    return;
+  }
+  slot_of_place = device.allocate<int>(owned_count());
+  slot_of_atom = device.allocate<int>(atom_count_);
+  cluster_slot_of_atom = device.allocate<int>(atom_count_);
+  halo_ = std::make_unique<Halo>(*this, decomposition,
+                                 params->nonbonded.coulomb == CoulombKind::ewald || params->nonbonded.lj_pme);
 }
 
-Domain::Domain(Device& device, const System& system, const RunParams& params, Communicator* ranks)
-    : Domain(device, system, params.periodic_z, at_initial_lambda(params, LambdaKind::mass, 0, 1), ranks) {
+Domain::Domain(Device& device, const System& system, bool periodic_z) : Domain(device, system, nullptr, {}) {
+  periodic_z_ = periodic_z;
+}
+
+Domain::Domain(Device& device, const System& system, const RunParams& params, const Decomposition& decomposition)
+    : Domain(device, system, &params, decomposition) {
   open_corner_ = params.open_corner;
   set_parameters(params);
 }
+
+Domain::~Domain() = default;
 
 void Domain::set_parameters(const RunParams& params) {
   Controls values{device_->read(controls)[0].step, params.seed, params.start_time, params.time_step};
@@ -52,71 +74,97 @@ void Domain::set_parameters(const RunParams& params) {
   registry.set_parameters(params);
 }
 
-void Domain::reserve_slots(int count) {
-  const int slots = (count + super_cluster_size - 1) / super_cluster_size * super_cluster_size;
-  if (slots <= slot_count()) return;
-  positions = device_->allocate<Float4>(slots);
-  forces = device_->allocate<Float4>(slots);
-  atom_of_slot = device_->allocate<int>(slots);
-  if (peers.is_alone()) set_slots(Part::owned, {0, slots});
+void Domain::allocate_slots(int count) {
+  positions = forces = {};
+  positions = device_->allocate<Float4>(count);
+  forces = device_->allocate<Float4>(count);
+  atom_of_slot = device_->upload(std::vector(count, -1));
 }
 
-void Domain::set_local_atoms(const std::vector<AtomId>& atoms, const std::vector<Particle>& owned, int halo_count,
-                             int spare_slots) {
-  Plan plan;
-  plan.launch_items(bookkeeping_kernel("line_up"), local_count(), reads(local_atoms), 0, local_count(), -1,
-                    writes(slot_of_atom));
-  const auto owned_end = static_cast<int>(owned.size());
-  const auto count = static_cast<int>(atoms.size());
-  places_ = {{{0, owned_end}, {owned_end, owned_end + halo_count}, {owned_end + halo_count, count}}};
-  local_atoms = device_->upload(atoms);
-  if (count + spare_slots > slot_count()) reserve_slots(count + count / 8 + spare_slots);
-  plan.launch_items(bookkeeping_kernel("load_particles"), owned_end, reads(local_atoms), owned_end,
-                    reads(device_->upload(owned)), writes(slot_of_atom), writes(positions), writes(velocities));
-  device_->run(std::move(plan));
+void Domain::assign_slots(int home_slots, int cluster_slots, const std::vector<AtomId>& ghosts) {
+  home_slots_ = home_slots;
+  cluster_slots_ = cluster_slots;
+  allocate_slots(whole_super_clusters(cluster_slots + owned_count() + std::ssize(ghosts) + 1));
+  std::vector<int> slots(atom_count_, -1);
+  device_->write(cluster_slot_of_atom, slots);
+  int next = cluster_slots;
+  for (const std::vector<AtomId>* atoms : {&ownership.atoms(), &ghosts}) {
+    for (const AtomId atom : *atoms) slots[atom] = next++;
+  }
+  device_->write(slot_of_atom, slots);
+  device_->write(slot_of_place, consecutive(cluster_slots, owned_count()));
 }
 
-void Domain::line_up(Part part) {
-  const int first_slot = slots_[static_cast<int>(part) - 1].end;
-  const int count = local_count() - places(part).first;
-  set_slots(part, {first_slot, first_slot + places(part).size()});
-  Plan plan;
-  plan.launch_items(bookkeeping_kernel("line_up"), count, reads(local_atoms), places(part).first, count, first_slot,
-                    writes(slot_of_atom));
-  device_->run(std::move(plan));
+void Domain::set_grid(GridShape grid) {
+  grid_ = grid;
+  const int columns = grid.columns_x * grid.columns_y;
+  rank_of_column = device_->allocate<int>(columns);
+  const int slots = slots_for(atom_count_, columns);
+  if (!halo_ && slots > slot_count()) allocate_slots(home_slots_ = cluster_slots_ = slots);
 }
 
-Particle Domain::particle(AtomId atom, const State& state) const {
-  return {with_w(state.positions[atom], charges_[atom]),
-          with_w(state.velocities.empty() ? Vec3f{} : state.velocities[atom], inverse_masses_[atom])};
+void Domain::need(AtomId atom) {
+  if (!ownership.owns(atom)) halo_->need(atom);
 }
 
-std::vector<Particle> Domain::read_particles() const {
-  const Buffer<Particle> particles = device_->allocate<Particle>(owned_count());
-  Plan plan;
-  plan.launch_items(bookkeeping_kernel("store_particles"), owned_count(), reads(local_atoms), owned_count(),
-                    reads(slot_of_atom), reads(positions), reads(velocities), writes(particles));
-  device_->run(std::move(plan));
-  return device_->read(particles);
+bool Domain::lay_out(double radius) {
+  if (halo_) halo_->lay_out(radius);
+  return halo_ != nullptr;
+}
+
+void Domain::enlarge(int trouble) {
+  if (halo_) halo_->enlarge(trouble);
+}
+
+Enlargements Domain::enlargements() const { return halo_ ? halo_->enlargements : Enlargements{}; }
+
+void Domain::set_enlargements(Enlargements counts) {
+  if (halo_) halo_->enlargements = counts;
+}
+
+bool Domain::wants_other_borders() { return halo_ && halo_->wants_other_borders(); }
+
+std::vector<Region> Domain::regions() const { return halo_ ? halo_->regions() : std::vector<Region>(1); }
+
+std::vector<std::string> Domain::describe() const { return halo_ ? halo_->describe() : std::vector<std::string>(); }
+
+std::vector<std::string> Domain::describe_traffic(std::int64_t steps) const {
+  return halo_ ? halo_->describe_traffic(steps) : std::vector<std::string>();
+}
+
+void Domain::send_positions(Plan& plan, Step step, double radius) const {
+  if (halo_) halo_->send_positions(plan, step, radius);
+}
+
+void Domain::return_forces(Plan& plan, const Buffer<Float4>& sums) const {
+  if (halo_) halo_->return_forces(plan, sums);
+}
+
+Arrivals Domain::arrivals() const {
+  return halo_ ? halo_->arrivals() : Arrivals{{}, positions, slot_of_atom, atom_count_};
 }
 
 void Domain::set_positions(const std::vector<Vec3f>& values) {
+  const int first = halo_ ? cluster_slots_ : 0;
   std::vector<Float4> slots(slot_count(), {filler_position, filler_position, filler_position, 0});
-  for (int atom = 0; atom < atom_count(); ++atom) slots[atom] = with_w(values[atom], charges_[atom]);
+  for (int place = 0; const AtomId atom : ownership.atoms()) {
+    slots[first + place] = with_w(values[atom], charges_[place]);
+    ++place;
+  }
   device_->write(positions, slots);
   device_->write(forces, std::vector<Float4>(slot_count()));
+  if (halo_) return;
 
-  std::vector<int> identity = all_atoms(atom_count());
+  std::vector<int> identity = ownership.atoms();
   device_->write(slot_of_atom, identity);
   identity.resize(slot_count(), -1);
   device_->write(atom_of_slot, identity);
 }
 
-void Domain::set_velocities(const std::vector<Vec3f>& values) {
-  std::vector<Float4> packed(atom_count());
-  for (int atom = 0; atom < atom_count(); ++atom) {
-    packed[atom] = with_w(values.empty() ? Vec3f{} : values[atom], inverse_masses_[atom]);
-  }
+void Domain::set_owned_velocities(const std::vector<Vec3f>& by_place) {
+  std::vector<Float4> packed(owned_count());
+  for (int place = 0; place < owned_count(); ++place)
+    packed[place] = with_w(by_place.empty() ? Vec3f{} : by_place[place], inverse_masses_[place]);
   device_->write(velocities, packed);
 }
 
@@ -132,7 +180,7 @@ void Domain::set_box(const Box& value) {
 
 std::vector<Vec3f> Domain::read_velocities() const {
   std::vector<Vec3f> values;
-  values.reserve(atom_count());
+  values.reserve(owned_count());
   for (const Float4& v : device_->read(velocities)) values.push_back({v.x, v.y, v.z});
   return values;
 }
@@ -142,17 +190,33 @@ Box Domain::read_box() const { return to_box(device_->read(box)[0]); }
 std::vector<Vec3f> Domain::read_by_slot(const Buffer<Float4>& buffer) const {
   const std::vector<Float4> slots = device_->read(buffer);
   std::vector<Vec3f> values;
-  values.reserve(atom_count());
-  for (const int slot : device_->read(slot_of_atom)) {
-    values.push_back(slot < 0 ? Vec3f{} : Vec3f{slots[slot].x, slots[slot].y, slots[slot].z});
-  }
+  values.reserve(owned_count());
+  for (const int slot : device_->read(slot_of_place)) values.push_back({slots[slot].x, slots[slot].y, slots[slot].z});
   return values;
 }
 
 std::vector<std::shared_ptr<Memory>> Domain::kept() const {
   auto all = registry.kept();
-  all.insert(all.end(), {positions.memory(), velocities.memory(), slot_of_atom.memory(), box.memory()});
+  all.insert(all.end(), {(halo_ ? halo_->parked() : positions).memory(), velocities.memory()});
+  if (!halo_) all.push_back(slot_of_atom.memory());
+  all.push_back(box.memory());
   return all;
+}
+
+void Domain::before_keeping() const {
+  if (halo_) halo_->park();
+}
+
+void Domain::after_restoring() const {
+  if (halo_) halo_->unpark();
+}
+
+void Domain::name_atoms(Status& found) const {
+  const auto name = [&](int& place) { place = place < 0 ? place : ownership.atoms()[place]; };
+  if (found.trouble == trouble_not_finite || found.trouble == trouble_constraint) name(found.atom);
+  if (found.notes.turn.is_set == 0) return;
+  name(found.notes.turn.first_atom);
+  name(found.notes.turn.second_atom);
 }
 
 Kernel& Domain::bookkeeping_kernel(const char* name) const {
@@ -182,14 +246,13 @@ void Domain::copy_box(Plan& plan, const Buffer<DeviceBox>& boxes, int row) const
 }
 
 void Domain::copy_to_frame(Plan& plan, const Buffer<Float4>& values, bool by_slot, int part, bool adds) const {
-  plan.launch_items(bookkeeping_kernel("copy_to_frame"), owned_count(), reads(local_atoms), owned_count(),
-                    reads(values), reads(slot_of_atom), static_cast<int>(by_slot), static_cast<int>(adds), atom_count(),
-                    writes(frame), part);
+  plan.launch_items(bookkeeping_kernel("copy_to_frame"), owned_count(), owned_count(), reads(values),
+                    reads(slot_of_place), static_cast<int>(by_slot), static_cast<int>(adds), writes(frame), part);
 }
 
 void Domain::load_from_frame(Plan& plan) const {
-  plan.launch_items(bookkeeping_kernel("load_from_frame"), atom_count(), reads(frame), atom_count(),
-                    reads(slot_of_atom), writes(positions), writes(velocities));
+  plan.launch_items(bookkeeping_kernel("load_from_frame"), owned_count(), reads(frame), owned_count(),
+                    reads(slot_of_place), writes(positions), writes(velocities));
 }
 
 Box to_box(const DeviceBox& box) { return {{{box.xx, 0, 0}, {box.yx, box.yy, 0}, {box.zx, box.zy, box.zz}}}; }

@@ -14,6 +14,21 @@ INLINE float3 box_translation(DeviceBox box, float a, float b, float c) {
   return make_float3(a * box.xx + b * box.yx + c * box.zx, b * box.yy + c * box.zy, c * box.zz);
 }
 
+// What is added to a position for its image with this shift.
+INLINE float3 shift_vector(DeviceBox box, int shift) {
+  const float code = (float)(shift - shift_none);
+  const float c = rint(code * (1.0f / 15.0f));
+  const float b = rint((code - 15.0f * c) * (1.0f / 5.0f));
+  return box_translation(box, code - 15.0f * c - 5.0f * b, b, c);
+}
+
+INLINE float3 put_in_brick(DeviceBox box, float3 r) {
+  r -= box_translation(box, 0.0f, 0.0f, floor(r.z * box.inverse_zz));
+  r -= box_translation(box, 0.0f, floor(r.y * box.inverse_yy), 0.0f);
+  r.x -= box.xx * floor(r.x * box.inverse_xx);
+  return r;
+}
+
 // The multiples of the box's vectors that make up `r`.
 INLINE float3 box_fractions(DeviceBox box, float3 r) {
   const float c = r.z / box.zz;
@@ -106,6 +121,11 @@ INLINE void add_subgroup_moment(ITEM_PARAM, GLOBAL double* sums, int first_entry
 INLINE void add_virial(ITEM_PARAM, GLOBAL double* ledger, Moment moment) {
   add_subgroup_moment(ITEM, ledger, ledger_virial, moment, -0.5f);
 }
+
+// Reads what other work-items may be changing by atomics.
+#ifndef peek_int
+#define peek_int(pointer) (*(volatile GLOBAL int*)(pointer))
+#endif
 
 // Pass the status as adds_to(domain.status), so that it does not order the tasks.
 INLINE void report_trouble(GLOBAL Status* status, int trouble, int step_offset, int atom) {

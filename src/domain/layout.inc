@@ -11,7 +11,18 @@ enum {
   exact_force_words = 16,
   // The ledger starts with the virial, -1/2 sum of r (x) F, row by row.
   ledger_virial = 0,
+  // A shift is -2..2 times the first box vector, and -1..1 times each of the others.
+  shift_count = 45,
+  shift_none = 22,
 };
+
+// The search grid: columns in x and y, each cut into thin bins along z, over the brick [0, xx) x [0, yy) x [0, zz).
+typedef struct {
+  int columns_x, columns_y, bins_z;
+} GridShape;
+
+// What an entry of the halo's mail has in place of a slot.
+enum { entry_unused = -1, entry_status = -2, entry_unsorted = -3 };
 
 // The box's lower triangle. An axis that is not periodic has a zero in `inverse_*`.
 typedef struct {
@@ -32,6 +43,8 @@ enum {
   trouble_list_outrun = 11,
   trouble_exclusion_too_far = 12,
   trouble_halted = 13,  // A force on the host has ended the run.
+  trouble_domain_full = 14,
+  trouble_elsewhere = 15,  // Another rank has had trouble.
   first_module_trouble = 100,
 };
 
@@ -59,7 +72,7 @@ typedef struct {
 typedef struct {
   int trouble;
   int step_offset;
-  int atom;     // Or -1.
+  int atom;     // Or -1. With trouble_not_finite and trouble_constraint, and in a turn, kernels give its place.
   int partner;  // Only for a trouble between two atoms.
   Displacement outer, inner;
   int list_age;           // The steps from the search to the latest look at those two.

@@ -21,10 +21,7 @@ static_assert(term_names.size() == static_cast<std::size_t>(EnergyTerm::dihedral
 
 }  // namespace
 
-Ledger::Ledger(Peers& peers) : peers_(&peers), device_(&peers.device()) {
-  reserve(9);
-  if (!peers.is_alone()) whole_virial_ = device_->allocate<double>(std::size_t{9} * sum_replicas);
-}
+Ledger::Ledger(Peers& peers) : peers_(&peers), device_(&peers.device()) { reserve(9); }
 
 int Ledger::entry(EnergyTerm term) {
   if (!entries_.contains(term)) entries_[term] = reserve(1);
@@ -54,12 +51,18 @@ int Ledger::reserve(int count) {
   const std::size_t needed = static_cast<std::size_t>(size_) * sum_replicas;
   if (needed > sums_.size()) sums_ = device_->allocate<double>(needed + std::size_t{128} * sum_replicas);
   if (!peers_->is_first() && ignored_.size() < sums_.size()) ignored_ = device_->allocate<double>(sums_.size());
+  if (!peers_->is_alone() && whole_.size() < sums_.size()) whole_ = device_->allocate<double>(sums_.size());
   return first;
 }
 
-const Buffer<double>& Ledger::whole_virial(Plan& plan) const {
-  peers_->sum(plan, sums_, whole_virial_);
-  return peers_->is_alone() ? sums_ : whole_virial_;
+Buffer<double> Ledger::first_entries(const Buffer<double>& table, int count) {
+  return {table.memory(), static_cast<std::size_t>(count) * sum_replicas};
+}
+
+Buffer<double> Ledger::whole(Plan& plan, int count) const {
+  if (peers_->is_alone()) return sums_;
+  peers_->sum(plan, sums_, first_entries(whole_, count));
+  return whole_;
 }
 
 std::vector<int> Ledger::potential_entries() const {

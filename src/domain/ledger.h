@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/box.h"
-#include "domain/peers.h"
 #include "model/frame.h"
 #include "model/free_energy.h"
+#include "transport/peers.h"
 
 namespace octomd {
 
@@ -92,8 +92,10 @@ class Ledger {
   /// Takes the place of sums() for what every rank computes alike, and counts it once.
   const Buffer<double>& common_sums() const { return peers_->is_first() ? sums_ : ignored_; }
 
-  /// Returns a table that starts with the virial of all ranks so far, and adds what it takes to fill that.
-  const Buffer<double>& whole_virial(Plan& plan) const;
+  /// Returns a table that starts with the first `count` entries of all ranks so far, and adds what fills that.
+  Buffer<double> whole(Plan& plan, int count) const;
+  /// Adds what moves the other ranks' sums so far to the first rank's.
+  void gather(Plan& plan) const { peers_->sum_on_first(plan, first_entries(sums_, size_)); }
 
   /// The total of the parts of the potential energy.
   std::vector<int> potential_entries() const;
@@ -103,13 +105,15 @@ class Ledger {
   static Matrix3 virial(Record record);
 
  private:
+  static Buffer<double> first_entries(const Buffer<double>& table, int count);
+
   Peers* peers_;
   Device* device_;
   int size_ = 0, first_foreign_ = -1;
   std::map<EnergyTerm, int> entries_;
   std::vector<std::pair<std::string, int>> module_entries_;
   std::map<LambdaKind, int> slope_entries_;
-  Buffer<double> sums_, ignored_, whole_virial_;
+  Buffer<double> sums_, ignored_, whole_;
 };
 
 }  // namespace octomd

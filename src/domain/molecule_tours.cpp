@@ -20,13 +20,13 @@ void append_tour(std::vector<Int2>& tours, const std::vector<MoleculeLink>& link
 }
 
 void find_images(Plan& plan, const Domain& domain, const Buffer<Int2>& tours, const Buffer<Int2>& ranges,
-                 const Buffer<Int2>& images) {
+                 const Buffer<int>& slot_of_atom, const Buffer<Int2>& images) {
   Device& device = domain.device();
   Kernel& kernel = device.kernel({.file = "domain/molecule_tours.kernel",
                                   .name = "find_images",
                                   .group_size = device.properties().group_size(256)});
   plan.launch(kernel, static_cast<int>(ranges.size()), reads(tours), reads(ranges), reads(domain.positions),
-              reads(domain.slot_of_atom), reads(domain.box), writes(images));
+              reads(slot_of_atom), reads(domain.box), writes(images));
 }
 
 }  // namespace octomd

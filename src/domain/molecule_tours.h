@@ -14,6 +14,6 @@ void append_tour(std::vector<Int2>& tours, const std::vector<MoleculeLink>& link
 /// Adds the task that sets the y of each linked atom's entry of `images`, as domain/images.inc describes. Each of
 /// `ranges` is the start and the end of some whole tours.
 void find_images(Plan& plan, const Domain& domain, const Buffer<Int2>& tours, const Buffer<Int2>& ranges,
-                 const Buffer<Int2>& images);
+                 const Buffer<int>& slot_of_atom, const Buffer<Int2>& images);
 
 }  // namespace octomd

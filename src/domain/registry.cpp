@@ -38,6 +38,10 @@ void Registry::set_parameters(const RunParams& params) const {
   for (const auto& update : updates_) update(params);
 }
 
+void Registry::clear() const {
+  for (const Buffer<float>* buffer : cleared_) device_->write(*buffer, std::vector<float>(buffer->size()));
+}
+
 void Registry::save(State& state) const {
   for (const auto& [name, saved] : saved_) state.modules[name] = {device_->read(saved.buffer), saved.owner};
 }

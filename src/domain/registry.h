@@ -39,7 +39,10 @@ class Registry {
     kept_.push_back(buffer.memory());
   }
 
-  /// Such a buffer that is also an entry of State::modules, and so is in checkpoints and snapshots. Parts that ask for
+  /// A buffer that each step leaves zero. It is cleared when a batch is undone, and may be replaced in the meantime.
+  void keep_clear(const Buffer<float>& buffer) { cleared_.push_back(&buffer); }
+
+  /// A kept buffer that is also an entry of State::modules, and so is in checkpoints and snapshots. Parts that ask for
   /// the same name share it.
   Buffer<double> state(const std::string& name, std::size_t size, ModuleState::Owner owner);
 
@@ -65,6 +68,8 @@ class Registry {
 
   /// With several ranks, the first then has these atoms on every step.
   void needs_atoms(const std::vector<AtomId>& atoms) { atoms_.insert(atoms_.end(), atoms.begin(), atoms.end()); }
+  /// With several ranks, the first then has the whole ledger of a step with energies before its modules run.
+  void needs_whole_ledger() { gathers_ledger_ = true; }
 
   /// A reason to stop the run. `what` has {} where the atom is named.
   struct Explanation {
@@ -77,6 +82,8 @@ class Registry {
 
   void set_parameters(const RunParams& params) const;
   const std::vector<std::shared_ptr<Memory>>& kept() const { return kept_; }
+  void clear() const;
+  bool gathers_ledger() const { return gathers_ledger_; }
   const std::vector<Period>& periods() const { return periods_; }
   const std::vector<Constraint>& constraints() const { return constraints_; }
   struct Saved {
@@ -97,12 +104,14 @@ class Registry {
   Ledger* ledger_;
   std::vector<std::function<void(const RunParams&)>> updates_;
   std::vector<std::shared_ptr<Memory>> kept_;
+  std::vector<const Buffer<float>*> cleared_;
   std::map<std::string, Saved> saved_;
   std::map<std::string, std::pair<int, int>> samples_;
   std::map<std::string, Buffer<float>> channels_;
   std::vector<Period> periods_;
   std::vector<Constraint> constraints_;
   std::vector<AtomId> atoms_;
+  bool gathers_ledger_ = false;
   std::vector<Explanation> explanations_;
 };
 

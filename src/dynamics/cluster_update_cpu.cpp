@@ -39,7 +39,7 @@ struct Arguments {
   LincsEffort effort;
   const Int4* members;
   const Float4* shapes;
-  const int *slot_of_atom, *tags;
+  const int *slot_of_place, *tags;
   DeviceBox box;
   Float4 *positions, *velocities, *forces, *slow_forces, *network_moves;
   const VelocityFactors* factors;
@@ -47,6 +47,7 @@ struct Arguments {
   const Float4* accelerations;
   int64 seed, step_number;
   Status* status;
+  const int* owned_atoms;
 };
 
 struct ConstraintSums {
@@ -74,7 +75,7 @@ HWY_NOINLINE void draw_noise(const Arguments& in, const Indices& atoms, Pack3& n
   // The compiler makes vector code of this loop.
   float uniform[4][pack_lanes];
   for (int lane = 0; lane < pack_lanes; ++lane) {
-    const RandomBits bits = random_bits(in.seed, in.step_number, atoms[lane], stream_friction, 0);
+    const RandomBits bits = random_bits(in.seed, in.step_number, in.owned_atoms[atoms[lane]], stream_friction, 0);
     UNROLL
     for (int k = 0; k < 4; ++k) uniform[k][lane] = uniform_from(bits.word[k]);
   }
@@ -101,7 +102,7 @@ class ClusterPack {
       UNROLL
       for (int m = 0; m < members; ++m) {
         atoms_[m][lane] = kind != Kind::star || listed[m] >= 0 ? listed[m] : packed.x;
-        slots_[m][lane] = in.slot_of_atom[atoms_[m][lane]];
+        slots_[m][lane] = in.slot_of_place[atoms_[m][lane]];
       }
     }
   }
@@ -286,17 +287,17 @@ std::unique_ptr<Kernel> make_update(bool is_stochastic, bool is_driven) {
   return cpu::make_kernel(
       "update", [is_stochastic, is_driven](
                     const cpu::Work& work, UpdateJob job, ClusterRanges ranges, LincsEffort effort, const Int4* members,
-                    const Float4* shapes, const int* slot_of_atom, const int* tags, const DeviceBox* box,
+                    const Float4* shapes, const int* slot_of_place, const int* tags, const DeviceBox* box,
                     Float4* positions, Float4* velocities, Float4* forces, Float4* slow_forces, Float4* network_moves,
                     const VelocityFactors* factors, const LowerTriangle* box_friction, const Float4* accelerations,
                     const Controls* controls, double* ledger, Status* status, const WindowPolynomials* /*window*/,
-                    const float* /*potential*/) {
+                    const float* /*potential*/, const int* owned_atoms) {
         const int64 seed = is_stochastic ? controls->seed : 0;
         const int64 step_number = is_stochastic ? controls->step + job.step_offset : 0;
-        const Arguments in{is_stochastic, is_driven,     job,         effort,        members,
-                           shapes,        slot_of_atom,  tags,        *box,          positions,
-                           velocities,    forces,        slow_forces, network_moves, factors,
-                           box_friction,  accelerations, seed,        step_number,   status};
+        const Arguments in{is_stochastic, is_driven,     job,        effort,       members,       shapes,
+                           slot_of_place, tags,          *box,       positions,    velocities,    forces,
+                           slow_forces,   network_moves, factors,    box_friction, accelerations, seed,
+                           step_number,   status,        owned_atoms};
         for (int group = work.first_group; group < work.end_group; ++group)
           update_group(work, in, ranges, group, ledger);
       });

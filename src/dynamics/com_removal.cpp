@@ -37,7 +37,7 @@ void ComRemover::add_tasks(Plan& plan, bool is_before_run) const {
                                    .group_size = domain.device().properties().group_size(128)});
   };
   const float drift_time = is_before_run ? 0 : drift_time_;
-  const Argument slots = reads(used_if(is_angular_ || drift_time != 0, domain.slot_of_atom));
+  const Argument slots = reads(used_if(is_angular_ || drift_time != 0, domain.slot_of_place));
   const Argument positions = reads(used_if(is_angular_, domain.positions));
   plan.launch(kernel("measure_motion"), chunks_.count(), reads(chunks_.chunks), reads(chunks_.atoms), slots, positions,
               reads(domain.velocities), writes(rows_));

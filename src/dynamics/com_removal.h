@@ -1,6 +1,5 @@
 #pragma once
 
-#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "dynamics/group_sums.h"
 #include "model/run_params.h"
@@ -12,8 +11,6 @@ namespace octomd {
 class ComRemover {
  public:
   ComRemover(Domain& domain, const System& system, const RunParams& params, Buffer<int> tags);
-
-  void take_share(const Share& share) { chunks_.fill(share.owned); }
 
   /// Before a run, nothing has drifted yet, so the positions stay.
   void add_tasks(Plan& plan, bool is_before_run = false) const;

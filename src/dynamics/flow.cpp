@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/error.h"
 #include "base/units.h"
 
 namespace octomd {
@@ -19,15 +18,12 @@ LowerTriangle lower_triangle_of(const Matrix3& m) {
 Flow::Flow(Domain& domain, const RunParams& params, Buffer<int> tags)
     : domain_(&domain),
       params_(&params),
-      chunks_(domain, everything_, {true}),
+      chunks_(domain, Groups(), {true}),
       first_entry_(domain.ledger.reserve(2)),
       tags_(std::move(tags)),
       rows_(domain.device().allocate<double>(static_cast<std::size_t>(chunks_.count()) * flow_sums)),
-      thermal_(domain.device().allocate<Float4>(domain.atom_count())) {
-  if (!params.deformation) return;
-  if (!domain.peers.is_alone())
-    throw Error(ErrorKind::unsupported, "deform needs a single rank", "run it without mpirun");
-  rates_ = lower_triangle_of(params.deformation->rates);
+      thermal_(domain.device().allocate<Float4>(domain.owned_count())) {
+  if (params.deformation) rates_ = lower_triangle_of(params.deformation->rates);
 }
 
 Kernel& Flow::kernel(const char* name) const {
@@ -41,7 +37,7 @@ Kernel& Flow::kernel(const char* name) const {
 void Flow::measure(Plan& plan) const {
   const Domain& domain = *domain_;
   plan.launch(kernel("measure_flow"), chunks_.count(), reads(chunks_.chunks), reads(chunks_.atoms),
-              reads(domain.slot_of_atom), reads(domain.positions), reads(domain.box), rates_, reads(domain.velocities),
+              reads(domain.slot_of_place), reads(domain.positions), reads(domain.box), rates_, reads(domain.velocities),
               writes(rows_));
   domain_->peers.sum(plan, rows_);
 }
@@ -49,9 +45,9 @@ void Flow::measure(Plan& plan) const {
 const Buffer<Float4>& Flow::thermal_velocities(Plan& plan) const {
   const Domain& domain = *domain_;
   measure(plan);
-  plan.launch_items(kernel("subtract_flow"), domain.owned_count(), reads(domain.local_atoms), domain.owned_count(),
-                    reads(domain.slot_of_atom), reads(domain.positions), reads(domain.box), rates_, reads(rows_),
-                    chunks_.count(), reads(domain.velocities), writes(thermal_));
+  plan.launch_items(kernel("subtract_flow"), domain.owned_count(), domain.owned_count(), reads(domain.slot_of_place),
+                    reads(domain.positions), reads(domain.box), rates_, reads(rows_), chunks_.count(),
+                    reads(domain.velocities), writes(thermal_));
   return thermal_;
 }
 
@@ -59,16 +55,16 @@ void Flow::drive(Plan& plan, bool is_coupled, const Buffer<VelocityFactors>& fac
   const Domain& domain = *domain_;
   if (is_coupled) measure(plan);
   if (!is_coupled && params_->deformation) return;
-  plan.launch_items(kernel("drive_flow"), domain.owned_count(), reads(domain.local_atoms), domain.owned_count(),
-                    reads(domain.slot_of_atom), reads(domain.positions), reads(domain.box), rates_, reads(rows_),
-                    is_coupled ? chunks_.count() : 0, reads(tags_), reads(factors),
-                    static_cast<float>(params_->cosine_acceleration * params_->time_step), writes(domain.velocities));
+  plan.launch_items(kernel("drive_flow"), domain.owned_count(), domain.owned_count(), reads(domain.slot_of_place),
+                    reads(domain.positions), reads(domain.box), rates_, reads(rows_), is_coupled ? chunks_.count() : 0,
+                    reads(tags_), reads(factors), static_cast<float>(params_->cosine_acceleration * params_->time_step),
+                    writes(domain.velocities));
 }
 
 void Flow::add_stream(Plan& plan, float sign) const {
   const Domain& domain = *domain_;
   if (!params_->deformation) return;
-  plan.launch_items(kernel("add_stream"), domain.atom_count(), domain.atom_count(), reads(domain.slot_of_atom),
+  plan.launch_items(kernel("add_stream"), domain.owned_count(), domain.owned_count(), reads(domain.slot_of_place),
                     reads(domain.positions), reads(domain.box), rates_, sign, writes(domain.velocities));
 }
 
@@ -76,15 +72,16 @@ void Flow::follow_images(const State& state) const {
   if (!params_->deformation) return;
   const std::vector<Vec3f> positions = domain_->read_positions();
   std::vector<Vec3f> velocities = domain_->read_velocities();
-  for (std::size_t atom = 0; atom < positions.size(); ++atom) {
-    Vec3 moved = widen(positions[atom]) - widen(state.positions[atom]);
+  const std::vector<Vec3f> given = domain_->ownership.by_place(state.positions);
+  for (std::size_t place = 0; place < positions.size(); ++place) {
+    Vec3 moved = widen(positions[place]) - widen(given[place]);
     for (int axis = 2; axis >= 0; --axis) {
       const double images = std::rint(moved[axis] / state.box[axis][axis]);
       moved -= state.box[axis] * images;
-      velocities[atom] += narrow(params_->deformation->rates[axis] * images);
+      velocities[place] += narrow(params_->deformation->rates[axis] * images);
     }
   }
-  domain_->set_velocities(velocities);
+  domain_->set_owned_velocities(velocities);
 }
 
 void Flow::deform_box(Plan& plan, Step step) const {

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "decomposition/share.h"
 #include "dynamics/group_sums.h"
 #include "model/frame.h"
 #include "model/run_params.h"
@@ -17,8 +16,6 @@ class Flow {
   static bool is_driven(const RunParams& params) { return params.cosine_acceleration != 0 || params.deformation; }
 
   Flow(Domain& domain, const RunParams& params, Buffer<int> tags);
-
-  void take_share(const Share& share) { chunks_.fill(share.owned); }
 
   /// Adds the tasks that fill the buffer that it returns, with the velocities less the flow.
   const Buffer<Float4>& thermal_velocities(Plan& plan) const;
@@ -46,7 +43,6 @@ class Flow {
 
   Domain* domain_;
   const RunParams* params_;
-  Groups everything_;
   GroupChunks chunks_;
   LowerTriangle rates_{};
   int first_entry_;

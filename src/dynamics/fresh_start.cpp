@@ -21,7 +21,7 @@ std::vector<Float4> constrained(Domain& domain, const System& system, const Cons
   if (const Status found = device.read(status)[0]; found.trouble != trouble_none) {
     throw Error(ErrorKind::unstable,
                 text("the starting positions and velocities cannot be made to satisfy the constraints at {}",
-                     AtomLabels(system).describe(found.atom)),
+                     AtomLabels(system).describe(domain.ownership.atoms()[found.atom])),
                 "check the structure and the temperature of the velocities, and minimise first");
   }
   return device.read(buffer);
@@ -29,11 +29,10 @@ std::vector<Float4> constrained(Domain& domain, const System& system, const Cons
 
 void constrain_positions(Domain& domain, const System& system, const ConstraintSolver& constraints) {
   Device& device = domain.device();
-  const std::vector<Float4> moves = constrained(domain, system, constraints, std::vector<Float4>(domain.atom_count()));
-  const std::vector<int> slots = device.read(domain.slot_of_atom);
+  const std::vector<Float4> moves = constrained(domain, system, constraints, std::vector<Float4>(domain.owned_count()));
+  const std::vector<int> slots = device.read(domain.slot_of_place);
   std::vector<Float4> positions = device.read(domain.positions);
   for (std::size_t atom = 0; atom < moves.size(); ++atom) {
-    if (slots[atom] < 0) continue;
     Float4& position = positions[slots[atom]];
     position = {position.x + moves[atom].x, position.y + moves[atom].y, position.z + moves[atom].z, position.w};
   }
@@ -65,14 +64,14 @@ void stop_frozen_atoms(Domain& domain, const std::vector<int>& tags) {
       if ((tags[atom] & tag_frozen_x << axis) != 0) velocities[atom][axis] = 0;
     }
   }
-  domain.set_velocities(velocities);
+  domain.set_owned_velocities(velocities);
 }
 
 }  // namespace
 
 void constrain_start(Domain& domain, const System& system, const RunParams& params,
                      const ConstraintSolver& constraints) {
-  if (has_frozen_atoms(params)) stop_frozen_atoms(domain, atom_tags(system, params));
+  if (has_frozen_atoms(params)) stop_frozen_atoms(domain, domain.device().read(constraints.tags()));
   const bool has_half_kicks = params.traits().has_half_kicks;
   if (!constraints.empty()) constrain_positions(domain, system, constraints);
   apply_module_constraints(domain, 0);

@@ -11,8 +11,8 @@ constexpr int most_chunks = 64;
 
 }  // namespace
 
-GroupChunks::GroupChunks(Domain& domain, const Groups& groups, const std::vector<bool>& wanted)
-    : device_(&domain.device()), groups_(&groups) {
+GroupChunks::GroupChunks(Domain& domain, const Groups& groups, const std::vector<bool>& wanted) {
+  Device& device = domain.device();
   std::vector<int> sizes(wanted.size());
   for (AtomId atom = 0; atom < domain.atom_count(); ++atom) {
     if (const int group = groups.of(atom); group < std::ssize(wanted) && wanted[group]) ++sizes[group];
@@ -21,16 +21,14 @@ GroupChunks::GroupChunks(Domain& domain, const Groups& groups, const std::vector
   for (const int size : sizes) {
     starts.push_back(count() + std::min((size + atoms_in_chunk - 1) / atoms_in_chunk, most_chunks));
   }
-  first_chunks = device_->upload(starts);
-  if (domain.peers.is_alone()) fill(device_->read(domain.local_atoms));
-}
+  first_chunks = device.upload(starts);
 
-void GroupChunks::fill(std::span<const AtomId> owned) {
-  std::vector<std::vector<AtomId>> members(starts.size() - 1);
-  for (const AtomId atom : owned) {
-    if (const int group = groups_->of(atom); group < std::ssize(members)) members[group].push_back(atom);
+  std::vector<std::vector<int>> members(wanted.size());
+  for (int place = 0; place < domain.owned_count(); ++place) {
+    if (const int group = groups.of(domain.ownership.atoms()[place]); group < std::ssize(members))
+      members[group].push_back(place);
   }
-  std::vector<AtomId> sorted;
+  std::vector<int> sorted;
   std::vector<Chunk> cut;
   for (int group = 0; group < std::ssize(members); ++group) {
     const int pieces = starts[group + 1] - starts[group];
@@ -40,8 +38,8 @@ void GroupChunks::fill(std::span<const AtomId> owned) {
     for (int piece = 0; piece < pieces; ++piece) cut.push_back({group, start(piece), start(piece + 1)});
     if (pieces > 0) sorted.insert(sorted.end(), members[group].begin(), members[group].end());
   }
-  chunks = device_->upload(cut);
-  atoms = device_->upload(sorted);
+  chunks = device.upload(cut);
+  atoms = device.upload(sorted);
 }
 
 }  // namespace octomd

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "domain/domain.h"
@@ -13,22 +12,15 @@ namespace octomd {
 /// Every rank has the same chunks, even empty ones, so that their rows can be added.
 class GroupChunks {
  public:
-  /// A group for which `wanted` is false gets no chunks; nor do the groups past its end. `groups` must outlive it.
+  /// A group for which `wanted` is false gets no chunks; nor do the groups past its end.
   GroupChunks(Domain& domain, const Groups& groups, const std::vector<bool>& wanted);
-
-  /// Deals these atoms to the chunks.
-  void fill(std::span<const AtomId> owned);
 
   int count() const { return starts.back(); }
 
   std::vector<int> starts{0};  ///< Each group's first chunk, and then the number of chunks.
   Buffer<int> first_chunks;    ///< The same on the device.
   Buffer<Chunk> chunks;
-  Buffer<int> atoms;
-
- private:
-  Device* device_;
-  const Groups* groups_;
+  Buffer<int> atoms;  ///< Their places.
 };
 
 }  // namespace octomd

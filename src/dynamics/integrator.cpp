@@ -74,13 +74,7 @@ class Scheme : public Integrator {
     return state;
   }
 
-  void take_share(const Share& share) final {
-    constraints_.take_share(share);
-    kinetic_.take_share(share);
-    if (com_remover_) com_remover_->take_share(share);
-    if (flow_) flow_->take_share(share);
-    routines_ = {};
-  }
+  void forget_plans() final { routines_ = {}; }
 
   void follow_parameters() final {
     routines_.follow.run(domain_.device(), [&](Plan& plan) {

@@ -12,8 +12,6 @@
 
 namespace octomd {
 
-struct Share;
-
 /// Moves the owned atoms through one time step, with constraints and coupling. It must not outlive its Domain.
 class Integrator {
  public:
@@ -26,8 +24,8 @@ class Integrator {
   /// For when the domain has new parameters: it brings masses, constraint lengths and friction up to date.
   virtual void follow_parameters() = 0;
 
-  /// With several ranks: takes on the atoms that this rank now owns. Earlier plans are then void.
-  virtual void take_share(const Share& share) = 0;
+  /// For when the domain has new slots. The device must be idle.
+  virtual void forget_plans() = 0;
 
   /// The coupling variables as they are now. It waits for the device.
   virtual CouplingState coupling() const = 0;

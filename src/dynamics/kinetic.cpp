@@ -42,7 +42,7 @@ Kinetic::Kinetic(Domain& domain, const System& system, const RunParams& params)
   std::vector<float> changes;
   system.for_each_atom(
       [&](const Atom& atom, AtomId) { changes.push_back(static_cast<float>(atom.b.mass - atom.a.mass)); });
-  mass_changes_ = domain.device().upload(changes);
+  mass_changes_ = domain.device().upload(domain.ownership.by_place(changes));
   slope_entry_ = domain.ledger.lambda_slope(LambdaKind::mass);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "dynamics/group_sums.h"
 #include "model/run_params.h"
@@ -14,8 +13,6 @@ namespace octomd {
 class Kinetic {
  public:
   Kinetic(Domain& domain, const System& system, const RunParams& params);
-
-  void take_share(const Share& share) { chunks_.fill(share.owned); }
 
   /// Measures the velocities as they are now, as those that the step at `offset` starts with.
   void measure(Plan& plan, int offset, const Buffer<Float4>& velocities) const;
@@ -45,7 +42,7 @@ class Kinetic {
   int box_entry_, tensor_entry_;
   int slope_entry_ = -1;
   GroupChunks chunks_;
-  Buffer<float> mass_changes_;  ///< By atom, from state A to B. Empty if there are none.
+  Buffer<float> mass_changes_;  ///< By place, from state A to B. Empty if there are none.
   Buffer<double> rows_;
 };
 

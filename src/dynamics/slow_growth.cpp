@@ -13,8 +13,9 @@ SlowGrowth::SlowGrowth(Domain& domain, const System& system, const RunParams& pa
   if (!params.free_energy) return;
   std::vector<PerturbedMass> masses;
   system.for_each_atom([&](const Atom& atom, AtomId id) {
-    if (atom.a.mass != atom.b.mass && !atom.is_virtual_site) {
-      masses.push_back({id, static_cast<float>(atom.a.mass), static_cast<float>(atom.b.mass - atom.a.mass)});
+    if (atom.a.mass != atom.b.mass && !atom.is_virtual_site && domain.ownership.owns(id)) {
+      masses.push_back({domain.ownership.place_of(id), static_cast<float>(atom.a.mass),
+                        static_cast<float>(atom.b.mass - atom.a.mass)});
     }
   });
   masses_ = domain.device().upload(masses);

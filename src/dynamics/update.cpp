@@ -50,7 +50,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
       .set("OPT_DRIVEN", is_driven)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
   if (domain.device().is_cpu()) cpu_kernel_ = make_cpu_update(is_stochastic_, is_driven);
-  if (constraints.has_networks()) network_moves_ = domain.device().allocate<Float4>(domain.atom_count());
+  if (constraints.has_networks()) network_moves_ = domain.device().allocate<Float4>(domain.owned_count());
 }
 
 Kernel& Update::kernel(const char* name, bool virial, bool slow_forces) const {
@@ -117,13 +117,13 @@ void Update::launch(Plan& plan, const UpdateJob& job, bool slow_forces, const Me
       cpu_kernel_ ? clusters_per_cpu_group : update.spec().group_size / (potential != nullptr ? gathering_items : 1);
   const MeshPotential& mesh = potential != nullptr ? *potential : MeshPotential{};
   plan.launch(update, (clusters.ranges().count + per_group - 1) / per_group, job, clusters.ranges(), clusters.effort(),
-              reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_atom),
+              reads(clusters.members()), reads(clusters.shapes()), reads(domain.slot_of_place),
               reads(constraints_->tags()), reads(domain.box), writes(domain.positions), writes(domain.velocities),
               writes(domain.forces), writes(used_if(slow_forces, *slow_forces_)), writes(network_moves_),
               reads(used_if(job.is_coupled != 0 || is_stochastic_, factors_)),
               reads(used_if(job.has_box_friction != 0, box_friction_)), reads(accelerations_),
               reads(used_if(is_stochastic_, domain.controls)), adds_to(used_if(has_sums, domain.ledger.sums())),
-              adds_to(domain.status), reads(mesh.window), reads(mesh.grid));
+              adds_to(domain.status), reads(mesh.window), reads(mesh.grid), reads(domain.owned_atoms));
   if (!constraints_->networks().empty()) finish_networks(plan, job);
 }
 
@@ -145,7 +145,8 @@ void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
     solve({.velocity_rate = rate, .virial_factor = job.virial_factor, .deviation_entry = -1});
     plan.launch_items(kernel("thermalise_networks", false, false), clusters.ranges().count - clusters.ranges().lone_end,
                       job, clusters.ranges(), reads(clusters.members()), reads(constraints_->tags()),
-                      writes(domain.velocities), writes(network_moves_), reads(factors_), reads(domain.controls));
+                      writes(domain.velocities), writes(network_moves_), reads(factors_), reads(domain.controls),
+                      reads(domain.owned_atoms));
     solve({.velocity_rate = 2 * rate, .move_atoms = 1, .deviation_entry = job.deviation_entry});
   } else {
     solve({.velocity_rate = rate,
@@ -158,9 +159,8 @@ void Update::finish_networks(Plan& plan, const UpdateJob& job) const {
 void Update::complete_velocities(Plan& plan) const {
   const Domain& domain = *domain_;
   plan.launch_items(kernel("half_kick", false, false), domain.owned_count(), static_cast<float>(params_->time_step / 2),
-                    reads(domain.local_atoms), domain.owned_count(), reads(domain.slot_of_atom),
-                    reads(constraints_->tags()), writes(domain.velocities), reads(domain.forces),
-                    reads(accelerations_));
+                    domain.owned_count(), reads(domain.slot_of_place), reads(constraints_->tags()),
+                    writes(domain.velocities), reads(domain.forces), reads(accelerations_));
   constraints_->project(plan, domain.velocities);
 }
 

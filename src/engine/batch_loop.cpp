@@ -13,9 +13,8 @@ BatchLoop::BatchLoop(const System& system, const RunParams& params, Stepper& ste
       stepper_(stepper),
       choices_(choices),
       host_(stepper.forces().host_forces()),
-      expects_short_calls_(expects_short_calls && stepper.peers().is_alone()),
-      schedule_(params, stepper.integrator(), stepper.domain().registry, reporters, first_step,
-                !stepper.peers().is_alone()),
+      expects_short_calls_(expects_short_calls),
+      schedule_(params, stepper.integrator(), stepper.domain().registry, reporters, first_step),
       writer_(reporters),
       step_(first_step),
       reported_(first_step) {
@@ -95,7 +94,8 @@ State BatchLoop::state() {
   now.take();
   State state = stepper_.read_state(step_);
   now.restore();
-  const bool is_point = schedule_.restarts_at(step_);
+  bool is_point = schedule_.restarts_at(step_);
+  stepper_.peers().agree(is_point);
   const std::int64_t from = is_point ? step_ : replay_point_->step;
   state.replay = std::make_shared<const Replay>(Replay{
       replay_fingerprint(system_, params_), from, from == schedule_.first_step(),
@@ -152,19 +152,24 @@ bool BatchLoop::leads_to(const State& target) {
     return false;
   }
   const State reached = state();
-  return reached.positions == target.positions && reached.velocities == target.velocities;
+  bool is_same = reached.positions == target.positions && reached.velocities == target.velocities;
+  stepper_.peers().agree(is_same);
+  return is_same;
 }
 
 PendingBatch* BatchLoop::wait() {
   auto [pending, status] = stepper_.wait();
   if (host_ != nullptr) halt_ = host_->take_halt();
+  stepper_.peers().agree(halt_);
   if (halt_) status = {trouble_halted};
   if (status.trouble != trouble_none) {
     recover(pending, status);
     return nullptr;
   }
   // A reproducible run would find that at other steps, after a stop. A host force has seen the steps already.
-  if (!replay_point_ && host_ == nullptr && choices_.tuner().note_overheating(status)) {
+  bool is_overheated = !replay_point_ && host_ == nullptr && choices_.tuner().note_overheating(status);
+  stepper_.peers().agree(is_overheated);
+  if (is_overheated) {
     roll_back(pending.backup(), step_);
     stepper_.make_room(trouble_none);
     choices_.choose_list(stepper_, step_);
@@ -194,12 +199,20 @@ void BatchLoop::accept(PendingBatch& pending) {
 
 bool BatchLoop::review_list() {
   if (!is_due(step_, Schedule::batch_period(choices_.list()))) return false;
-  const ListTuner::Verdict verdict = choices_.tuner().review(status_, choices_.list());
-  if (verdict == ListTuner::Verdict::keep) return false;
+  ListTuner::Verdict verdict = choices_.tuner().review(status_, choices_.list());
+  stepper_.peers().agree(verdict);
+  if (verdict == ListTuner::Verdict::keep && !stepper_.domain().wants_other_borders()) return false;
   stepper_.drop_batches(step_);
   schedule_.restart_at(step_);
-  if (verdict == ListTuner::Verdict::measure_density) choices_.tuner().measure_density(state());
-  choices_.choose_list(stepper_, step_);
+  if (verdict == ListTuner::Verdict::measure_density) {
+    const State now = state();
+    if (stepper_.peers().is_first()) choices_.tuner().measure_density(now);
+  }
+  if (verdict == ListTuner::Verdict::keep) {
+    stepper_.lay_out();
+  } else {
+    choices_.choose_list(stepper_, step_);
+  }
   return true;
 }
 
@@ -214,7 +227,7 @@ void BatchLoop::recover(PendingBatch& pending, const Status& status) {
   const int trouble = status.trouble;
   const std::int64_t step = step_ + status.step_offset;
   // After a halt, the steps before it are taken again.
-  const bool is_harmless = is_lack_of_room(trouble) || trouble == trouble_halted;
+  const bool is_harmless = trouble == trouble_list_full || trouble == trouble_halted;
   const bool has_cure = Choices::may_cure(trouble);
   // Where a batch starts depends on stops and pauses. So a reproducible run adds no search there, and it changes its
   // choices at the very step that needs that.

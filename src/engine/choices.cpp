@@ -7,12 +7,20 @@
 #include "engine/preferences.h"
 
 namespace octomd {
+namespace {
+
+/// In a replay's choices, these stand among the widened molecule types, once for each enlargement.
+constexpr double enlarged_room = -1, enlarged_regions = -2;
+
+}  // namespace
 
 Choices::Choices(Device& device, const System& system, const RunParams& params, const State& state,
                  const EngineOptions& options)
     : system_(&system) {
   const Peers all(device, options.decomposition.ranks);
-  const Preferences preferences = choose_preferences(device, system, params, state, options);
+  Preferences preferences;
+  if (all.is_first()) preferences = choose_preferences(device, system, params, state, options);
+  all.agree(preferences);
   const State& sample = options.mesh_sample ? *options.mesh_sample : state;
   if (all.is_first()) tuning_ = tune_forces(device, system, params, sample, options.tune_pme, preferences);
   agree_on(tuning_.mesh.settings, all);
@@ -22,12 +30,18 @@ Choices::Choices(Device& device, const System& system, const RunParams& params, 
 }
 
 bool Choices::may_cure(int trouble) {
-  return trouble == trouble_box_too_small || trouble == trouble_list_outrun || trouble == trouble_exclusion_stretched;
+  return trouble == trouble_box_too_small || trouble == trouble_list_outrun || trouble == trouble_exclusion_stretched ||
+         trouble == trouble_domain_full || trouble == trouble_left_region;
 }
 
 bool Choices::cure(const Status& status, Stepper& stepper, std::int64_t step) {
   if (status.trouble == trouble_exclusion_stretched) {
     stepper.widen(stepper.forces().long_molecules().type_of(status.atom));
+    return true;
+  }
+  if (is_lack_of_room(status.trouble)) {
+    stepper.domain().enlarge(status.trouble);
+    stepper.lay_out();
     return true;
   }
   const double radius = list().outer_radius;
@@ -51,13 +65,21 @@ void Choices::choose_list(Stepper& stepper, std::int64_t step, double failed_rad
 std::vector<double> Choices::save(const Stepper& stepper) const {
   std::vector<double> values = tuner_->save();
   std::ranges::copy(stepper.forces().long_molecules().widened(), std::back_inserter(values));
+  const auto [room, regions] = stepper.domain().enlargements();
+  values.insert(values.end(), room, enlarged_room);
+  values.insert(values.end(), regions, enlarged_regions);
   return values;
 }
 
 bool Choices::load(std::span<const double> values, Stepper& stepper) {
   if (!tuner().load(values)) return false;
-  stepper.set_list(tuning_.list = tuner().choose());
+  stepper.domain().set_enlargements({static_cast<int>(std::ranges::count(values, enlarged_room)),
+                                     static_cast<int>(std::ranges::count(values, enlarged_regions))});
+  tuning_.list = tuner().choose();
+  stepper.peers().agree(tuning_.list);
+  stepper.set_list(tuning_.list);
   for (const double type : values) {
+    if (type == enlarged_room || type == enlarged_regions) continue;
     if (!(type >= 0) || type >= static_cast<double>(system_->molecule_types.size())) return false;
     stepper.widen(static_cast<int>(type));
   }

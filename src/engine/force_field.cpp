@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "decomposition/share.h"
 #include "forces/bonded/arm_watch.h"
 #include "forces/bonded/bonded.h"
 #include "forces/dispersion_correction/dispersion_correction.h"
@@ -33,12 +32,6 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
       pair_list_(domain, system, kinds_, (origin != nullptr ? *origin : state).box,
                  effective_density(origin != nullptr ? *origin : state, pair_cutoff(params.nonbonded)),
                  pair_cutoff(params.nonbonded), tuning.list) {
-  domain.set_box(state.box);
-  if (domain.peers.is_alone()) {
-    domain.set_positions(state.positions);
-  } else {
-    halo_ = std::make_unique<Halo>(domain);
-  }
   domain.set_velocities(state.velocities);
   domain.set_step(state.step);
 
@@ -46,50 +39,53 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   set_up_sums(multiple_time_steps && slow.factor > 1);
   sites_ = make_virtual_sites(domain, system, params);
   // The mesh has the longest chain of kernels, so it comes first.
-  if (params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme) {
+  const bool has_mesh = params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme;
+  if (has_mesh) {
     add_term("mesh", make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
-             Stage::mesh, slow.mesh);
+             Role::mesh, slow.mesh);
   }
-  add_term("", make_molecule_images(domain, system, long_molecules_), Stage::with_halo);
-  add_term("bonded", make_bonded(domain, system, params, TimeScale::fast), Stage::with_halo);
-  add_term("bonded", make_bonded(domain, system, params, TimeScale::slow), Stage::with_halo, true);
+  add_term("", make_molecule_images(domain, system, long_molecules_));
+  add_term("bonded", make_bonded(domain, system, params, TimeScale::fast));
+  add_term("bonded", make_bonded(domain, system, params, TimeScale::slow), Role::shared, true);
   for (const TimeScale scale : {TimeScale::fast, TimeScale::slow})
-    add_term("bonded", make_tabulated(domain, system, params, scale), Stage::on_first_rank, scale == TimeScale::slow);
+    add_term("bonded", make_tabulated(domain, system, params, scale), Role::on_first_rank, scale == TimeScale::slow);
   const Splitting& splitting = tuning.mesh.settings.splitting;
-  const auto add_pairs = [&](PairWork work, Stage stage) {
-    add_term("nonbonded", make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, work), stage,
-             slow.nonbonded);
-  };
-  if (halo_) {
-    std::vector stages{Stage::before_halo, Stage::last};
-    // On a CPU each piece costs a refill of the caches, and the pruning of every step fills the first wait.
-    if (!domain.device().is_cpu()) stages.push_back(Stage::first);
-    for (int piece = 0; const Stage stage : stages)
-      add_pairs({Part::owned, piece++, static_cast<int>(stages.size())}, stage);
-    add_pairs({Part::halo}, Stage::with_halo);
-  } else {
-    add_pairs({}, Stage::first);
+  const int pieces = domain.peers.waits_on_host() && has_mesh && !tuning.list.tiles ? 3 : 1;
+  for (int piece = 0; piece < pieces; ++piece) {
+    add_term("nonbonded", make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, {piece, pieces}),
+             Role::pairs, slow.nonbonded);
   }
-  add_term("nonbonded", make_distant_exclusions(domain, system, params, splitting, long_molecules_), Stage::with_halo,
+  add_term("nonbonded", make_distant_exclusions(domain, system, params, splitting, long_molecules_), Role::shared,
            slow.nonbonded);
-  add_term("", make_arm_watch(domain, system), Stage::with_halo);
-  add_term("free-energy", make_free_energy(domain, system, params, splitting), Stage::with_halo);
-  add_term("", make_lambda_moves(domain, params), Stage::with_halo);
-  add_term("dispersion-correction", make_dispersion_correction(domain, system, params), Stage::on_first_rank);
-  add_term("formulas", make_formulas(domain, system, params), Stage::first);
-  for (auto& term : make_external_terms(domain, system, params))
-    add_term("walls-and-fields", std::move(term), Stage::first);
+  add_term("", make_arm_watch(domain, system));
+  add_term("free-energy", make_free_energy(domain, system, params, splitting));
+  add_term("dispersion-correction", make_dispersion_correction(domain, system, params), Role::on_first_rank);
+  add_term("formulas", make_formulas(domain, system, params), Role::on_first_rank);
+  for (auto& term : make_external_terms(domain, system, params)) add_term("walls-and-fields", std::move(term));
+  first_module_ = terms_.size();
   for (const ModuleKind* kind : module_kinds()) {
     if (std::ranges::none_of(params.modules, [&](const auto& module) { return module->name() == kind->name; }))
       continue;
-    add_term(kind->force_name, kind->make(domain, system, params), Stage::on_first_rank,
+    add_term(kind->force_name, kind->make(domain, system, params), Role::on_first_rank,
              std::ranges::find(slow.modules, kind->force_name) != slow.modules.end());
   }
-  if (!host_forces.empty()) {
+  add_term("", make_lambda_moves(domain, params));
+  if (domain.peers.any(!host_forces.empty())) {
     host_ = std::make_unique<HostForces>(domain, host_forces);
     // The host works while the device computes all others.
-    add_term("host", host_->make_term(), Stage::last);
+    add_term("host", host_->make_term());
   }
+  if (domain.peers.is_first())
+    std::ranges::for_each(domain.registry.needed_atoms(), [&](AtomId atom) { domain.need(atom); });
+
+  const auto load = [&](const State& atoms) {
+    domain.set_box(atoms.box);
+    domain.set_positions(atoms.positions);
+  };
+  const State& sample = origin != nullptr ? *origin : state;
+  load(sample);
+  lay_out();
+  if (&sample != &state) load(state);
   start(state);
 }
 
@@ -106,13 +102,12 @@ std::span<const ForceSums> ForceField::sums_at(Step step) const {
   return std::span(sums_).first(step.slow_forces ? sums_.size() : 1);
 }
 
-void ForceField::add_term(std::string_view name, std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow) {
+void ForceField::add_term(std::string_view name, std::unique_ptr<ForceTerm> term, Role role, bool is_slow) {
   if (!term) return;
   const auto index = std::ranges::find(module_names_, name) - module_names_.begin();
   if (!name.empty() && index == std::ssize(module_names_)) module_names_.emplace_back(name);
-  if (stage == Stage::on_first_rank && !domain_->peers.is_first()) return;
-  terms_.push_back(
-      {std::move(term), halo_ ? stage : Stage::first, is_slow && sums_.size() > 1, name.empty() ? 0 : 1U << index});
+  if (role == Role::on_first_rank && !domain_->peers.is_first()) return;
+  terms_.push_back({std::move(term), role, is_slow && sums_.size() > 1, name.empty() ? 0 : 1U << index});
 }
 
 void ForceField::widen(int molecule_type) {
@@ -120,88 +115,59 @@ void ForceField::widen(int molecule_type) {
   for (const Term& term : terms_) term.term->follow_long_molecules();
 }
 
-void ForceField::take_share(Share& share) {
-  if (sites_) sites_->take_share(share);
-  for (const Term& term : terms_) term.term->take_share(share);
-  if (!domain_->peers.is_first()) return;
-  for (const AtomId atom : domain_->registry.needed_atoms()) share.need(atom);
+bool ForceField::lay_out() {
+  if (!domain_->lay_out(pair_list_.settings().outer_radius)) return false;
+  set_up_sums(sums_.size() > 1);
+  pair_list_.follow_layout();
+  for (const Term& term : terms_) term.term->follow_layout();
+  return true;
 }
 
-void ForceField::search_share() {
-  if (sums_.front().target().size() < domain_->forces.size()) set_up_sums(sums_.size() > 1);
-  pair_list_.sort(Part::owned);
-  domain_->line_up(Part::halo);
-  halo_->find_slots();
-  Plan plan;
-  halo_->send_positions(plan);
-  halo_->receive_positions(plan);
-  domain_->device().run(std::move(plan));
-  domain_->peers.ranks().barrier();  // No forces answer these positions.
-  pair_list_.sort(Part::halo);
-  domain_->line_up(Part::ghosts);
-  halo_->find_slots();
-  // Rows at the borders change much from search to search. If one overflowed in a batch, every rank would repeat it.
-  domain_->device().write(domain_->status, {pair_list_.fit()});
-}
-
-void ForceField::add_stage(Plan& plan, Step step, Stage stage) const {
-  for (const Term& term : terms_) {
-    if (term.stage == stage && term.acts_at(step))
-      term.term->add_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
-  }
-  for (const Term& term : terms_) {
-    if (term.stage == stage && term.acts_at(step))
-      term.term->add_later_tasks(plan, step, sums_[term.is_slow ? 1 : 0].target());
-  }
-}
-
-/// Each message has other work to hide behind, so a rank that is late by less than that holds up no other.
-void ForceField::add_shared_tasks(Plan& plan, Step step) const {
-  Plan whole_mesh;
-  add_stage(whole_mesh, step, Stage::mesh);
-  std::vector<Plan> mesh = std::move(whole_mesh).cut_before([](HostWork work) { return work == HostWork::receives; });
-  auto next = mesh.begin();
+void ForceField::add_terms(Plan& plan, Step step) const {
+  const auto target = [&](const Term& term) -> const Buffer<Float4>& { return sums_[term.is_slow ? 1 : 0].target(); };
+  std::vector<Plan> mesh;
+  std::size_t next = 0;
   const auto advance_mesh = [&] {
-    if (next != mesh.end()) plan.append(std::move(*next++));
+    if (next < mesh.size()) plan.append(std::move(mesh[next++]));
   };
+  for (const Term& term : std::span(terms_).first(first_module_)) {
+    if (!term.acts_at(step)) continue;
+    if (term.role == Role::mesh) {
+      Plan whole;
+      term.term->add_tasks(whole, step, target(term));
+      mesh = std::move(whole).cut_before([](HostWork work) { return work == HostWork::receives; });
+    }
+    if (term.role == Role::mesh || term.role == Role::pairs) advance_mesh();
+    if (term.role != Role::mesh) term.term->add_tasks(plan, step, target(term));
+  }
+  while (next < mesh.size()) advance_mesh();
 
-  halo_->send_positions(plan);
-  advance_mesh();
-  pair_list_.add_tasks(plan, step);
-  add_stage(plan, step, Stage::first);
-  advance_mesh();
-  add_stage(plan, step, Stage::before_halo);
-  advance_mesh();
-  halo_->receive_positions(plan);
-  pair_list_.add_tasks(plan, step, Part::halo);
-  add_stage(plan, step, Stage::with_halo);
-  add_stage(plan, step, Stage::on_first_rank);
-  for (const ForceSums& sums : sums_at(step)) halo_->send_forces(plan, sums.target());
-  advance_mesh();
-  add_stage(plan, step, Stage::last);
-  while (next != mesh.end()) advance_mesh();
-  for (const ForceSums& sums : sums_at(step)) halo_->receive_forces(plan, sums.target());
+  if (step.energy && domain_->registry.gathers_ledger()) domain_->ledger.gather(plan);
+  for (const Term& term : std::span(terms_).subspan(first_module_)) {
+    if (term.acts_at(step)) term.term->add_tasks(plan, step, target(term));
+  }
+  for (const Term& term : terms_) {
+    if (term.acts_at(step)) term.term->add_later_tasks(plan, step, target(term));
+  }
 }
 
 void ForceField::add_tasks(Plan& plan, Step step) const {
   if (sites_) sites_->add_placement(plan, step);
+  domain_->send_positions(plan, step, pair_list_.settings().outer_radius);
   for (const Term& term : terms_) {
     if ((term.bit & step.omitted) == 0) term.term->add_first_tasks(plan, step);
   }
-  if (halo_) {
-    add_shared_tasks(plan, step);
-  } else {
-    pair_list_.add_tasks(plan, step);
-    add_stage(plan, step, Stage::first);
-  }
+  pair_list_.add_tasks(plan, step);
+  add_terms(plan, step);
   for (const ForceSums& sums : sums_at(step)) {
+    domain_->return_forces(plan, sums.target());
     if (sites_) sites_->add_spreading(plan, step, sums.target());
     sums.collect(plan);
   }
 }
 
 const MeshPotential* ForceField::potential() const {
-  if (sites_ || halo_ || sums_.size() > 1 || domain_->device().is_reproducible()) return nullptr;
+  if (sites_ || sums_.size() > 1 || domain_->device().is_reproducible()) return nullptr;
   return terms_.front().term->potential();
 }
 
@@ -231,6 +197,7 @@ bool ForceField::follow_parameters(const RunParams& params) {
 }
 
 void ForceField::clear() const {
+  domain_->registry.clear();
   for (const Buffer<Float4>& forces : {domain_->forces, slow_forces_}) {
     if (forces.size() > 0) domain_->device().write(forces, std::vector<Float4>(forces.size()));
   }

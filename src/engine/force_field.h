@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "decomposition/halo.h"
 #include "domain/force_sums.h"
 #include "engine/tuning.h"
 #include "forces/distant_pairs/long_molecules.h"
@@ -39,11 +38,8 @@ class ForceField {
   /// Null if there are none.
   HostForces* host_forces() const { return host_.get(); }
 
-  /// With several ranks, these two make a search: one comes before the domain gets its new atoms, and one after.
-  /// Earlier plans are then void.
-  void take_share(Share& share);
-  void search_share();
-  Halo& halo() { return *halo_; }
+  /// As in Domain, for the present lists.
+  bool lay_out();
 
   /// Follows the integrator's tasks on a step with a frame.
   void add_site_velocities_to_frame(Plan& plan) const;
@@ -65,7 +61,8 @@ class ForceField {
   void meet(const AllGather& all_gather);
   bool follow_parameters(const RunParams& params);
 
-  /// The cure for trouble_exclusion_stretched, as in LongMolecules. Earlier plans are then void.
+  /// The cure for trouble_exclusion_stretched, as in LongMolecules. Earlier plans are then void, and lay_out must
+  /// follow.
   void widen(int molecule_type);
   const LongMolecules& long_molecules() const { return long_molecules_; }
 
@@ -77,19 +74,16 @@ class ForceField {
   const Buffer<Float4>& slow_forces() const { return slow_forces_; }
 
  private:
-  /// When a term's tasks run, if there are several ranks. The others fill the waits for messages.
-  enum class Stage : std::uint8_t {
-    mesh,
-    first,          ///< While the halo's positions and the mesh's charges are on their way.
-    before_halo,    ///< While the spectrum is.
-    with_halo,      ///< While it is on its way back.
-    on_first_rank,  ///< Like `with_halo`, for a term that is not divided.
-    last,           ///< While the halo's forces and the potential are.
+  enum class Role : std::uint8_t {
+    mesh,           ///< Its exchanges are spread among the pieces of the pairs, which hide the waits for them.
+    pairs,          ///< One of those pieces.
+    shared,         ///< Each rank does its part.
+    on_first_rank,  ///< It is not divided.
   };
 
   struct Term {
     std::unique_ptr<ForceTerm> term;
-    Stage stage;
+    Role role;
     bool is_slow = false;
     std::uint32_t bit = 0;  ///< Its module's, in Step::omitted.
 
@@ -97,9 +91,8 @@ class ForceField {
   };
 
   /// A term without a name has no force, and is never left out.
-  void add_term(std::string_view name, std::unique_ptr<ForceTerm> term, Stage stage, bool is_slow = false);
-  void add_stage(Plan& plan, Step step, Stage stage) const;
-  void add_shared_tasks(Plan& plan, Step step) const;
+  void add_term(std::string_view name, std::unique_ptr<ForceTerm> term, Role role = Role::shared, bool is_slow = false);
+  void add_terms(Plan& plan, Step step) const;
   std::span<const ForceSums> sums_at(Step step) const;
   void set_up_sums(bool has_slow_forces);
 
@@ -109,10 +102,10 @@ class ForceField {
   PairList pair_list_;
   Buffer<Float4> slow_forces_;
   std::vector<ForceSums> sums_;  ///< For the domain's forces, and then for any slow ones.
-  std::unique_ptr<Halo> halo_;   ///< Null for a rank that is alone.
   std::unique_ptr<VirtualSites> sites_;
   std::unique_ptr<HostForces> host_;
   std::vector<Term> terms_;
+  std::size_t first_module_ = 0;  ///< The terms from there on may read the ledger.
   std::vector<std::string> module_names_;
 };
 

@@ -26,7 +26,6 @@ class CountingDevice final : public Device {
   std::vector<double> profile(const Plan& plan) override { return device_->profile(plan); }
   std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override { return device_->allocate_bytes(bytes); }
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override { return device_->allocate_pinned(bytes); }
-  std::size_t peak_allocated_bytes() const override { return device_->peak_allocated_bytes(); }
   void write_bytes(Memory& to, const void* from, std::size_t bytes) override { device_->write_bytes(to, from, bytes); }
   void read_bytes(const Memory& from, void* to, std::size_t bytes) override { device_->read_bytes(from, to, bytes); }
   void queue_copy(const Memory& from, Memory& to, std::size_t bytes) override { device_->queue_copy(from, to, bytes); }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/simulation.h"
+#include "model/replay.h"
 
 namespace octomd {
 namespace {
@@ -17,7 +18,19 @@ void broadcast_vectors(Communicator& ranks, Vectors&... vectors) {
   (ranks.broadcast(vectors, 0), ...);
 }
 
-void obey(Order order, Simulation& simulation) {
+void agree_on(std::shared_ptr<const Replay>& shared, Communicator& ranks) {
+  if (!ranks.any(ranks.rank() == 0 && shared)) return shared.reset();
+  Replay replay = ranks.rank() == 0 ? *shared : Replay{};
+  auto& [fingerprint, step, is_first_step, choices, buffers] = replay;
+  std::size_t count = buffers.size();
+  broadcast_plain(ranks, fingerprint, step, is_first_step, count);
+  broadcast_vectors(ranks, choices);
+  buffers.resize(count);
+  for (std::string& buffer : buffers) broadcast_vectors(ranks, buffer);
+  shared = std::make_shared<const Replay>(std::move(replay));
+}
+
+void obey(Order order, Simulation& simulation, Communicator& ranks) {
   switch (order.call) {
     case Order::Call::run_until:
       simulation.run_until(order.step);
@@ -31,8 +44,17 @@ void obey(Order order, Simulation& simulation) {
     case Order::Call::evaluate:
       simulation.evaluate({});
       break;
-    case Order::Call::set_state:
-      simulation.set_state({});
+    case Order::Call::atoms:
+      simulation.atoms();
+      break;
+    case Order::Call::set_state: {
+      State state;
+      agree_on(state, ranks);
+      simulation.set_state(state);
+      break;
+    }
+    case Order::Call::profile:
+      simulation.profile();
       break;
     case Order::Call::describe_run:
       simulation.describe_run();
@@ -50,6 +72,7 @@ void agree_on(State& state, Communicator& ranks) {
   auto& [integral, xi, xi_velocity, work, box_velocity, box_shape, pressure, kinetic, slope, full_step] = coupling;
   broadcast_plain(ranks, step, box, is_restart, is_drawn, work, box_velocity, box_shape, pressure, slope, full_step);
   broadcast_vectors(ranks, positions, velocities, integral, xi, xi_velocity, kinetic);
+  agree_on(replay, ranks);
   std::size_t count = modules.size();
   broadcast_plain(ranks, count);
   const auto given = std::exchange(modules, {});
@@ -71,13 +94,20 @@ void give(Order order, const Peers& peers) {
   if (peers.is_first()) peers.agree(order);
 }
 
+void give(const State& state, const Peers& peers) {
+  peers.tell_others([&](Communicator& ranks) {
+    State copy = state;
+    agree_on(copy, ranks);
+  });
+}
+
 void follow_orders(Simulation& simulation, Communicator& ranks) {
   while (true) {
     Order order;
     broadcast_plain(ranks, order);
     if (order.call == Order::Call::end) return;
     try {
-      obey(order, simulation);
+      obey(order, simulation, ranks);
     } catch (const BlowUp&) {
       // Every rank has thrown it, and the first has the structure to show for it.
     }

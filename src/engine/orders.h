@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "domain/peers.h"
 #include "model/state.h"
+#include "transport/peers.h"
 
 namespace octomd {
 
@@ -11,7 +11,17 @@ class Simulation;
 
 /// A call that the first rank has made on its Simulation, and that the other ranks must make on theirs.
 struct Order {
-  enum class Call : std::uint8_t { run_until, report_last_step, state, set_state, evaluate, describe_run, end };
+  enum class Call : std::uint8_t {
+    run_until,
+    report_last_step,
+    state,
+    atoms,
+    set_state,
+    evaluate,
+    describe_run,
+    profile,
+    end
+  };
 
   Call call = Call::end;
   std::int64_t step = 0;
@@ -22,6 +32,8 @@ void agree_on(State& state, Communicator& ranks);
 
 /// Passes the order on if this is the first of several ranks.
 void give(Order order, const Peers& peers);
+/// The same for the state that follows an order to set it.
+void give(const State& state, const Peers& peers);
 
 /// On any other rank: makes the calls that the first one does, until that destroys its Simulation.
 void follow_orders(Simulation& simulation, Communicator& ranks);

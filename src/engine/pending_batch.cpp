@@ -10,7 +10,8 @@ namespace {
 Status combine(const std::vector<Status>& of_ranks) {
   // On one step, a lack of room may be the cause of any other trouble.
   Status all = std::ranges::min(of_ranks, {}, [](const Status& status) {
-    return std::tuple(status.trouble == trouble_none, status.step_offset, !is_lack_of_room(status.trouble));
+    return std::tuple(status.trouble == trouble_none, status.step_offset, status.trouble == trouble_elsewhere,
+                      !is_lack_of_room(status.trouble));
   });
   all.notes = {};
   for (const Status& status : of_ranks) {
@@ -53,7 +54,7 @@ void PendingBatch::launch(Batch batch, std::span<Executable* const> plans, int l
     device.queue_read(*output_.records.memory(), *records_, rows * domain_->ledger.size() * sizeof(double));
   }
   if (fields.has_atoms() && !batch_.reports.front().fields.on_device) {
-    device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->atom_count() * sizeof(Vec3f));
+    device.queue_read(*domain_->frame.memory(), *atoms_, atom_fields * domain_->owned_count() * sizeof(Vec3f));
   }
   for (const auto& [name, saved] : domain_->registry.saved()) {
     if (!fields.modules) break;
@@ -74,13 +75,11 @@ Status PendingBatch::wait(bool is_last_queued) {
   Status own = *status_->as<Status>();
   own.step_offset += last_offset_;
   own.notes.turn.step_offset += last_offset_;
-  if (domain_->peers.is_alone()) return own;
-  Communicator& ranks = domain_->peers.ranks();
-  if (std::ranges::any_of(batch_.reports, [](const Batch::Report& report) { return report.fields.energies; })) {
-    ranks.reduce({records_->as<double>(), std::size_t{1} * rows_before(batch_.end()) * domain_->ledger.size()},
-                 Reduction::sum);
-  }
-  return combine(ranks.all_gather_one(own));
+  domain_->name_atoms(own);
+  const Peers& peers = domain_->peers;
+  if (std::ranges::any_of(batch_.reports, [](const Batch::Report& report) { return report.fields.energies; }))
+    peers.add_up({records_->as<double>(), std::size_t{1} * rows_before(batch_.end()) * domain_->ledger.size()});
+  return combine(peers.all_gather_one(own));
 }
 
 int PendingBatch::rows_before(std::int64_t step) const {
@@ -89,8 +88,6 @@ int PendingBatch::rows_before(std::int64_t step) const {
 }
 
 Frame PendingBatch::frame(const Batch::Report& report) const {
-  const std::ptrdiff_t count = domain_->atom_count();
-  const Vec3f* atoms = atoms_->as<Vec3f>();
   Frame frame{.place = report.place, .box = to_box(boxes_->as<DeviceBox>()[rows_before(report.place.step)])};
   for (const auto& [name, saved] : domain_->registry.saved()) {
     if (report.fields.modules)
@@ -105,9 +102,11 @@ Frame PendingBatch::frame(const Batch::Report& report) const {
     frame.on_device = {copy, reinterpret_cast<const Vec3f*>(copy->address())};
     return frame;
   }
-  if (report.fields.positions) frame.positions.assign(atoms, atoms + count);
-  if (report.fields.velocities) frame.velocities.assign(atoms + count, atoms + 2 * count);
-  if (report.fields.forces) frame.forces.assign(atoms + 2 * count, atoms + 3 * count);
+  const std::size_t count = domain_->owned_count();
+  const auto field = [&](int part) { return domain_->ownership.collect({atoms_->as<Vec3f>() + part * count, count}); };
+  if (report.fields.positions) frame.positions = field(0);
+  if (report.fields.velocities) frame.velocities = field(1);
+  if (report.fields.forces) frame.forces = field(2);
   return frame;
 }
 

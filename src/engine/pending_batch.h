@@ -20,7 +20,9 @@ struct BatchOutput {
 };
 
 /// Whether a batch with this trouble only has to be repeated with more room.
-inline bool is_lack_of_room(int trouble) { return trouble == trouble_list_full || trouble == trouble_left_region; }
+inline bool is_lack_of_room(int trouble) {
+  return trouble == trouble_list_full || trouble == trouble_domain_full || trouble == trouble_left_region;
+}
 
 /// One batch on its way through the device: a copy of the state from before it, and host memory for its results.
 class PendingBatch {
@@ -40,6 +42,7 @@ class PendingBatch {
   const Batch& batch() const { return batch_; }
 
   /// The frame of one of the batch's reports, without time and energies, and the record that those come from.
+  /// All ranks ask for it, and the first gets the atoms.
   Frame frame(const Batch::Report& report) const;
   Record record(const Batch::Report& report) const;
 

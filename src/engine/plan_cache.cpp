@@ -8,14 +8,14 @@ Executable& PlanCache::get(const Piece& piece, const std::function<Plan()>& buil
   constexpr std::int64_t most_steps = 5000;
   auto entry = entries_.find(piece);
   if (entry == entries_.end()) {
-    if (steps_ > most_steps) device_->finish();
+    if (steps_ > most_steps) peers_->device().finish();
     while (steps_ > most_steps) {
       const auto oldest =
           std::ranges::min_element(entries_, {}, [](const auto& other) { return other.second.last_use; });
       steps_ -= std::ssize(oldest->first.kinds);
       entries_.erase(oldest);
     }
-    entry = entries_.emplace(piece, Entry{device_->prepare(build())}).first;
+    entry = entries_.emplace(piece, Entry{peers_->prepare(build())}).first;
     steps_ += std::ssize(piece.kinds);
   }
   entry->second.last_use = ++uses_;
@@ -23,7 +23,7 @@ Executable& PlanCache::get(const Piece& piece, const std::function<Plan()>& buil
 }
 
 void PlanCache::clear() {
-  device_->finish();
+  peers_->device().finish();
   entries_.clear();
   steps_ = 0;
 }

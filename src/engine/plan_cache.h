@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "device/device.h"
 #include "engine/pieces.h"
+#include "transport/peers.h"
 
 namespace octomd {
 
@@ -15,7 +15,7 @@ namespace octomd {
 /// batch, so it is bounded by the steps that it holds.
 class PlanCache {
  public:
-  explicit PlanCache(Device& device) : device_(&device) {}
+  explicit PlanCache(Peers& peers) : peers_(&peers) {}
 
   /// It stays valid until the device has run it.
   Executable& get(const Piece& piece, const std::function<Plan()>& build);
@@ -31,7 +31,7 @@ class PlanCache {
     std::int64_t last_use = 0;
   };
 
-  Device* device_;
+  Peers* peers_;
   std::map<Piece, Entry> entries_;
   std::int64_t uses_ = 0, steps_ = 0;
 };

@@ -125,12 +125,7 @@ class SpeedTrials {
   const EngineOptions& options_;
 };
 
-bool has_several_ranks(const EngineOptions& options) {
-  return options.decomposition.ranks != nullptr && options.decomposition.ranks->size() > 1;
-}
-
 Preferences usual_preferences(Device& device, const System& system, const EngineOptions& options) {
-  if (has_several_ranks(options)) return {};
   return {.tiles = choose_tiles(device, options.pair_kernel),
           .shorter_cutoff = gains_from_shorter_cutoff(device, system, options),
           .half_precision = device.properties().has_half_pairs && !device.is_reproducible()};
@@ -140,8 +135,9 @@ Preferences usual_preferences(Device& device, const System& system, const Engine
 
 bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options) {
   constexpr int atoms_to_fill_a_compute_unit = 500;
-  if (options.keeps_cutoff || !device.properties().is_gpu || has_several_ranks(options)) return false;
-  return system.atom_count() >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
+  if (options.keeps_cutoff || !device.properties().is_gpu) return false;
+  const int domains = options.decomposition.ranks != nullptr ? options.decomposition.ranks->size() : 1;
+  return system.atom_count() / domains >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
          !choose_tiles(device, options.pair_kernel);
 }
 
@@ -153,8 +149,8 @@ Preferences choose_preferences(Device& device, const System& system, const RunPa
   const DeviceProperties& properties = device.properties();
   const bool is_long = params.step_count < 0 || params.step_count >= fewest_steps;
   // Replicas must agree on their mesh, and on a CPU runtime the other kernels would take many seconds to build.
-  const bool is_alone = properties.sharers == 1 && !has_several_ranks(options) && !options.mesh_sample;
-  if (!is_long || !is_alone || device.is_reproducible() || !(properties.is_gpu || device.is_cpu())) return preferences;
+  const bool may_try = properties.sharers == 1 && options.times_choices && !options.mesh_sample;
+  if (!is_long || !may_try || device.is_reproducible() || !(properties.is_gpu || device.is_cpu())) return preferences;
 
   const SpeedTrials trials(device, system, params, state, options);
   const std::string verdicts = remembered(device, text("{} on {} units", trials.question(), properties.compute_units),

@@ -5,7 +5,7 @@
 
 namespace octomd {
 
-/// Whether it usually pays to trade pairs for a finer mesh: for rows on one GPU that is full. Otherwise the mesh's
+/// Whether it usually pays to trade pairs for a finer mesh: for rows on GPUs that are full. Otherwise the mesh's
 /// chain of launches or of messages sets the pace.
 bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options);
 

@@ -14,7 +14,7 @@ bool ReplayPoint::load(const Replay& replay, const Domain& domain) {
   step = replay.step;
   choices = replay.choices;
   snapshot.restore();
-  return std::ranges::all_of(domain.device().read(domain.slot_of_atom),
+  return std::ranges::all_of(domain.device().read(domain.slot_of_place),
                              [&](int slot) { return slot >= 0 && slot < domain.slot_count(); });
 }
 

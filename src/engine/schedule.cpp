@@ -3,12 +3,11 @@
 namespace octomd {
 
 Schedule::Schedule(const RunParams& params, const Integrator& integrator, const Registry& registry,
-                   std::vector<Reporter*> reporters, std::int64_t first_step, bool starts_batches_at_searches)
+                   std::vector<Reporter*> reporters, std::int64_t first_step)
     : params_(&params),
       integrator_(&integrator),
       registry_(&registry),
       reporters_(std::move(reporters)),
-      starts_batches_at_searches_(starts_batches_at_searches),
       first_step_(first_step),
       last_search_(first_step) {}
 
@@ -55,7 +54,7 @@ Batch Schedule::empty_batch(std::int64_t first, const ListSettings& list) const 
 }
 
 Batch Schedule::next_batch(std::int64_t first, std::int64_t end, const ListSettings& list) {
-  const int period = starts_batches_at_searches_ ? list.search_interval : batch_period(list);
+  const int period = batch_period(list);
   Batch batch = empty_batch(first, list);
   bool has_frame = false;
   for (std::int64_t step = first; step < end && step - first < longest_batch; ++step) {

@@ -38,7 +38,7 @@ class Schedule {
   static int batch_period(const ListSettings& list);
 
   Schedule(const RunParams& params, const Integrator& integrator, const Registry& registry,
-           std::vector<Reporter*> reporters, std::int64_t first_step, bool starts_batches_at_searches = false);
+           std::vector<Reporter*> reporters, std::int64_t first_step);
 
   /// The steps from `first` on, and before `end`. Batches must be asked for in order, or after restart_at.
   Batch next_batch(std::int64_t first, std::int64_t end, const ListSettings& list);
@@ -80,7 +80,6 @@ class Schedule {
   const Integrator* integrator_;
   const Registry* registry_;
   std::vector<Reporter*> reporters_;
-  bool starts_batches_at_searches_;
   std::optional<std::int64_t> first_step_;
   std::int64_t last_search_;
   std::int64_t closely_watched_until_ = std::numeric_limits<std::int64_t>::min();

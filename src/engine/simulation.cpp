@@ -80,6 +80,7 @@ State Simulation::state() const {
 }
 
 State Simulation::atoms() const {
+  give({Order::Call::atoms}, parts_->stepper.peers());
   State state{.step = step()};
   parts_->stepper.read_atoms(state);
   return state;
@@ -87,11 +88,9 @@ State Simulation::atoms() const {
 
 void Simulation::set_state(const State& state) {
   const Peers& peers = parts_->stepper.peers();
-  if (peers.is_alone()) return parts_->loop.set_state(state);
   give({Order::Call::set_state}, peers);
-  State shared = state;
-  agree_on(shared, peers.ranks());
-  parts_->loop.set_state(shared);
+  give(state, peers);
+  parts_->loop.set_state(state);
 }
 
 void Simulation::replace_atoms(State state) {
@@ -114,23 +113,19 @@ std::optional<std::string> Simulation::take_warning() { return parts_->loop.take
 
 std::vector<std::string> Simulation::describe() const {
   std::vector<std::string> lines = describe_tuning(parts_->choices.tuning(), parts_->params);
-  if (const Decomposition* decomposition = parts_->stepper.decomposition()) {
-    const DomainCounts& counts = decomposition->counts();
-    lines.push_back(text("Domain decomposition grid {} x {} x {}", counts[0], counts[1], counts[2]));
-  }
+  std::ranges::copy(parts_->stepper.describe_domains(), std::back_inserter(lines));
   return lines;
 }
 
 std::vector<std::string> Simulation::describe_run() const {
   give({Order::Call::describe_run}, parts_->stepper.peers());
   std::vector<std::string> lines = parts_->choices.describe_changes();
-  if (const Decomposition* decomposition = parts_->stepper.decomposition()) {
-    std::ranges::copy(decomposition->describe_work(), std::back_inserter(lines));
-  }
+  std::ranges::copy(parts_->stepper.describe_traffic(), std::back_inserter(lines));
   return lines;
 }
 
 std::vector<KernelTime> Simulation::profile() {
+  give({Order::Call::profile}, parts_->stepper.peers());
   const ListSettings& list = parts_->choices.list();
   Schedule schedule(parts_->params, parts_->stepper.integrator(), parts_->stepper.domain().registry, {}, step() - 1);
   const std::int64_t first = (step() + list.search_interval) / list.search_interval * list.search_interval;

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "decomposition/settings.h"
 #include "device/device.h"
+#include "domain/decomposition.h"
 #include "engine/kernel_time.h"
 #include "model/frame.h"
 #include "model/host_force.h"
@@ -32,7 +32,8 @@ struct EngineOptions {
   bool keeps_cutoff = false;  ///< The Coulomb cut-off stays the input's, whatever gains_from_shorter_cutoff says.
   /// The first short run or question then builds the plans for all later ones, which takes some tens of milliseconds.
   bool expects_short_calls = false;
-  DecompositionSettings decomposition;
+  bool times_choices = true;  ///< A long run may first try the whole system on its device, with several settings.
+  Decomposition decomposition;
 };
 
 /// The simulation blew up. It carries the last sound state, for a structure file.
@@ -55,7 +56,7 @@ std::vector<std::string> unsupported_settings(const System& system, const RunPar
 /// After its first use, no call compiles a kernel or builds a plan, unless the pair lists have to change.
 ///
 /// All ranks build it from the same input. The first then uses it and has the reporters; the others call follow_orders.
-/// Several ranks cannot have host forces, or reproducible devices.
+/// Only the first has host forces.
 class Simulation {
  public:
   Simulation(Device& device, const System& system, const RunParams& params, const State& state,
@@ -81,7 +82,7 @@ class Simulation {
 
   /// The state before step(), from which a restart continues.
   State state() const;
-  /// Only its box, positions and velocities. It is for a rank that is alone, on a device that is not reproducible.
+  /// Only its box, positions and velocities. It is for a device that is not reproducible.
   State atoms() const;
   /// Goes on from a state of the same system, at its step. The grids stay as they were laid out.
   void set_state(const State& state);

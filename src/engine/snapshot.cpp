@@ -1,6 +1,8 @@
 #include "engine/snapshot.h"
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 #include <utility>
 
 namespace octomd {
@@ -45,25 +47,49 @@ std::unique_ptr<Executable> prepare_copies(Device& device, const Memories& from,
 
 }  // namespace
 
-Snapshot::Snapshot(const Domain& domain) : device_(&domain.device()) {
+Snapshot::Snapshot(const Domain& domain) : domain_(&domain), device_(&domain.device()) {
   const Memories kept = domain.kept();
   for (const auto& memory : kept) copies_.push_back(device_->allocate_bytes(memory->bytes()));
   taking_ = prepare_copies(*device_, kept, copies_);
   restoring_ = prepare_copies(*device_, copies_, kept);
 }
 
+void Snapshot::take() {
+  domain_->before_keeping();
+  taking_->run();
+}
+
+void Snapshot::restore() const {
+  restoring_->run();
+  domain_->after_restoring();
+}
+
 std::vector<std::string> Snapshot::read() const {
-  std::vector<std::string> buffers;
+  const Peers& peers = domain_->peers;
+  std::string bytes;
+  std::vector<std::size_t> sizes;
   for (const auto& copy : copies_) {
-    device_->read_bytes(*copy, buffers.emplace_back(copy->bytes(), '\0').data(), copy->bytes());
+    bytes.resize(bytes.size() + sizes.emplace_back(copy->bytes()));
+    device_->read_bytes(*copy, bytes.data() + bytes.size() - copy->bytes(), copy->bytes());
+  }
+  const std::vector<std::string> all_bytes = peers.gather(std::move(bytes));
+  std::vector<std::string> buffers;
+  for (std::size_t rank = 0; const std::vector<std::size_t>& of_rank : peers.gather(std::move(sizes))) {
+    for (std::size_t start = 0; const std::size_t size : of_rank)
+      buffers.push_back(all_bytes[rank].substr(std::exchange(start, start + size), size));
+    ++rank;
   }
   return buffers;
 }
 
 bool Snapshot::write(const std::vector<std::string>& buffers) {
-  if (!std::ranges::equal(buffers, copies_, {}, &std::string::size, &Memory::bytes)) return false;
-  for (std::size_t k = 0; k < copies_.size(); ++k)
-    device_->write_bytes(*copies_[k], buffers[k].data(), buffers[k].size());
+  const Peers& peers = domain_->peers;
+  const std::vector<std::size_t> counts = peers.all_gather_one(copies_.size());
+  if (std::reduce(counts.begin(), counts.end()) != buffers.size()) return false;
+  const auto own =
+      std::span(buffers).subspan(std::reduce(counts.begin(), counts.begin() + peers.rank()), copies_.size());
+  if (peers.any(!std::ranges::equal(own, copies_, {}, &std::string::size, &Memory::bytes))) return false;
+  for (std::size_t k = 0; k < copies_.size(); ++k) device_->write_bytes(*copies_[k], own[k].data(), own[k].size());
   return true;
 }
 

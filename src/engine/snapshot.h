@@ -14,14 +14,16 @@ class Snapshot {
   explicit Snapshot(const Domain& domain);
 
   /// These two are queued.
-  void take() { taking_->run(); }
-  void restore() const { restoring_->run(); }
+  void take();
+  void restore() const;
 
-  /// These two wait for the device. Bytes of other sizes than the buffers' are not written, and false is returned.
+  /// These two wait for the device, and have the buffers of all ranks in a row. Only the first rank gets them from
+  /// reading. Bytes of other sizes than the buffers' are not written, and false is returned.
   std::vector<std::string> read() const;
   bool write(const std::vector<std::string>& buffers);
 
  private:
+  const Domain* domain_;
   Device* device_;
   std::vector<std::shared_ptr<Memory>> copies_;
   std::unique_ptr<Executable> taking_, restoring_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <iterator>
 #include <utility>
 
 #include "base/error.h"
@@ -12,30 +12,28 @@
 namespace octomd {
 
 Stepper::Stepper(Device& device, const System& system, const RunParams& params, const State& state, const State& origin,
-                 const Tuning& tuning, const DecompositionSettings& decomposition,
-                 const std::vector<HostForce*>& host_forces)
+                 const Tuning& tuning, const Decomposition& decomposition, const std::vector<HostForce*>& host_forces)
     : params_(&params),
-      domain_(device, system, params, decomposition.ranks),
+      check_(device, decomposition, system, params, state, tuning),
+      domain_(device, system, params, decomposition),
       forces_(domain_, system, params, state, tuning, host_forces, true, &origin),
       watch_(domain_, forces_.pair_list(), core_radii(system, forces_.kinds(), pair_cutoff(params.nonbonded))),
       transfer_(domain_, [this](Plan& plan) { forces_.place_sites(plan); }),
       integrator_(make_integrator(domain_, system, params, forces_.slow_forces())),
       output_{device.allocate<double>(std::size_t{Schedule::longest_batch} * domain_.ledger.size()),
               device.allocate<DeviceBox>(Schedule::longest_batch)},
-      plans_(device) {
+      plans_(domain_.peers) {
   if (params.barostat.kind == BarostatKind::monte_carlo) {
-    if (!host_forces.empty())
+    if (forces_.host_forces() != nullptr)
       throw Error(ErrorKind::unsupported, "pcoupl = Monte-Carlo cannot weigh a force on the host");
     barostat_.emplace(domain_, system, params);
   }
-  if (!peers().is_alone()) {
-    sharing_ = std::make_unique<Sharing>(domain_, forces_, *integrator_, system, params, state, decomposition);
-  }
   forces_.place_sites();
   forces_.pair_list().fit();
+  check_.compare(domain_, forces_);
   integrator_->start(state);
   // While the host looks at one batch, the device has the next, unless the host has a part in the steps.
-  for (int k = 0; k < (!host_forces.empty() || sharing_ ? 1 : 2); ++k)
+  for (int k = 0; k < (forces_.host_forces() != nullptr ? 1 : 2); ++k)
     idle_.push_back(std::make_unique<PendingBatch>(domain_, output_));
 }
 
@@ -97,22 +95,11 @@ void Stepper::prepare(const std::vector<Piece>& pieces) {
   for (const Piece& piece : pieces) executable_of(piece).expect_replays();
 }
 
-void Stepper::repartition() {
-  plans_.clear();
-  transfer_.forget_plans();
-  const int slots = domain_.slot_count();
-  sharing_->repartition();
-  // A batch backs up the buffers that it was made for.
-  if (domain_.slot_count() != slots) idle_.back() = std::make_unique<PendingBatch>(domain_, output_);
-}
-
 std::int64_t Stepper::launch(Batch batch, bool in_pieces) {
-  if (sharing_) {
-    peers().agree(batch.kinds);
-    peers().agree(batch.reports);
-    if (batch.kinds.front().search) repartition();
-    sharing_->decomposition().start_steps();
-  }
+  peers().agree(batch.kinds);
+  peers().agree(batch.reports);
+  peers().agree(batch.is_replay_point);
+  steps_launched_ += std::ssize(batch.kinds);
   const std::vector<Piece> pieces = in_pieces ? pieces_of(batch) : std::vector<Piece>{{batch.kinds}};
   std::vector<Executable*> plans;
   plans.reserve(pieces.size());
@@ -129,10 +116,6 @@ Stepper::Outcome Stepper::wait() {
   pending_.pop_front();
   PendingBatch& pending = *idle_.back();
   const Batch& batch = pending.batch();
-  if (sharing_) {
-    domain_.device().finish();
-    sharing_->decomposition().end_steps(std::ssize(batch.kinds));
-  }
   Status status = pending.wait(pending_.empty());
   for (const Batch::Report& report : batch.reports) {
     if (status.trouble != trouble_none || !report.fields.energies) continue;
@@ -144,7 +127,6 @@ Stepper::Outcome Stepper::wait() {
 
 Frame Stepper::frame(const PendingBatch& pending, const Batch::Report& report) const {
   Frame frame = pending.frame(report);
-  if (sharing_) sharing_->collect(frame);
   frame.time = params_->time_at(report.place.step);
   if (!report.fields.energies) return frame;
   const Record record = pending.record(report);
@@ -172,28 +154,29 @@ void Stepper::make_room(int trouble) {
   // The plans hold the old lists, and the device may have no room for both.
   if (is_lack_of_room(trouble)) plans_.clear();
   if (forces_.pair_list().grow()) plans_.clear();
-  if (sharing_) sharing_->note_trouble(trouble);
+}
+
+void Stepper::lay_out() {
+  plans_.clear();
+  if (!forces_.lay_out()) return;
+  transfer_.forget_plans();
+  integrator_->forget_plans();
 }
 
 void Stepper::set_list(const ListSettings& list) {
-  plans_.clear();
   forces_.pair_list().set_settings(list);
+  lay_out();
 }
 
 void Stepper::widen(int molecule_type) {
   plans_.clear();
   forces_.widen(molecule_type);
+  lay_out();
 }
 
 void Stepper::set_state(const State& state) {
   domain_.set_box(state.box);
-  if (sharing_) {
-    domain_.set_velocities(state.velocities);
-    sharing_->decomposition().load(state);
-    repartition();
-  } else {
-    transfer_.write(state);
-  }
+  transfer_.write(state);
   forces_.start(state);
   integrator_->start(state);
 }
@@ -203,7 +186,6 @@ State Stepper::read_state(std::int64_t step) {
   transfer_.read(state);
   state.coupling = integrator_->coupling();
   domain_.registry.save(state);
-  if (sharing_) sharing_->collect(state);
   return state;
 }
 
@@ -213,25 +195,20 @@ void Stepper::follow_parameters() {
   integrator_->follow_parameters();
 }
 
-std::vector<KernelTime> Stepper::profile(const Batch& batch) {
-  const Plan plan = plan_piece({batch.kinds});
-  const std::vector<double> seconds = domain_.device().profile(plan);
-  domain_.device().write(domain_.status, {Status{}});
+std::vector<std::string> Stepper::describe_domains() const {
+  std::vector<std::string> lines = domain_.describe();
+  std::ranges::copy(check_.lines(), std::back_inserter(lines));
+  return lines;
+}
 
-  std::vector<KernelTime> times;
-  std::map<const Kernel*, std::size_t> row_of_kernel;
-  for (std::size_t k = 0; k < seconds.size(); ++k) {
-    const Kernel* kernel = plan.tasks()[k].kernel;
-    const auto [row, is_new] = row_of_kernel.try_emplace(kernel, times.size());
-    if (is_new) times.push_back({kernel->spec().name});
-    times[row->second].launches_per_step += 1;
-    times[row->second].seconds_per_launch += seconds[k];
+std::vector<KernelTime> Stepper::profile(const Batch& batch) {
+  // A rank's mail does not change while it is timed. So only a few steps are, before that takes the atoms astray.
+  constexpr std::size_t first_steps = 20;
+  std::vector<StepKind> sample;
+  for (const StepKind& kind : batch.kinds) {
+    if (sample.size() < first_steps || std::ranges::find(sample, kind) == sample.end()) sample.push_back(kind);
   }
-  for (KernelTime& time : times) {
-    time.seconds_per_launch /= time.launches_per_step;
-    time.launches_per_step /= static_cast<double>(batch.kinds.size());
-  }
-  return times;
+  return time_kernels(domain_.peers, plan_piece({sample}), plan_piece({batch.kinds}), std::ssize(batch.kinds));
 }
 
 }  // namespace octomd

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "domain/peers.h"
 #include "forces/nonbonded/far_choice.h"
 #include "forces/pme/mesh_choice.h"
 #include "model/state.h"
 #include "pairs/list_settings.h"
+#include "transport/peers.h"
 
 namespace octomd {
 

@@ -51,4 +51,13 @@ void run_members(Communicator& world, int count, const std::function<void(const 
   });
 }
 
+void run_domains(int count, const std::function<void(const Member&)>& body) {
+  const std::atomic<bool> has_other_failed = false;
+  run_on_threads(count, [&](Communicator& ranks) {
+    const auto threads = single_rank(), processes = single_rank();
+    Ensemble ensemble(0, 1, *threads, *processes);
+    body({ranks, ensemble, {ranks.rank(), count, count, ranks.rank(), count}, has_other_failed});
+  });
+}
+
 }  // namespace octomd

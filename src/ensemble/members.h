@@ -20,4 +20,7 @@ struct Member {
 /// thread of its own. It passes on the first exception once all of them have ended.
 void run_members(Communicator& world, int count, const std::function<void(const Member&)>& body);
 
+/// The same for one simulation whose ranks are `count` threads of this process.
+void run_domains(int count, const std::function<void(const Member&)>& body);
+
 }  // namespace octomd

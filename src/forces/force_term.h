@@ -12,8 +12,6 @@
 
 namespace octomd {
 
-struct Share;
-
 /// One contribution to the potential energy. Its constructor declares its state, parameters and outputs to the Domain's
 /// Registry. It must not outlive that Domain.
 class ForceTerm {
@@ -49,9 +47,8 @@ class ForceTerm {
   /// Takes up a change of LongMolecules, and of Domain::images. Earlier plans are then void.
   virtual void follow_long_molecules() {}
 
-  /// With several ranks: takes on its work for the atoms that this rank now owns, and asks for the others that it
-  /// needs. Earlier plans are then void.
-  virtual void take_share(Share& /*share*/) {}
+  /// Takes up what Domain::lay_out has changed. Earlier plans are then void.
+  virtual void follow_layout() {}
 
   /// Appends what it has for the energy file besides its parts of the potential.
   virtual void observe(Record /*record*/, std::vector<Observable>& /*observables*/) const {}

@@ -71,6 +71,8 @@ class ModuleSettings {
   virtual bool changes_in_time() const { return false; }
   /// Whether it learns from the path of a run. It then has no meaning in a rerun or a replica exchange.
   virtual bool learns() const { return false; }
+  /// The atoms whose positions or velocities it changes. The first of several ranks then owns them.
+  virtual std::vector<int> moved_atoms() const { return {}; }
   /// The steps between two calls of ForceTerm::meet; 0 if it needs none.
   virtual int meeting_interval() const { return 0; }
 

@@ -17,11 +17,9 @@ struct Costs {
   double prune_per_candidate, search_per_candidate;
   /// What a compute unit idles away while a pruning launch, or a search's chain of small kernels, starts and ends.
   double prune_latency, search_latency;
-  /// With several ranks, what it idles away for each atom that its host deals out before a search.
-  double dealing_per_atom;
 };
-constexpr Costs gpu_costs{0.3, 1.3, 3500, 22000, 180};
-constexpr Costs cpu_costs{0.3, 1.0, 200, 2000, 30};
+constexpr Costs gpu_costs{0.3, 1.3, 3500, 22000};
+constexpr Costs cpu_costs{0.3, 1.0, 200, 2000};
 
 /// These keep step with the usual output and coupling intervals, so that few kinds of batch arise.
 constexpr std::array round_intervals{1, 2, 5, 10, 20, 25, 50, 100, 200};
@@ -38,8 +36,7 @@ double cost_per_step(const ListProblem& problem, const ListSettings& settings) {
   const double candidates = problem.atom_count * entries_per_atom(problem, settings.outer_radius, 0.9);
   const double pruning = costs.prune_per_candidate * candidates;
   const double units = 1.0 * problem.compute_units * problem.ranks;
-  const double dealing = problem.ranks > 1 ? costs.dealing_per_atom * problem.atom_count * problem.compute_units : 0;
-  const double search = costs.search_per_candidate * candidates + pruning + costs.search_latency * units + dealing;
+  const double search = costs.search_per_candidate * candidates + pruning + costs.search_latency * units;
   const int launches = settings.prune_interval > 0 ? (settings.search_interval - 1) / settings.prune_interval : 0;
   return rows + problem.list_cost *
                     (search + launches * (pruning / settings.prune_parts + costs.prune_latency * units)) /

@@ -27,61 +27,32 @@ GridShape choose_shape(const Box& box, int atom_count, double density) {
 }  // namespace
 
 ClusterGrid::ClusterGrid(Domain& domain, const std::vector<int>& kind_of_atom, const Box& box, double density)
-    : shape(choose_shape(box, domain.atom_count(), density)), domain_(&domain) {
+    : domain_(&domain) {
+  const GridShape shape = choose_shape(box, domain.atom_count(), density);
+  domain.set_grid(shape);
   Device& device = domain.device();
-  const std::size_t bins = static_cast<std::size_t>(column_count()) * (shape.bins_z + 1);
-  const auto allocate_columns = [&] {
-    return Columns{device.allocate<int>(column_count() + 1), device.allocate<int>(bins)};
-  };
-  columns = allocate_columns();
-  if (!domain.peers.is_alone()) halo_columns_ = allocate_columns();
+  column_starts = device.allocate<int>(domain.rank_of_column.size());
+  bin_starts = device.allocate<int>(column_starts.size() * (shape.bins_z + 1));
+  bin_counts_ = device.allocate<int>(bin_starts.size());
   kind_of_atom_ = device.upload(kind_of_atom);
-  bin_counts_ = device.allocate<int>(bins);
-  domain.reserve_slots(most_slots(domain.local_count()));
-  make_room();
+  follow_layout();
 }
 
-int ClusterGrid::most_slots(int atoms) const {
-  const std::int64_t slots = atoms + std::int64_t{super_cluster_size - 1} * std::min(column_count(), atoms);
-  return static_cast<int>(std::min<std::int64_t>(slots, 1 << entry_slot_bits));
-}
-
-int ClusterGrid::most_fillers() const { return 2 * (super_cluster_size - 1) * column_count(); }
-
-void ClusterGrid::make_room() {
+void ClusterGrid::follow_layout() {
   Device& device = domain_->device();
-  const auto slots = static_cast<std::size_t>(domain_->slot_count());
-  if (slots <= by_height_.size()) return;
+  const auto slots = static_cast<std::size_t>(domain_->cluster_slots());
   if (slots >= (1 << entry_slot_bits)) {
     throw Error(ErrorKind::unsupported,
-                text("{} atoms need more slots in the pair list than the {} that one device has",
-                     domain_->local_count(), 1 << entry_slot_bits),
-                "share them among more ranks, with mpirun");
+                text("{} atoms need more slots in the pair list than the {} that one device has", domain_->atom_count(),
+                     1 << entry_slot_bits),
+                "share them among more GPUs with -gpu_id, or more ranks with mpirun");
   }
   bounds = device.allocate<Float4>(2 * slots / cluster_size);
   kind_of_slot = device.allocate<int>(slots);
   by_height_ = device.allocate<int>(slots);
-  wrapped_ = device.allocate<Float4>(slots);
-  arrival_ = device.allocate<Int2>(slots);
   binned_ = device.allocate<Int2>(slots);
-}
-
-void ClusterGrid::add_tasks(Plan& plan, bool lj_first) const {
-  add_sorting(plan, Part::owned, columns);
-  add_forming(plan, Part::owned, lj_first);
-}
-
-void ClusterGrid::sort(Part part) {
-  make_room();
-  const Columns& sorted = part == Part::owned ? columns : halo_columns_;
-  Device& device = domain_->device();
-  Plan sorting;
-  add_sorting(sorting, part, sorted);
-  device.run(std::move(sorting));
-  domain_->set_slots(part, {domain_->slots(part).first, device.read(sorted.starts).back()});
-  Plan forming;
-  add_forming(forming, part, true);
-  device.run(std::move(forming));
+  wrapped_ = device.allocate<Float4>(domain_->arrivals().count);
+  arrival_ = device.allocate<Int2>(wrapped_.size());
 }
 
 Kernel& ClusterGrid::kernel(const char* name) const {
@@ -91,31 +62,25 @@ Kernel& ClusterGrid::kernel(const char* name) const {
                         .group_size = device.properties().subgroup_kernel_size(super_cluster_size)});
 }
 
-void ClusterGrid::add_sorting(Plan& plan, Part part, const Columns& sorted) const {
+void ClusterGrid::add_tasks(Plan& plan, Step step, bool lj_first) const {
   const Domain& domain = *domain_;
-  const DeviceProperties& properties = domain.device().properties();
-  const Range places = domain.places(part);
-  const Range slots = domain.slots(part);
-  const int atoms = places.size();
+  const GridShape shape = domain.grid();
+  const auto [labels, positions, slots, count] = domain.arrivals();
+  const int has_labels = int{labels.size() > 0};
 
-  plan.launch_items(kernel("count_bins"), atoms, reads(domain.local_atoms), places.first, atoms,
-                    reads(domain.positions), reads(domain.slot_of_atom), reads(domain.box), int{part == Part::owned},
-                    shape, writes(wrapped_), writes(bin_counts_), writes(arrival_));
-  plan.launch_items(kernel("scan_bins"), std::int64_t{column_count()} * properties.subgroup_width, shape,
-                    writes(bin_counts_), writes(sorted.bin_starts));
-  plan.launch(kernel("scan_columns"), 1, shape, slots.first, reads(sorted.bin_starts), writes(sorted.starts));
-  plan.launch_items(kernel("fill_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(sorted.starts),
-                    reads(sorted.bin_starts), writes(binned_));
-  plan.launch_items(kernel("sort_bins"), atoms, reads(wrapped_), reads(arrival_), atoms, shape, reads(sorted.starts),
-                    reads(sorted.bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
-}
-
-void ClusterGrid::add_forming(Plan& plan, Part part, bool lj_first) const {
-  const Domain& domain = *domain_;
-  const Range slots = domain.slots(part);
-  plan.launch(kernel("form_clusters"), slots.size() / super_cluster_size, reads(domain.local_atoms),
-              domain.places(part).first, slots.first, writes(by_height_), reads(wrapped_), reads(kind_of_atom_),
-              Domain::filler_position, int{lj_first}, writes(domain.positions), writes(domain.slot_of_atom),
+  plan.launch_items(kernel("count_bins"), count, reads(labels), has_labels, count, reads(positions), reads(slots),
+                    reads(domain.box), shape, writes(wrapped_), writes(bin_counts_), writes(arrival_));
+  plan.launch_items(kernel("scan_bins"), std::ssize(column_starts) * domain.device().properties().subgroup_width, shape,
+                    writes(bin_counts_), writes(bin_starts));
+  plan.launch(kernel("scan_columns"), 1, shape, reads(domain.rank_of_column), domain.peers.rank(), domain.home_slots(),
+              domain.cluster_slots(), reads(bin_starts), writes(column_starts), adds_to(domain.status), step.offset);
+  plan.launch_items(kernel("fill_bins"), count, reads(wrapped_), reads(arrival_), count, shape, reads(column_starts),
+                    reads(bin_starts), writes(binned_));
+  plan.launch_items(kernel("sort_bins"), count, reads(wrapped_), reads(arrival_), count, shape, reads(column_starts),
+                    reads(bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
+  plan.launch(kernel("form_clusters"), domain.cluster_slots() / super_cluster_size, reads(labels), has_labels,
+              writes(by_height_), reads(wrapped_), reads(kind_of_atom_), Domain::filler_position, int{lj_first},
+              writes(domain.positions), writes(slots), writes(used_if(has_labels != 0, domain.cluster_slot_of_atom)),
               writes(domain.atom_of_slot), writes(kind_of_slot), writes(bounds));
 }
 

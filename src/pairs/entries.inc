@@ -28,14 +28,6 @@ INLINE int entry_shift(uint entry) { return (int)(entry >> entry_slot_bits); }
 INLINE int kind_lj_type(int kind) { return kind & ((1 << kind_type_bits) - 1); }
 INLINE int kind_energy_group(int kind) { return kind >> kind_type_bits; }
 
-// What is added to a j-atom's position.
-INLINE float3 shift_vector(DeviceBox box, int shift) {
-  const float code = (float)(shift - shift_none);
-  const float c = rint(code * (1.0f / 15.0f));
-  const float b = rint((code - 15.0f * c) * (1.0f / 5.0f));
-  return box_translation(box, code - 15.0f * c - 5.0f * b, b, c);
-}
-
 // Fills a sub-group's table of what takes a j-atom into the frame whose origin is `origin`.
 INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, float3 origin) {
   const float far = 1e4f;  // Half precision holds it.
@@ -47,11 +39,6 @@ INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, flo
   }
   subgroup_barrier();
 }
-
-// Reads what other work-items may be changing by atomics.
-#ifndef peek_int
-#define peek_int(pointer) (*(volatile GLOBAL int*)(pointer))
-#endif
 
 // The largest size that any cluster needed, from which the host sizes the lists.
 INLINE void note_needed(GLOBAL int* needed, int size) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "domain/domain.h"
+
 namespace octomd {
 
 #include "pairs/layout.inc"

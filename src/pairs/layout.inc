@@ -1,22 +1,16 @@
 // The pair lists' entries, shared by the host and the kernels.
 #pragma once
 
+#include "domain/layout.inc"
+
 enum {
   // An entry is a slot, with the code of a periodic shift above it.
   entry_slot_bits = 26,
-  // A shift is -2..2 times the first box vector, and -1..1 times each of the others.
-  shift_count = 45,
-  shift_none = 22,
   // The code of the entries that pad a row. It moves an atom out of everyone's reach.
   shift_away = shift_count,
   // An atom's kind is its LJ type, with its energy group above it. Type 0 has no LJ interaction with any type.
   kind_type_bits = 16,
 };
-
-// Columns in x and y, each cut into thin bins along z, over the brick [0, xx) x [0, yy) x [0, zz).
-typedef struct {
-  int columns_x, columns_y, bins_z;
-} GridShape;
 
 // For each cluster, the room in the outer list, in its row, and for the exclusion masks of that row.
 typedef struct {

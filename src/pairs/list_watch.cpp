@@ -19,10 +19,10 @@ Kernel& ListWatch::kernel(const char* name) const {
 void ListWatch::add_tasks(Plan& plan, Step step) {
   const Domain& domain = *domain_;
   const ListSettings& settings = list_->settings();
-  const int slots = domain.slots(Part::owned).end;
+  const int slots = domain.home_slots();
   if (std::ssize(outer_origins_) < slots) {
-    outer_origins_ = domain.device().allocate<Float4>(domain.slot_count());
-    inner_origins_ = domain.device().allocate<Float4>(domain.slot_count());
+    outer_origins_ = domain.device().allocate<Float4>(slots);
+    inner_origins_ = domain.device().allocate<Float4>(slots);
   }
 
   if (step.search && settings.search_interval > 1) {
@@ -41,8 +41,8 @@ void ListWatch::add_tasks(Plan& plan, Step step) {
                       reads(search_step_), adds_to(domain.status));
   }
   if (step.ends_batch) {
-    plan.launch(kernel("survey"), 1, reads(domain.local_atoms), domain.owned_count(), reads(domain.velocities),
-                reads(list_->outer_counts()), slots / cluster_size, adds_to(domain.status));
+    plan.launch(kernel("survey"), 1, domain.owned_count(), reads(domain.velocities), reads(list_->outer_counts()),
+                slots / cluster_size, adds_to(domain.status));
   }
 }
 

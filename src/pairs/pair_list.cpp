@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numbers>
 
 #include "pairs/prune_cpu.h"
@@ -19,11 +20,8 @@ int round_up(double size) { return (static_cast<int>(size) / size_step + 1) * si
 /// A first guess. A cluster owns half of its pairs on average, and some own far more.
 ListSizes expected_sizes(const ListSettings& settings, double density, const Domain& domain) {
   const double cluster_edge = std::cbrt(double{cluster_size} / density);
-  // The border of a rank's atoms leaves slivers of columns, in which a cluster's atoms share few neighbours.
-  const double excess = domain.peers.is_alone() ? 1 : 2.75;
   const auto atoms_within = [&](double radius) {
-    return std::min<double>(excess * density * 4 / 3 * std::numbers::pi * std::pow(radius, 3),
-                            8.0 * domain.atom_count());
+    return std::min<double>(density * 4 / 3 * std::numbers::pi * std::pow(radius, 3), 8.0 * domain.atom_count());
   };
   return {round_up(atoms_within(settings.outer_radius + cluster_edge) / double{cluster_size}),
           settings.tiles ? 0 : round_up(atoms_within(settings.inner_radius + cluster_edge / 2)), 2 * size_step};
@@ -34,43 +32,42 @@ ListSizes expected_sizes(const ListSettings& settings, double density, const Dom
 PairList::PairList(Domain& domain, const System& system, const AtomKinds& kinds, const Box& box, double density,
                    double cutoff, const ListSettings& settings)
     : domain_(&domain), cutoff_(cutoff), settings_(settings), grid_(domain, kinds.of_atom, box, density) {
-  std::vector<int> starts{0};
-  std::vector<int> partners;
-  system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
-    for (const std::vector<int>& excluded : type.exclusions) {
-      for (const int partner : excluded) partners.push_back(first + partner);
-      starts.push_back(static_cast<int>(partners.size()));
+  std::vector<int> starts, partners;
+  std::vector<std::vector<int>> starts_of_type;
+  for (const MoleculeType& type : system.molecule_types) {
+    std::vector<int>& own = starts_of_type.emplace_back();
+    for (int atom = 0; const std::vector<int>& excluded : type.exclusions) {
+      own.push_back(static_cast<int>(partners.size()));
+      partners.push_back(static_cast<int>(excluded.size()));
+      for (const int partner : excluded) partners.push_back(partner - atom);
+      ++atom;
     }
+  }
+  system.for_each_molecule([&](const MoleculeType& type, AtomId /*first*/) {
+    std::ranges::copy(starts_of_type[&type - system.molecule_types.data()], std::back_inserter(starts));
   });
   Device& device = domain.device();
   exclusion_starts_ = device.upload(starts);
   exclusions_ = device.upload(partners);
-  allocate_extents(grid_.cluster_count());
   needed_ = device.allocate<ListSizes>(1);
   if (device.is_cpu()) cpu_kernels_ = {make_cpu_search_kernel(), make_cpu_mask_kernel(), make_cpu_prune_kernel()};
   allocate_lists(expected_sizes(settings, density, domain));
 }
 
-void PairList::allocate_extents(int clusters) {
-  outer_counts_ = domain_->device().allocate<int>(clusters);
-  extents = domain_->device().allocate<RowExtent>(clusters);
-}
-
-void PairList::sort(Part part) {
-  grid_.sort(part);
-  const int clusters = grid_.clusters(part).end;
-  if (part == Part::owned || clusters <= std::ssize(extents)) return;
-  allocate_extents(clusters + clusters / 8);
+void PairList::follow_layout() {
+  grid_.follow_layout();
   allocate_lists(room_);
 }
 
 void PairList::allocate_lists(const ListSizes& room) {
   Device& device = domain_->device();
-  const auto clusters = extents.size();
+  const auto clusters = static_cast<std::size_t>(grid_.cluster_count());
   room_ = {room.outer, std::max(room.row, room.masked), room.masked};
   outer_ = {};
   rows = {};
   tiles.reset();
+  outer_counts_ = device.allocate<int>(clusters);
+  extents = device.allocate<RowExtent>(clusters);
   outer_ = device.allocate<Int2>(clusters * room_.outer);
   rows = device.allocate<std::uint32_t>(clusters * room_.row);
   masks = device.allocate<std::uint8_t>(clusters * room_.masked);
@@ -88,9 +85,9 @@ bool PairList::grow() {
   domain_->device().write(domain_->status, {Status{}});
   const ListSizes room{grown(room_.outer, needed.outer), grown(room_.row, needed.row),
                        grown(room_.masked, needed.masked)};
-  if (room.outer == room_.outer && room.row == room_.row && room.masked == room_.masked) return false;
-  allocate_lists(room);
-  return true;
+  const bool grows = room.outer != room_.outer || room.row != room_.row || room.masked != room_.masked;
+  if (grows) allocate_lists(room);
+  return domain_->peers.any(grows);
 }
 
 Status PairList::fit() {
@@ -100,7 +97,8 @@ Status PairList::fit() {
   Status status;
   do {
     Plan plan;
-    for (const Part part : {Part::owned, Part::halo}) add_list_tasks(plan, search, part);
+    domain_->send_positions(plan, search, settings_.outer_radius);
+    add_tasks(plan, search);
     domain_->device().run(std::move(plan));
     status = domain_->device().read(domain_->status)[0];
   } while (grow());
@@ -120,24 +118,20 @@ Kernel& PairList::subgroup_kernel(const char* file, const char* name, const Kern
                         .min_resident_groups = wanted_resident_rows / subgroups});
 }
 
-void PairList::add_tasks(Plan& plan, Step step, Part part) const {
-  if (domain_->peers.is_alone() || !step.search) add_list_tasks(plan, step, part);
-}
-
-void PairList::add_list_tasks(Plan& plan, Step step, Part part) const {
+void PairList::add_tasks(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
-  const Range clusters = grid_.clusters(part);
-  if (clusters.size() == 0 || (!step.search && step.prune == 0)) return;
+  const int clusters = grid_.cluster_count();
+  if (!step.search && step.prune == 0) return;
 
   if (step.search) {
-    if (domain.peers.is_alone()) grid_.add_tasks(plan, !tiles);
-    plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters.size(), clusters.first,
-                reads(domain.positions), reads(grid_.bounds), reads(domain.box), grid_.shape,
-                reads(grid_.columns.starts), reads(grid_.columns.bin_starts), static_cast<float>(cutoff_),
+    grid_.add_tasks(plan, step, !tiles);
+    plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.rank_of_column),
+                domain.peers.rank(), reads(domain.positions), reads(grid_.bounds), reads(domain.box), domain.grid(),
+                reads(grid_.column_starts), reads(grid_.bin_starts), static_cast<float>(cutoff_),
                 static_cast<float>(settings_.outer_radius), room_, writes(outer_), writes(outer_counts_),
                 adds_to(needed_), adds_to(domain.status), step.offset);
-    plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters.size(), clusters.first,
-                reads(grid_.bounds), reads(domain.atom_of_slot), reads(domain.slot_of_atom), reads(exclusion_starts_),
+    plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
+                reads(domain.atom_of_slot), reads(domain.cluster_slot_of_atom), reads(exclusion_starts_),
                 reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
                 writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
     if (tiles) tiles->add_packing(plan, step, *this);
@@ -157,10 +151,9 @@ void PairList::add_list_tasks(Plan& plan, Step step, Part part) const {
   // Few atoms close in by more than half of the buffer, and the far forces are still good a little further in.
   const RowRadii radii{static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
                        static_cast<float>(settings_.far_radius + (radius - cutoff_) / 2)};
-  plan.launch(prune, (clusters.size() + parts * per_group - 1) / (parts * per_group), reads(domain.positions),
-              clusters.first + turn, clusters.end, parts, reads(domain.box), radii, room_, reads(outer_),
-              reads(outer_counts_), writes(rows), writes(extents), adds_to(needed_), adds_to(domain.status),
-              step.offset);
+  plan.launch(prune, (clusters + parts * per_group - 1) / (parts * per_group), reads(domain.positions), turn, clusters,
+              parts, reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(rows),
+              writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
 }
 
 }  // namespace octomd

@@ -15,16 +15,16 @@ namespace octomd {
 /// tiles. pairs/layout.inc and the kernels describe both. It must not outlive its Domain.
 class PairList {
  public:
-  /// It reserves the domain's slots, so the positions must be set afterwards.
+  /// It sets the domain's grid, so the positions must be set afterwards.
   PairList(Domain& domain, const System& system, const AtomKinds& kinds, const Box& box, double density, double cutoff,
            const ListSettings& settings);
 
-  /// Adds the step's search or pruning for the owned i-clusters, or for the halo's; all j-atoms are owned. A list that
-  /// fills up reports trouble_list_full. With several ranks, the search is left to `fit`.
-  void add_tasks(Plan& plan, Step step, Part part = Part::owned) const;
+  /// Adds the step's search or pruning for the i-clusters of the home, after Domain::send_positions. A list that fills
+  /// up reports trouble_list_full.
+  void add_tasks(Plan& plan, Step step) const;
 
-  /// With several ranks this comes before each search, as ClusterGrid::sort. Earlier plans are then void.
-  void sort(Part part);
+  /// Follows Domain::lay_out.
+  void follow_layout();
 
   /// Whether the step leaves its pruning to the tile kernel, which must then run.
   bool pair_kernel_prunes(Step step) const { return tiles && step.search && step.slow_forces; }
@@ -34,7 +34,7 @@ class PairList {
   Status fit();
 
   /// Makes room for the longest lists that any search or pruning needed, and clears the domain's status.
-  /// Returns whether that voided earlier plans.
+  /// Returns whether that voided earlier plans, on any rank.
   bool grow();
 
   const ListSettings& settings() const { return settings_; }
@@ -53,8 +53,6 @@ class PairList {
  private:
   friend class TileList;
 
-  void add_list_tasks(Plan& plan, Step step, Part part) const;
-  void allocate_extents(int clusters);
   void allocate_lists(const ListSizes& room);
   Kernel& subgroup_kernel(const char* file, const char* name, const KernelOptions& options = {},
                           int subgroups = 1) const;
@@ -64,7 +62,9 @@ class PairList {
   ListSettings settings_;
   ClusterGrid grid_;
   ListSizes room_{};
-  Buffer<int> exclusion_starts_, exclusions_, outer_counts_;
+  /// For each atom, where the exclusions of its kind start: their number, and then each partner less the atom.
+  Buffer<int> exclusion_starts_, exclusions_;
+  Buffer<int> outer_counts_;
   Buffer<Int2> outer_;
   Buffer<ListSizes> needed_;
   std::array<std::unique_ptr<Kernel>, 3> cpu_kernels_;  ///< They replace the kernels of the same names.

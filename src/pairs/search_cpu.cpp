@@ -27,8 +27,8 @@ constexpr int cluster_vectors = cluster_size / cluster_lanes;
 /// An i-cluster's outer list while it is being made. A lane is an i-atom.
 class Search {
  public:
-  HWY_INLINE Search(int first_cluster, int i_cluster, const Float4* bounds, float radius, std::span<Int2> list)
-      : first_cluster_(first_cluster), i_cluster_(i_cluster), bounds_(bounds), radius2_(radius * radius), list_(list) {}
+  HWY_INLINE Search(int home_clusters, int i_cluster, const Float4* bounds, float radius, std::span<Int2> list)
+      : home_clusters_(home_clusters), i_cluster_(i_cluster), bounds_(bounds), radius2_(radius * radius), list_(list) {}
 
   int count() const { return count_; }
 
@@ -46,9 +46,9 @@ class Search {
     constexpr int per_super = super_cluster_size / cluster_size;
     for (int first = begin; first < end; first += per_super / 2) {
       const bool same_super = first / per_super == i_cluster_ / per_super;
-      if (!same_super && !scalar::owns_pair(i_cluster_, first, shift_, first_cluster_)) continue;
+      if (!same_super && !scalar::owns_pair(i_cluster_, first, shift_, home_clusters_)) continue;
       for (int j_cluster = first; j_cluster < first + per_super / 2; ++j_cluster) {
-        if (!same_super || scalar::owns_pair(i_cluster_, j_cluster, shift_, first_cluster_)) test_cluster(j_cluster);
+        if (!same_super || scalar::owns_pair(i_cluster_, j_cluster, shift_, home_clusters_)) test_cluster(j_cluster);
       }
     }
   }
@@ -75,7 +75,7 @@ class Search {
     count_ += static_cast<int>(!hn::AllFalse(d, near)) & static_cast<int>(low.w > 0);
   }
 
-  int first_cluster_, i_cluster_, shift_ = 0, count_ = 0;
+  int home_clusters_, i_cluster_, shift_ = 0, count_ = 0;
   const Float4* bounds_;
   float radius2_;
   std::span<Int2> list_;
@@ -84,17 +84,17 @@ class Search {
 
 scalar::float3 xyz(const Float4& a) { return {a.x, a.y, a.z}; }
 
-void find_cluster_pairs(const cpu::Work& work, int first_cluster, const Float4* positions, const Float4* bounds,
-                        const DeviceBox* boxes, GridShape grid, const int* column_starts, const int* bin_starts,
-                        float cutoff, float radius, ListSizes room, Int2* outer, int* outer_counts, ListSizes* needed,
-                        Status* status, int step_offset) {
+void find_cluster_pairs(const cpu::Work& work, const int* rank_of_column, int rank, const Float4* positions,
+                        const Float4* bounds, const DeviceBox* boxes, GridShape grid, const int* column_starts,
+                        const int* bin_starts, float cutoff, float radius, ListSizes room, Int2* outer,
+                        int* outer_counts, ListSizes* needed, Status* status, int step_offset) {
   const DeviceBox box = *boxes;
   if (!scalar::box_is_large_enough(box, cutoff, radius)) report_trouble(*status, trouble_box_too_small, step_offset);
   const auto shifts = shift_table(box);
   int longest = 0;
-  for (int cluster = first_cluster + work.first_group; cluster < first_cluster + work.end_group; ++cluster) {
+  for (int cluster = work.first_group; cluster < work.end_group; ++cluster) {
     const Float4* corners = bounds + std::ptrdiff_t{2} * cluster;
-    Search search(first_cluster, cluster, bounds, radius,
+    Search search(work.group_count, cluster, bounds, radius,
                   std::span(outer + std::int64_t{cluster} * room.outer, room.outer));
     // After a blow-up every cluster may be near every other.
     const bool searches = !has_trouble(*status) && corners[0].w > 0;
@@ -105,6 +105,7 @@ void find_cluster_pairs(const cpu::Work& work, int first_cluster, const Float4* 
       const scalar::ColumnRange columns = scalar::columns_in_reach(box, grid, probe);
       for (int x = columns.first_x; x < columns.end_x; ++x) {
         for (int y = columns.first_y; y < columns.end_y; ++y) {
+          if (!scalar::takes_pairs(rank, rank_of_column[x * grid.columns_y + y], shift)) continue;
           const scalar::int2 run = scalar::clusters_in_reach(box, grid, column_starts, bin_starts, probe, x, y);
           search.test_clusters(run.x, run.y);
         }
@@ -142,26 +143,25 @@ int move_excluded(Int2& pair, std::uint64_t mask, std::uint32_t* row, std::span<
   return masked;
 }
 
-void mask_exclusions(const cpu::Work& work, int first_cluster, const Float4* bounds, const int* atom_of_slot,
-                     const int* slot_of_atom, const int* exclusion_starts, const int* exclusions, ListSizes room,
-                     Int2* outer, const int* outer_counts, std::uint32_t* rows, std::uint8_t* masks, RowExtent* extents,
+void mask_exclusions(const cpu::Work& work, const Float4* bounds, const int* atom_of_slot, const int* slot_of_atom,
+                     const int* exclusion_starts, const int* exclusions, ListSizes room, Int2* outer,
+                     const int* outer_counts, std::uint32_t* rows, std::uint8_t* masks, RowExtent* extents,
                      ListSizes* needed, Status* status, int step_offset) {
   constexpr std::uint64_t diagonal = 0x8040201008040201;
   // For each j-cluster, its mask with the i-cluster at hand. It is zero in between.
-  thread_local std::vector<std::uint64_t> scratch;
-  scratch.resize(first_cluster + work.group_count);
-  const std::span mask_of(scratch);
+  thread_local std::vector<std::uint64_t> mask_of;
 
   int longest = 0;
-  for (std::int64_t cluster = first_cluster + work.first_group; cluster < first_cluster + work.end_group; ++cluster) {
+  for (std::int64_t cluster = work.first_group; cluster < work.end_group; ++cluster) {
     const auto for_each_exclusion = [&](const auto& visit) {
       for (int i = 0; i < cluster_size; ++i) {
         const int atom = atom_of_slot[cluster * cluster_size + i];
         if (atom < 0) continue;
-        for (int k = exclusion_starts[atom]; k < exclusion_starts[atom + 1]; ++k) {
-          const unsigned slot = slot_of_atom[exclusions[k]];
-          // The partner may be a ghost, or on another rank.
-          if (slot / cluster_size >= mask_of.size()) continue;
+        const int* excluded = exclusions + exclusion_starts[atom];
+        for (const int offset : std::span(excluded + 1, *excluded)) {
+          const int slot = slot_of_atom[atom + offset];
+          if (slot < 0) continue;
+          if (slot / cluster_size >= std::ssize(mask_of)) mask_of.resize(slot / cluster_size + 1);
           visit(mask_of[slot / cluster_size], std::uint64_t{1} << (slot % cluster_size * cluster_size + i));
         }
       }
@@ -172,7 +172,9 @@ void mask_exclusions(const cpu::Work& work, int first_cluster, const Float4* bou
     int masked = 0;
     for (Int2& pair : std::span(outer + cluster * room.outer, outer_counts[cluster])) {
       const auto entry = static_cast<std::uint32_t>(pair.x);
-      const std::uint64_t mask = mask_of[(entry & entry_slot_mask) / cluster_size] | (entry == itself ? diagonal : 0);
+      const std::size_t j_cluster = (entry & entry_slot_mask) / cluster_size;
+      const std::uint64_t mask =
+          (j_cluster < mask_of.size() ? mask_of[j_cluster] : 0) | (entry == itself ? diagonal : 0);
       masked = move_excluded(pair, mask, rows + cluster * room.row, row_masks, masked);
     }
     for_each_exclusion([](std::uint64_t& mask, std::uint64_t /*bit*/) { mask = 0; });

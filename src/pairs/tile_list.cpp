@@ -20,7 +20,8 @@ int divide_up(int count, int size) { return (count + size - 1) / size; }
 int slices_for(const DeviceProperties& device, int subgroups_per_slice) {
   const int subgroups_per_compute_unit = device.is_gpu ? 64 : 8;
   constexpr int most_slices = 16;
-  return std::min(divide_up(device.compute_units * subgroups_per_compute_unit, subgroups_per_slice), most_slices);
+  return std::min(divide_up(device.compute_units * subgroups_per_compute_unit, std::max(subgroups_per_slice, 1)),
+                  most_slices);
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class TileList {
   /// Completes `spec`, for work-groups that take `concurrency` slices of a list at once.
   Launch launch(KernelSpec spec, int concurrency = 1) const;
 
-  int list_count() const { return domain_->slot_count() / super_cluster_size; }
+  int list_count() const { return domain_->home_slots() / super_cluster_size; }
 
   Buffer<Int2> lengths;  ///< Of each list's two sections.
   Buffer<std::uint32_t> entries, outer_masks, inner_masks;

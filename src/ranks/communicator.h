@@ -44,6 +44,9 @@ class Communicator {
   /// Whether `send`, `receive` and `all_to_all_bytes` take CUDA's device pointers.
   virtual bool takes_device_memory() const { return false; }
 
+  /// Whether the ranks are threads of one process, so that a pointer means the same to all.
+  virtual bool are_threads() const { return false; }
+
   /// The ranks that give the same colour, in their present order.
   virtual std::unique_ptr<Communicator> split(int colour) = 0;
   /// The ranks that share this one's cores and GPUs.

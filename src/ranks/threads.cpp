@@ -104,6 +104,8 @@ class ThreadCommunicator : public Communicator {
         group_(group),
         threads_(std::move(threads)) {}
 
+  bool are_threads() const override { return true; }
+
   std::unique_ptr<Communicator> split(int colour) override {
     const std::int64_t group = all_gather_one(office_->new_group()).front();
     const std::vector<int> colours = all_gather_one(colour);

@@ -56,10 +56,7 @@ std::vector<Reporter*> LiveEngine::reporters() const {
   return all;
 }
 
-bool LiveEngine::changes_in_place() const {
-  const Communicator* ranks = job_.options.engine.decomposition.ranks;
-  return simulation_ && !job_.device->is_reproducible() && (ranks == nullptr || ranks->size() == 1);
-}
+bool LiveEngine::changes_in_place() const { return simulation_ && !job_.device->is_reproducible(); }
 
 std::unique_ptr<Simulation> LiveEngine::build() {
   std::vector<HostForce*> forces = job_.host_forces(RunKind::dynamics);

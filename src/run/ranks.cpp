@@ -14,15 +14,16 @@ void agree_on_start(RunParams& params, State& state, Communicator& ranks) {
 
 }  // namespace
 
-void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state) {
+void start_other_ranks(const Decomposition& settings, const RunParams& params, const State& state) {
   if (settings.ranks == nullptr) return;
   RunParams sent_params = params;
   State sent_state = state;
   agree_on_start(sent_params, sent_state, *settings.ranks);
 }
 
-void follow_first_rank(Device& device, TprFile input, const EngineOptions& options) {
+void follow_first_rank(Device& device, TprFile input, EngineOptions options) {
   Communicator& ranks = *options.decomposition.ranks;
+  if (device.is_reproducible()) options.origin = std::make_shared<const State>(input.state);
   agree_on_start(input.params, input.state, ranks);
   Simulation simulation(device, input.system, input.params, input.state, options, {});
   follow_orders(simulation, ranks);

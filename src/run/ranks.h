@@ -7,9 +7,9 @@
 namespace octomd {
 
 /// On the first rank: sends the others what their own input may not say.
-void start_other_ranks(const DecompositionSettings& settings, const RunParams& params, const State& state);
+void start_other_ranks(const Decomposition& settings, const RunParams& params, const State& state);
 
 /// All that any other rank does.
-void follow_first_rank(Device& device, TprFile input, const EngineOptions& options);
+void follow_first_rank(Device& device, TprFile input, EngineOptions options);
 
 }  // namespace octomd

@@ -94,19 +94,17 @@ class CpuDevice final : public Device {
 
   std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override {
     try {
-      return std::make_shared<CpuMemory>(meter_, bytes);
+      return std::make_shared<CpuMemory>(meter(), bytes);
     } catch (const std::bad_alloc&) {
-      throw meter_.out_of_memory("this machine", bytes, properties_.memory_bytes);
+      throw meter().out_of_memory("this machine", bytes, properties_.memory_bytes);
     }
   }
 
-  std::shared_ptr<Memory> borrow(std::span<std::byte> bytes) { return std::make_shared<CpuMemory>(meter_, bytes); }
+  std::shared_ptr<Memory> borrow(std::span<std::byte> bytes) { return std::make_shared<CpuMemory>(meter(), bytes); }
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<HostArray>(bytes);
   }
-
-  std::size_t peak_allocated_bytes() const override { return meter_.peak(); }
 
   void write_bytes(Memory& to, const void* from, std::size_t bytes) override {
     check_copy(to, bytes);
@@ -137,7 +135,6 @@ class CpuDevice final : public Device {
  private:
   DeviceProperties properties_;
   ThreadTeam team_;
-  MemoryMeter meter_;
   std::map<KernelSpec, std::unique_ptr<CpuKernel>, KernelOrder> kernels_;
 };
 

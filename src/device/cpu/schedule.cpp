@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/range.h"
 #include "device/cpu/cpu_kernel.h"
 #include "device/cpu/memory.h"
 #include "device/dependencies.h"
@@ -47,7 +46,7 @@ Schedule::Schedule(std::span<const Task> tasks, std::span<const HostCall> calls,
 
   std::vector<Job> collections;
   collections.reserve(uncollected.size());
-  for (Memory* memory : uncollected) collections.push_back(collection_of(*memory, 0));
+  for (Memory* memory : uncollected) collections.push_back(collection_of(*memory));
   add_phase(std::move(collections));
 }
 
@@ -61,9 +60,8 @@ void Schedule::add_tasks(std::span<const Task> tasks, std::set<Memory*>& uncolle
       for (const Argument& argument : task->arguments) {
         if (!alone && accumulates(*task, argument)) {
           uncollected.insert(argument.memory.get());
-        } else if (uncollected.contains(argument.memory.get())) {
-          collections.push_back(collection_of(*argument.memory, argument.first_byte));
-          if (argument.first_byte == 0) uncollected.erase(argument.memory.get());
+        } else if (uncollected.erase(argument.memory.get()) > 0) {
+          collections.push_back(collection_of(*argument.memory));
         }
       }
     }
@@ -99,13 +97,13 @@ Schedule::Job Schedule::job_of(const Task& task) const {
           }};
 }
 
-Schedule::Job Schedule::collection_of(Memory& memory, std::size_t first_byte) {
+Schedule::Job Schedule::collection_of(Memory& memory) {
   CpuMemory* buffer = &CpuMemory::of(memory);
-  const Range blocks{static_cast<int>(first_byte / PartialSums::block_bytes), buffer->block_count()};
-  return {(blocks.size() + blocks_per_collecting_group - 1) / blocks_per_collecting_group,
+  const int blocks = buffer->block_count();
+  return {(blocks + blocks_per_collecting_group - 1) / blocks_per_collecting_group,
           [buffer, blocks](int /*thread*/, int first, int end) {
-            buffer->collect_sums(blocks.first + first * blocks_per_collecting_group,
-                                 std::min(blocks.end, blocks.first + end * blocks_per_collecting_group));
+            buffer->collect_sums(first * blocks_per_collecting_group,
+                                 std::min(blocks, end * blocks_per_collecting_group));
           }};
 }
 

@@ -40,7 +40,7 @@ class Schedule {
 
   void add_tasks(std::span<const Task> tasks, std::set<Memory*>& uncollected);
   Job job_of(const Task& task) const;
-  static Job collection_of(Memory& memory, std::size_t first_byte);
+  static Job collection_of(Memory& memory);
   void add_phase(std::vector<Job> jobs);
   void play_virtual_threads(const Phase& phase) const;
   int thread_count() const { return fixed_order_ ? virtual_threads : team_->size(); }

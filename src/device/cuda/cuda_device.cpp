@@ -87,6 +87,7 @@ class PrimaryContext final : public gpu::Context {
   ~PrimaryContext() override { driver().context_release(device_); }
 
   void enter() const override { driver().context_set(context_); }
+  cuda::Context* handle() const { return context_; }
 
  private:
   int device_;
@@ -126,6 +127,21 @@ class CudaExecutable final : public Executable {
   Owned<GraphInstance> graph_;
 };
 
+class JointGraph final : public Executable {
+ public:
+  JointGraph(const gpu::Queue& queue, Owned<GraphInstance> graph) : queue_(&queue), graph_(std::move(graph)) {}
+  ~JointGraph() override { queue_->enter(); }
+
+  void run() override {
+    queue_->enter();
+    check(driver().graph_launch(graph_.get(), queue_->stream()), "launch a graph on several GPUs");
+  }
+
+ private:
+  const gpu::Queue* queue_;
+  Owned<GraphInstance> graph_;
+};
+
 class CudaDevice final : public gpu::GpuDevice {
  public:
   CudaDevice(int device, DeviceProperties properties, Compiler compiler)
@@ -135,6 +151,24 @@ class CudaDevice final : public gpu::GpuDevice {
         compiler_(std::move(compiler)) {}
 
   std::optional<NativeDevice> native() const override { return NativeDevice{2, device_, queue().stream()}; }
+
+  bool reach(const Device& other) override {
+    const auto* peer = dynamic_cast<const CudaDevice*>(&other);
+    if (peer == nullptr || peer->architecture_ != architecture_) return false;
+    if (peer->device_ == device_) return true;
+    int can = 0;
+    check(driver().can_access_peer(&can, device_, peer->device_), "tell whether one GPU reaches another");
+    if (can == 0) return false;
+    const PrimaryContext there(peer->device_);
+    queue().enter();
+    const Status status = driver().enable_peer_access(there.handle(), 0);
+    return status == gpu::success || status == error_peer_access_is_enabled;
+  }
+
+  std::unique_ptr<Executable> prepare_joint(std::span<const JointTask> tasks) override {
+    queue().enter();
+    return std::make_unique<JointGraph>(queue(), build_graph(tasks, architecture_));
+  }
 
  private:
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {

@@ -20,6 +20,7 @@ struct GraphNode;
 struct GraphInstance;
 
 constexpr Status error_stub_library = 34;
+constexpr Status error_peer_access_is_enabled = 704;
 
 enum class DeviceAttribute : int {
   max_threads_per_block = 1,
@@ -70,6 +71,9 @@ struct Driver : gpu::Driver {
   Status (*context_retain)(Context**, int) = library.require("cuDevicePrimaryCtxRetain");
   Status (*context_release)(int) = library.require("cuDevicePrimaryCtxRelease_v2");
   Status (*context_set)(Context*) = library.require("cuCtxSetCurrent");
+
+  Status (*can_access_peer)(int*, int, int) = library.require("cuDeviceCanAccessPeer");
+  Status (*enable_peer_access)(Context*, unsigned) = library.require("cuCtxEnablePeerAccess");
 
   Status (*function_set)(Function*, FunctionAttribute, int) = library.require("cuFuncSetAttribute");
 

@@ -77,6 +77,7 @@ struct Driver {
 
   Status (*stream_create)(Stream**, unsigned) = either("cuStreamCreate", "hipStreamCreateWithFlags");
   Status (*stream_wait)(Stream*) = either("cuStreamSynchronize", "hipStreamSynchronize");
+  Status (*stream_await)(Stream*, StreamEvent*, unsigned) = either("cuStreamWaitEvent", "hipStreamWaitEvent");
   Status (*stream_destroy)(Stream*) = either("cuStreamDestroy_v2", "hipStreamDestroy");
 
   Status (*allocate)(Address*, std::size_t) = either("cuMemAlloc_v2", "hipMalloc");

@@ -17,6 +17,8 @@ class GpuEvent final : public Event {
   }
   ~GpuEvent() override { queue_->enter(); }
 
+  StreamEvent* handle() const { return event_.get(); }
+
   void wait() override { poll_then_sleep(std::chrono::microseconds(300)); }
   void wait_closely() override { poll_then_sleep(std::chrono::milliseconds(5)); }
 
@@ -57,9 +59,9 @@ std::shared_ptr<Memory> GpuDevice::allocate_bytes(std::size_t bytes) {
   const std::size_t size = std::max<std::size_t>(bytes, 1);
   Address address = 0;
   const Status status = size > properties_.memory_bytes ? error_out_of_memory : driver.allocate(&address, size);
-  if (status == error_out_of_memory) throw meter_.out_of_memory(properties_.name, bytes, properties_.memory_bytes);
+  if (status == error_out_of_memory) throw meter().out_of_memory(properties_.name, bytes, properties_.memory_bytes);
   driver.check(status, "allocate a buffer");
-  auto memory = std::make_shared<GpuMemory>(meter_, bytes, queue_, address);
+  auto memory = std::make_shared<GpuMemory>(meter(), bytes, queue_, address);
   driver.check(driver.fill(address, 0, size, queue_.stream()), "clear a buffer");
   return memory;
 }
@@ -104,6 +106,11 @@ void GpuDevice::queue_import(const void* from, Memory& to) {
 }
 
 std::unique_ptr<Event> GpuDevice::mark() { return std::make_unique<GpuEvent>(queue_); }
+
+void GpuDevice::queue_wait(Event& event) {
+  const Driver& driver = queue_.enter();
+  driver.check(driver.stream_await(queue_.stream(), static_cast<GpuEvent&>(event).handle(), 0), "wait for another GPU");
+}
 
 void GpuDevice::enqueue_write(const void* from, Memory& to, std::size_t bytes) {
   check_copy(to, bytes);

@@ -2,7 +2,6 @@
 
 #include "device/gpu/driver.h"
 #include "device/jit/jit_device.h"
-#include "device/memory_meter.h"
 
 namespace octomd::gpu {
 
@@ -18,7 +17,6 @@ class GpuDevice : public JitDevice {
 
   std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) final;
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) final;
-  std::size_t peak_allocated_bytes() const final { return meter_.peak(); }
 
   void write_bytes(Memory& to, const void* from, std::size_t bytes) final;
   void read_bytes(const Memory& from, void* to, std::size_t bytes) final;
@@ -27,6 +25,7 @@ class GpuDevice : public JitDevice {
   void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) final;
   void queue_import(const void* from, Memory& to) final;
   std::unique_ptr<Event> mark() final;
+  void queue_wait(Event& event) final;
 
  protected:
   const Queue& queue() const { return queue_; }
@@ -37,7 +36,6 @@ class GpuDevice : public JitDevice {
 
   DeviceProperties properties_;
   Queue queue_;
-  MemoryMeter meter_;
 };
 
 }  // namespace octomd::gpu

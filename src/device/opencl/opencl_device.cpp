@@ -130,17 +130,15 @@ class OpenclDevice final : public JitDevice {
       status = cl().EnqueueFillBuffer(queue_.get(), buffer.get(), &zero, 1, 0, size, 0, nullptr, nullptr);
     }
     if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-      throw meter_.out_of_memory(properties().name, bytes, properties().memory_bytes);
+      throw meter().out_of_memory(properties().name, bytes, properties().memory_bytes);
     }
     check(status, "allocate a buffer");
-    return std::make_shared<OpenclMemory>(meter_, bytes, std::move(buffer));
+    return std::make_shared<OpenclMemory>(meter(), bytes, std::move(buffer));
   }
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<OpenclPinnedMemory>(context_.get(), queue_.get(), at_least_one(bytes));
   }
-
-  std::size_t peak_allocated_bytes() const override { return meter_.peak(); }
 
   void write_bytes(Memory& to, const void* from, std::size_t bytes) override {
     enqueue_write(from, to, bytes, CL_TRUE);
@@ -202,7 +200,6 @@ class OpenclDevice final : public JitDevice {
   Target target_;
   Owned<cl_context> context_;
   Owned<cl_command_queue> queue_, side_queue_;
-  MemoryMeter meter_;
   mutable std::mutex one_build_;
 };
 

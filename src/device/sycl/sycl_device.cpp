@@ -90,16 +90,14 @@ class SyclDevice final : public JitDevice {
 
   std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override {
     Allocation allocation(queue_.get(), bytes, false);
-    if (allocation.address == nullptr) throw meter_.out_of_memory(properties_.name, bytes, properties_.memory_bytes);
+    if (allocation.address == nullptr) throw meter().out_of_memory(properties_.name, bytes, properties_.memory_bytes);
     check(plugin().fill_with_zeros(queue_.get(), allocation.address, bytes), "clear a buffer");
-    return std::make_shared<SyclMemory>(meter_, bytes, std::move(allocation));
+    return std::make_shared<SyclMemory>(meter(), bytes, std::move(allocation));
   }
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override {
     return std::make_unique<SyclPinnedMemory>(queue_.get(), bytes);
   }
-
-  std::size_t peak_allocated_bytes() const override { return meter_.peak(); }
 
   void write_bytes(Memory& to, const void* from, std::size_t bytes) override {
     copy(from, checked_address(to, bytes), bytes);
@@ -142,7 +140,6 @@ class SyclDevice final : public JitDevice {
   DeviceProperties properties_;
   std::string flags_;
   Owned queue_, side_queue_;
-  MemoryMeter meter_;
 };
 
 }  // namespace

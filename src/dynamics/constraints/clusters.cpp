@@ -2,13 +2,12 @@
 
 namespace octomd {
 
-Clusters::Clusters(Domain& domain, const std::vector<float>& weights, const ConstraintParams& params, Buffer<int> tags)
+Clusters::Clusters(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params,
+                   Buffer<int> tags)
     : domain_(&domain),
       effort_{params.lincs_order, params.lincs_iterations},
-      weights_(domain.device().upload(weights)),
-      tags_(std::move(tags)) {}
-
-void Clusters::set_atoms(const ConstraintPartition& partition) {
+      weights_(domain.device().upload(partition.weights)),
+      tags_(std::move(tags)) {
   std::vector<Int4> members;
   std::vector<Float4> shapes;
   const auto add_clusters = [&](const std::vector<ClusterAtoms>& clusters) {
@@ -36,10 +35,9 @@ void Clusters::solve(Plan& plan, const Buffer<Float4>& vectors, const Constraint
   Device& device = domain_->device();
   Kernel& kernel = device.kernel({.file = "dynamics/constraints/clusters.kernel",
                                   .name = "solve_clusters",
-
                                   .group_size = device.properties().subgroup_kernel_size(64)});
   plan.launch_items(kernel, ranges_.waters_end, ranges_, effort_, reads(members_), reads(shapes_), reads(weights_),
-                    reads(tags_), reads(domain_->slot_of_atom), reads(domain_->positions), reads(domain_->box),
+                    reads(tags_), reads(domain_->slot_of_place), reads(domain_->positions), reads(domain_->box),
                     writes(vectors), job, ledger_for(*domain_, job), adds_to(status));
 }
 

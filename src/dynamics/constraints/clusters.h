@@ -8,9 +8,7 @@ namespace octomd {
 /// The moving atoms on the device, in clusters that one work-item can constrain on its own.
 class Clusters {
  public:
-  Clusters(Domain& domain, const std::vector<float>& weights, const ConstraintParams& params, Buffer<int> tags);
-
-  void set_atoms(const ConstraintPartition& partition);
+  Clusters(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params, Buffer<int> tags);
 
   /// Adds the task that corrects the vectors of stars and waters.
   void solve(Plan& plan, const Buffer<Float4>& vectors, const ConstraintJob& job, const Buffer<Status>& status) const;

@@ -1,4 +1,4 @@
-// The plain structs that the host and the constraint kernels share.
+// The plain structs that the host and the constraint kernels share. An atom is given by its place.
 #pragma once
 
 // A cluster is what one work-item moves: a centre with up to three partners.

@@ -11,7 +11,7 @@ typedef struct {
   ConstraintJob job;
   GLOBAL const Link* links;
   GLOBAL const Node* nodes;
-  GLOBAL const int* slot_of_atom;
+  GLOBAL const int* slot_of_place;
   GLOBAL const float4* positions;
   GLOBAL float4* vectors;
   GLOBAL float4* solved;  // By atom: the corrected vector, and the weight.
@@ -34,8 +34,8 @@ INLINE float3 solved_bond(const Network* net, Link link, float4 axis) {
 }
 
 INLINE float4 link_axis(const Network* net, Link link, DeviceBox box) {
-  const float3 bond = nearest_image(box, xyz(net->positions[net->slot_of_atom[link.second_atom]]) -
-                                             xyz(net->positions[net->slot_of_atom[link.first_atom]]));
+  const float3 bond = nearest_image(box, xyz(net->positions[net->slot_of_place[link.second_atom]]) -
+                                             xyz(net->positions[net->slot_of_place[link.first_atom]]));
   const float length2 = dot(bond, bond);
   const float inverse_length = fast_rsqrt(length2);
   return with_w(bond * inverse_length, length2 * inverse_length);
@@ -59,7 +59,7 @@ INLINE void finish_network(ITEM_PARAM, const Network* net, GLOBAL const int* tag
       velocities[atom] = with_w(xyz(velocity) + allowed * job.velocity_rate, velocity.w);
     }
     if (job.move_atoms) {
-      GLOBAL float4* position = moved_positions + net->slot_of_atom[atom];
+      GLOBAL float4* position = moved_positions + net->slot_of_place[atom];
       *position = with_w(xyz(*position) + (xyz(vector) + allowed), (*position).w);
     }
   }

@@ -129,11 +129,11 @@ int largest_network(const std::vector<int>& network_ends) {
 
 }  // namespace
 
-void Networks::set_links(const ConstraintPartition& partition, const std::vector<float>& weights) {
-  links_ = {};
-  nodes_ = {};
+Networks::Networks(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params,
+                   Buffer<int> tags)
+    : domain_(&domain), params_(params), tags_(std::move(tags)) {
   if (partition.links.empty()) return;
-  const Graph graph(partition.links, weights);
+  const Graph graph(partition.links, partition.weights);
   std::vector<Coupling> couplings;
   const std::vector<Link> links = make_links(partition, graph, couplings);
   int most_couplings = 1;
@@ -157,7 +157,7 @@ void Networks::set_links(const ConstraintPartition& partition, const std::vector
   couplings_ = device.upload(couplings);
   nodes_ = device.upload(graph.nodes);
   ends_ = device.upload(graph.ends);
-  if (solved_.size() == 0) solved_ = device.allocate<Float4>(domain_->atom_count());
+  solved_ = device.allocate<Float4>(domain.owned_count());
   axes_ = device.allocate<Float4>(links.size());
   multipliers_ = device.allocate<float>(links.size());
   terms_ = device.allocate<float>(2 * links.size());
@@ -175,7 +175,7 @@ void Networks::solve(Plan& plan, const Buffer<Float4>& vectors, const Constraint
        .group_size = group_size_});
   const auto launch = [&](const auto&... own_arguments) {
     plan.launch(kernel, static_cast<int>(blocks_.size()), reads(blocks_), job, reads(links_), reads(nodes_),
-                reads(domain.slot_of_atom), reads(domain.positions), writes(vectors), writes(solved_), writes(axes_),
+                reads(domain.slot_of_place), reads(domain.positions), writes(vectors), writes(solved_), writes(axes_),
                 writes(multipliers_), adds_to(status), reads(domain.box), reads(tags_),
                 writes(used_if(job.move_atoms != 0, domain.positions)),
                 writes(used_if(job.velocity_rate != 0, domain.velocities)), ledger_for(domain, job), own_arguments...);

@@ -8,11 +8,7 @@ namespace octomd {
 /// Constraints that are coupled beyond one cluster, such as chains and rings, on the device.
 class Networks {
  public:
-  Networks(Domain& domain, const ConstraintParams& params, Buffer<int> tags)
-      : domain_(&domain), params_(params), tags_(std::move(tags)) {}
-
-  /// `weights` are those of ConstraintPartition.
-  void set_links(const ConstraintPartition& partition, const std::vector<float>& weights);
+  Networks(Domain& domain, const ConstraintPartition& partition, const ConstraintParams& params, Buffer<int> tags);
 
   bool empty() const { return links_.size() == 0; }
 

@@ -145,10 +145,10 @@ ConstraintPartition partition_constraints(const System& system, const RunParams&
   return partition;
 }
 
-ConstraintPartition owned_part(const ConstraintPartition& whole, const Share& share) {
-  const auto owns = [&](AtomId atom) { return share.owns(atom); };
+ConstraintPartition owned_part(const ConstraintPartition& whole, const Ownership& ownership) {
+  const auto owns = [&](AtomId atom) { return ownership.owns(atom); };
   const auto centre = [](const ClusterAtoms& cluster) { return cluster.atoms[0]; };
-  ConstraintPartition part;
+  ConstraintPartition part{.weights = ownership.by_place(whole.weights)};
   std::ranges::copy_if(whole.stars, std::back_inserter(part.stars), owns, centre);
   std::ranges::copy_if(whole.waters, std::back_inserter(part.waters), owns, centre);
   std::ranges::copy_if(whole.lone_atoms, std::back_inserter(part.lone_atoms), owns);
@@ -159,6 +159,16 @@ ConstraintPartition owned_part(const ConstraintPartition& whole, const Share& sh
       part.network_ends.push_back(static_cast<int>(part.links.size()));
     }
     begin = end;
+  }
+
+  const auto renumber = [&](AtomId& atom) { atom = atom < 0 ? atom : ownership.place_of(atom); };
+  for (auto* clusters : {&part.stars, &part.waters}) {
+    for (ClusterAtoms& cluster : *clusters) std::ranges::for_each(cluster.atoms, renumber);
+  }
+  for (auto* atoms : {&part.lone_atoms, &part.network_atoms}) std::ranges::for_each(*atoms, renumber);
+  for (Constraint& link : part.links) {
+    renumber(link.first);
+    renumber(link.second);
   }
   return part;
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "decomposition/share.h"
+#include "domain/ownership.h"
 #include "model/run_params.h"
 #include "model/system.h"
 
@@ -37,7 +37,7 @@ struct ConstraintPartition {
 
 ConstraintPartition partition_constraints(const System& system, const RunParams& params, const std::vector<int>& tags);
 
-/// The atoms and links that a rank owns, without the weights.
-ConstraintPartition owned_part(const ConstraintPartition& whole, const Share& share);
+/// What a rank owns, with places for AtomIds.
+ConstraintPartition owned_part(const ConstraintPartition& whole, const Ownership& ownership);
 
 }  // namespace octomd

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "decomposition/share.h"
 #include "dynamics/atom_tags.h"
 #include "dynamics/constraints/clusters.h"
 #include "dynamics/constraints/networks.h"
@@ -12,28 +11,17 @@ namespace octomd {
 ConstraintSolver::ConstraintSolver(Domain& domain, const System& system, const RunParams& params)
     : domain_(&domain), deviation_entry_(domain.ledger.reserve(1)) {
   const std::vector<int> tags = atom_tags(system, params);
-  ConstraintPartition partition = partition_constraints(system, params, tags);
-  tags_ = domain.device().upload(tags);
-  clusters_ = std::make_unique<Clusters>(domain, partition.weights, params.constraints, tags_);
-  networks_ = std::make_unique<Networks>(domain, params.constraints, tags_);
-  lincs_count_ = params.constraints.shake ? 0 : partition.general_count;
-  has_networks_ = !partition.links.empty();
-  is_empty_ = !has_networks_ && partition.stars.empty() && partition.waters.empty();
-  if (domain.peers.is_alone()) {
-    clusters_->set_atoms(partition);
-    networks_->set_links(partition, partition.weights);
-  } else {
-    whole_ = std::make_unique<ConstraintPartition>(std::move(partition));
-  }
+  const ConstraintPartition whole = partition_constraints(system, params, tags);
+  lincs_count_ = params.constraints.shake ? 0 : whole.general_count;
+  has_networks_ = !whole.links.empty();
+  is_empty_ = !has_networks_ && whole.stars.empty() && whole.waters.empty();
+  const ConstraintPartition owned = owned_part(whole, domain.ownership);
+  tags_ = domain.device().upload(domain.ownership.by_place(tags));
+  clusters_ = std::make_unique<Clusters>(domain, owned, params.constraints, tags_);
+  networks_ = std::make_unique<Networks>(domain, owned, params.constraints, tags_);
 }
 
 ConstraintSolver::~ConstraintSolver() = default;
-
-void ConstraintSolver::take_share(const Share& share) {
-  const ConstraintPartition owned = owned_part(*whole_, share);
-  clusters_->set_atoms(owned);
-  networks_->set_links(owned, whole_->weights);
-}
 
 void ConstraintSolver::constrain(Plan& plan, const Buffer<Float4>& moves, const Buffer<Status>& status,
                                  bool measure) const {

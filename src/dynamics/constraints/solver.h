@@ -11,22 +11,17 @@ namespace octomd {
 
 class Clusters;
 class Networks;
-struct ConstraintPartition;
-struct Share;
 
 /// SETTLE, LINCS and SHAKE on their own, for what is not a plain time step. It must not outlive its Domain.
 ///
 /// Corrections point along the bonds as they are in Domain::positions, which it only reads. Atoms yield in proportion
 /// to their inverse masses, or equally if the run is a minimisation; along a frozen axis they do not.
-/// The arrays that it corrects are by AtomId, and keep their w.
+/// The arrays that it corrects are by place, and keep their w.
 class ConstraintSolver {
  public:
   /// It claims a ledger entry.
   ConstraintSolver(Domain& domain, const System& system, const RunParams& params);
   ~ConstraintSolver();
-
-  /// Keeps to the atoms that this rank now owns. Earlier plans are then void.
-  void take_share(const Share& share);
 
   /// These two are of the whole system.
   bool empty() const { return is_empty_; }
@@ -46,7 +41,7 @@ class ConstraintSolver {
   /// Its two parts, for the update that has them fused in.
   const Clusters& clusters() const { return *clusters_; }
   const Networks& networks() const { return *networks_; }
-  /// The atoms' tags.
+  /// The atoms' tags, by place.
   const Buffer<int>& tags() const { return tags_; }
   /// The ledger entry for the sum of the squares of the relative errors in length.
   int deviation_entry() const { return deviation_entry_; }
@@ -57,7 +52,6 @@ class ConstraintSolver {
   int lincs_count_ = 0;
   bool is_empty_, has_networks_;
   Buffer<int> tags_;
-  std::unique_ptr<ConstraintPartition> whole_;  ///< Only kept if it has to be shared.
   std::unique_ptr<Clusters> clusters_;
   std::unique_ptr<Networks> networks_;
 };

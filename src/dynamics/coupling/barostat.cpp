@@ -82,7 +82,7 @@ Kernel& Barostat::kernel(const char* name) const {
 
 void Barostat::respond(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
-  const Buffer<double>& virial = domain.ledger.whole_virial(plan);
+  const Buffer<double> virial = domain.ledger.whole(plan, ledger_virial + 9);
   plan.launch(kernel("respond_to_pressure"), 1, reads(settings_), coupling_clock(*params_, params_->barostat.interval),
               writes(state_), reads(domain.box), static_cast<int>(domain.periodic_z()), step.offset, writes(rescaling_),
               adds_to(domain.status), reads(domain.controls), reads(virial), reads(kinetic_->rows()),
@@ -98,8 +98,8 @@ void Barostat::accelerate(Plan& plan, Step step) const {
 
 void Barostat::rescale(Plan& plan) const {
   const Domain& domain = *domain_;
-  plan.launch_items(kernel("rescale"), std::max(domain.owned_count(), 1), reads(rescaling_), reads(domain.local_atoms),
-                    domain.owned_count(), reads(domain.slot_of_atom), reads(tags_), writes(domain.positions),
+  plan.launch_items(kernel("rescale"), std::max(domain.owned_count(), 1), reads(rescaling_), domain.owned_count(),
+                    reads(domain.slot_of_place), reads(tags_), writes(domain.positions),
                     writes(used_if(params_->barostat.kind == BarostatKind::c_rescale, domain.velocities)),
                     writes(domain.box));
 }

@@ -89,9 +89,9 @@ void Thermostat::temper(Plan& plan, bool scales) const {
 
 void Thermostat::scale_velocities(Plan& plan, int offset, const Buffer<int>& tags) const {
   plan.launch_items(kernel("scale_velocities"), std::max(domain_->owned_count(), kinetic_->chunks().count()),
-                    reads(domain_->local_atoms), domain_->owned_count(), reads(tags), reads(factors_),
-                    writes(domain_->velocities), reads(kinetic_->chunks().chunks), kinetic_->chunks().count(),
-                    reads(domain_->controls), offset, writes(kinetic_->rows()), reads(domain_->slot_of_atom),
+                    domain_->owned_count(), reads(tags), reads(factors_), writes(domain_->velocities),
+                    reads(kinetic_->chunks().chunks), kinetic_->chunks().count(), reads(domain_->controls), offset,
+                    writes(kinetic_->rows()), reads(domain_->slot_of_place),
                     writes(used_if(params_->thermostat.acts_in_drift, domain_->positions)));
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/error.h"
 #include "base/units.h"
 #include "domain/molecule_tours.h"
 #include "model/constant_temperature.h"
@@ -53,13 +52,14 @@ std::vector<std::vector<int>> joined_parts(int atom_count, const std::vector<Mol
 
 MonteCarloBarostat::MonteCarloBarostat(Domain& domain, const System& system, const RunParams& params)
     : domain_(&domain) {
-  if (!domain.peers.is_alone()) throw Error(ErrorKind::unsupported, "pcoupl = Monte-Carlo needs a single rank");
   // Any point that moves with its molecule would do, but the nearer it is to the centre, the more moves are accepted.
   constexpr int most_samples = 24, links_per_range = 512;
-  std::vector<Int2> tours, ranges{{0, 0}}, samples_of_atom(domain.atom_count());
+  std::vector<Int2> tours, ranges{{0, 0}}, samples_of_atom(domain.owned_count());
   std::vector<AtomId> samples;
   int molecule_count = 0;
-  system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
+  system.for_each_molecule([&](const MoleculeType& type, AtomId first_atom) {
+    if (!domain.ownership.owns(first_atom)) return;
+    const int first = domain.ownership.place_of(first_atom);
     const std::vector<MoleculeLink> links = links_in_order(type);
     append_tour(tours, links, static_cast<int>(type.atoms.size()), first);
     for (const std::vector<int>& part : joined_parts(static_cast<int>(type.atoms.size()), links)) {
@@ -73,19 +73,22 @@ MonteCarloBarostat::MonteCarloBarostat(Domain& domain, const System& system, con
     }
   });
 
+  const std::vector<int> counts = domain.peers.all_gather_one(molecule_count);
+  molecule_count = std::reduce(counts.begin(), counts.end());
+
   Device& device = domain.device();
   tours.emplace_back();
   tours_ = device.upload(tours);
   ranges_ = device.upload(ranges);
-  images_ = device.allocate<Int2>(domain.atom_count());
+  images_ = device.allocate<Int2>(domain.owned_count());
   samples_of_atom_ = device.upload(samples_of_atom);
   samples_ = device.upload(samples);
   moves_ = domain.registry.parameters(
       params, [molecule_count](const RunParams& now) { return std::vector{moves_of(now, molecule_count)}; });
   trial_ = device.allocate<VolumeTrial>(1);
   memory_ = domain.registry.state("volume-moves", 6, ModuleState::Owner::simulation);
-  old_positions_ = device.allocate<Float4>(domain.atom_count());
-  old_forces_ = device.allocate<Float4>(domain.atom_count());
+  old_positions_ = device.allocate<Float4>(domain.owned_count());
+  old_forces_ = device.allocate<Float4>(domain.owned_count());
 }
 
 Kernel& MonteCarloBarostat::kernel(const char* name) const {
@@ -102,22 +105,24 @@ void MonteCarloBarostat::add_tasks(Plan& plan, Step step, const std::function<vo
     old_sums_ = domain.device().allocate<double>(sums.size());
     potential_entries_ = domain.device().upload(domain.ledger.potential_entries());
   }
-  const int atoms = domain.atom_count();
+  const int atoms = domain.owned_count();
   const auto terms = static_cast<int>(potential_entries_.size());
 
-  find_images(plan, domain, tours_, ranges_, images_);
-  plan.launch_items(kernel("keep_atoms"), atoms, atoms, reads(domain.slot_of_atom), reads(domain.positions),
+  find_images(plan, domain, tours_, ranges_, domain.slot_of_place, images_);
+  plan.launch_items(kernel("keep_atoms"), atoms, atoms, reads(domain.slot_of_place), reads(domain.positions),
                     writes(domain.forces), writes(old_positions_), writes(old_forces_));
+  const Buffer<double> totals = domain.ledger.whole(plan, domain.ledger.size());
   plan.launch(kernel("propose_volume"), 1, reads(moves_), reads(memory_), reads(domain.controls), step.offset,
-              reads(potential_entries_), terms, domain.ledger.size(), writes(sums), writes(old_sums_),
+              reads(potential_entries_), terms, domain.ledger.size(), reads(totals), writes(sums), writes(old_sums_),
               writes(domain.box), writes(trial_));
   plan.launch_items(kernel("shift_molecules"), atoms, atoms, reads(trial_), reads(samples_of_atom_), reads(samples_),
-                    reads(images_), reads(old_positions_), reads(domain.slot_of_atom), writes(domain.positions));
+                    reads(images_), reads(old_positions_), reads(domain.slot_of_place), writes(domain.positions));
   add_forces();
+  domain.ledger.whole(plan, domain.ledger.size());
   plan.launch(kernel("judge_volume"), 1, reads(moves_), writes(memory_), reads(domain.controls), step.offset,
-              reads(potential_entries_), terms, domain.ledger.size(), writes(sums), reads(old_sums_),
+              reads(potential_entries_), terms, domain.ledger.size(), reads(totals), writes(sums), reads(old_sums_),
               writes(domain.box), writes(trial_));
-  plan.launch_items(kernel("restore_atoms"), atoms, atoms, reads(trial_), reads(domain.slot_of_atom),
+  plan.launch_items(kernel("restore_atoms"), atoms, atoms, reads(trial_), reads(domain.slot_of_place),
                     reads(old_positions_), reads(old_forces_), writes(domain.positions), writes(domain.forces));
 }
 

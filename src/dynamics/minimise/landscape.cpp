@@ -39,7 +39,7 @@ Kernel& Landscape::kernel(const char* name) const {
 
 void Landscape::add_gather(Plan& plan, const Buffer<Float4>& by_slot, const Buffer<Float4>& by_atom) const {
   const int count = domain_->owned_count();
-  plan.launch_items(kernel("gather_by_atom"), count, reads(by_slot), reads(domain_->slot_of_atom), count,
+  plan.launch_items(kernel("gather_by_atom"), count, reads(by_slot), reads(domain_->slot_of_place), count,
                     writes(by_atom));
 }
 
@@ -58,10 +58,10 @@ void Landscape::prepare_plans() {
 
   Plan move;
   move.launch_items(kernel("propose_moves"), count, reads(base_positions_), reads(heading_), reads(scale_),
-                    reads(domain_->slot_of_atom), count, writes(domain_->positions), writes(moves_));
+                    reads(domain_->slot_of_place), count, writes(domain_->positions), writes(moves_));
   constraints_.constrain(move, moves_, status_, true);
   move.launch_items(kernel("make_moves"), count, reads(moves_), reads(constraints_.tags()),
-                    reads(domain_->slot_of_atom), count, writes(domain_->positions));
+                    reads(domain_->slot_of_place), count, writes(domain_->positions));
   constraint_record_ = device_->allocate<double>(std::size_t{2} * domain_->ledger.size());
   domain_->close_ledger(move, constraint_record_, 0);
   move_ = device_->prepare(std::move(move));

@@ -52,15 +52,20 @@ class ArmWatch final : public ForceTerm {
 
 }  // namespace
 
-std::unique_ptr<ForceTerm> make_arm_watch(const Domain& domain, const System& system) {
+std::unique_ptr<ForceTerm> make_arm_watch(Domain& domain, const System& system) {
   std::vector<Pairs> of_type;
   of_type.reserve(system.molecule_types.size());
   for (const MoleculeType& type : system.molecule_types) of_type.push_back(arms(type.interactions, system));
   std::vector<Int2> all;
+  const auto add = [&](AtomId i, AtomId j) {
+    if (!domain.ownership.owns(i)) return;
+    domain.need(j);
+    all.push_back({i, j});
+  };
   system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
-    for (const auto& [i, j] : of_type[&type - system.molecule_types.data()]) all.push_back({first + i, first + j});
+    for (const auto& [i, j] : of_type[&type - system.molecule_types.data()]) add(first + i, first + j);
   });
-  for (const auto& [i, j] : arms(system.intermolecular, system)) all.push_back({i, j});
+  for (const auto& [i, j] : arms(system.intermolecular, system)) add(i, j);
   return all.empty() ? nullptr : std::make_unique<ArmWatch>(domain, all);
 }
 

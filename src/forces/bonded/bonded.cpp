@@ -35,7 +35,7 @@ class Bonded final : public ForceTerm {
     Device& device = domain.device();
     const bonded::Tables& tables = tables_;
     if (device.is_cpu()) run_kernel_ = bonded::make_cpu_run_kernel();
-    if (domain.peers.is_alone()) upload_items(nullptr);
+    upload_items();
     parameters_ = device.upload(tables.parameters);
     accounts_ = device.upload(tables.accounts);
     cmap_points_ = upload_if_any(device, cmap_points(system));
@@ -49,11 +49,7 @@ class Bonded final : public ForceTerm {
     options_.set("OPT_FORMS", tables.forms).set("OPT_HARMONICS", tables.harmonics).set("OPT_ENERGY_GROUPS", by_group);
   }
 
-  void take_share(Share& share) override { upload_items(&share); }
-
-  void follow_long_molecules() override {
-    if (domain_->peers.is_alone()) upload_items(nullptr);
-  }
+  void follow_long_molecules() override { upload_items(); }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     if (run_kernel_) {
@@ -89,11 +85,11 @@ class Bonded final : public ForceTerm {
   }
 
  private:
-  void upload_items(Share* share) {
+  void upload_items() {
     Device& device = domain_->device();
     // Vectors know only the shortest image.
     const int in_runs = bonded::vector_forms & ~(domain_->images.size() > 0 ? 1 << bonded::form_pair : 0);
-    const auto [tiles, runs] = bonded::pack_items(tables_, domain_->atom_count(), run_kernel_ ? in_runs : 0, share);
+    const auto [tiles, runs] = bonded::pack_items(tables_, *domain_, run_kernel_ ? in_runs : 0);
     items_ = upload_if_any(device, tiles.items);
     atoms_ = upload_if_any(device, tiles.atoms);
     runs_ = upload_if_any(device, runs.runs);

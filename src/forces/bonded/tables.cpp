@@ -213,13 +213,13 @@ class TableBuilder {
   std::unordered_map<std::string, int> known_sets_;
 };
 
-void ask_for_atoms(const Item& item, const Tables& tables, Share& share) {
-  for (const AtomId atom : std::span(item.atoms).first(atom_count_of(item.form))) share.need(atom);
+void ask_for_atoms(const Item& item, const Tables& tables, Domain& domain) {
+  for (const AtomId atom : std::span(item.atoms).first(atom_count_of(item.form))) domain.need(atom);
   if (item.form != form_distance_restraint) return;
   const Parameters& parameters = tables.parameters[item.parameter_set];
   const auto whole = [&](int index) { return static_cast<int>(parameters[index]); };
   for (const Int2 pair : std::span(tables.restraint_pairs).subspan(whole(4), whole(5))) {
-    for (const int atom : {pair.x, pair.y}) share.need(item.atoms[0] - whole(7) + atom);
+    for (const int atom : {pair.x, pair.y}) domain.need(item.atoms[0] - whole(7) + atom);
   }
 }
 
@@ -229,8 +229,8 @@ Tables make_tables(const System& system, const RunParams& params, TimeScale scal
   return TableBuilder(system, params, scale, ledger).build();
 }
 
-PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, Share* share) {
-  TilePacker tiles(atom_count);
+PackedItems pack_items(const Tables& tables, Domain& domain, int forms_in_runs) {
+  TilePacker tiles(domain.atom_count());
   RunPacker runs;
   for (const Series& series : tables.series) {
     const auto pack_around = [&](AtomId pivot) {
@@ -241,17 +241,14 @@ PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, 
         Item item = series.items[index];
         for (int& atom : item.atoms) atom += offset;
         if (atom_count_of(item.form) == 1) item.parameter_set += copy * series.anchors_per_copy;
-        if (share != nullptr) ask_for_atoms(item, tables, *share);
+        ask_for_atoms(item, tables, domain);
         (forms_in_runs >> item.form & 1) != 0 ? runs.add(item) : tiles.add(item);
       }
     };
     const AtomId end = series.first_atom + series.copies * series.atoms_per_copy;
-    if (share == nullptr) {
-      for (AtomId atom = series.first_atom; atom < end; ++atom) pack_around(atom);
-    } else {
-      std::for_each(std::ranges::lower_bound(share->owned, series.first_atom),
-                    std::ranges::lower_bound(share->owned, end), pack_around);
-    }
+    const std::vector<AtomId>& owned = domain.ownership.atoms();
+    std::for_each(std::ranges::lower_bound(owned, series.first_atom), std::ranges::lower_bound(owned, end),
+                  pack_around);
   }
   return {tiles.finish(), runs.finish()};
 }

@@ -2,9 +2,8 @@
 
 #include <vector>
 
-#include "decomposition/share.h"
 #include "device/buffer.h"
-#include "domain/ledger.h"
+#include "domain/domain.h"
 #include "forces/bonded/group_pair_entries.h"
 #include "forces/bonded/runs.h"
 #include "forces/bonded/tiles.h"
@@ -42,8 +41,8 @@ struct PackedItems {
   Runs runs;
 };
 
-/// Cuts the items into tiles, or into runs if their form has a bit in `forms_in_runs`. With a `share`, it takes those
+/// Cuts the items into tiles, or into runs if their form has a bit in `forms_in_runs`. It takes those
 /// whose pivot the rank owns, and asks for their other atoms.
-PackedItems pack_items(const Tables& tables, int atom_count, int forms_in_runs, Share* share);
+PackedItems pack_items(const Tables& tables, Domain& domain, int forms_in_runs);
 
 }  // namespace octomd::bonded

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "decomposition/share.h"
 #include "forces/bonded/group_pair_entries.h"
 #include "forces/bonded/kinds.h"
 #include "forces/pme/dispersion_strengths.h"
@@ -34,18 +33,19 @@ class DistantExclusions final : public ForceTerm {
   }
 
   void follow_long_molecules() override {
-    all_.clear();
     if (domain_->images.size() == 0) return;
     const System& system = *system_;
     const Groups& groups = system.groups(GroupKind::energy);
     const auto mesh_c6 = params_.lj_pme ? mesh_c6_table(system, *params_.lj_pme) : std::vector<double>();
+    std::vector<DistantExclusion> own;
     system.for_each_molecule([&](const MoleculeType& type, AtomId first) {
       for (const MoleculePair& pair : molecules_->of(type).distant) {
-        if (!pair.is_plain_exclusion) continue;
+        if (!pair.is_plain_exclusion || !domain_->ownership.owns(first + pair.first)) continue;
         const AtomState &a = type.atoms[pair.first].a, &b = type.atoms[pair.second].a;
         const AtomId i = first + pair.first, j = first + pair.second;
         const LennardJones& lj = system.lj(a.lj_type, b.lj_type);
-        all_.push_back(
+        domain_->need(j);
+        own.push_back(
             {i, j,
              first_group_entry_ < 0 ? -1 : first_group_entry_ + bonded::group_pair_offset(groups.of(i), groups.of(j)),
              static_cast<float>(coulomb_constant(params_) * a.charge * b.charge), static_cast<float>(6 * lj.c6),
@@ -53,17 +53,7 @@ class DistantExclusions final : public ForceTerm {
              static_cast<float>(params_.lj_pme ? mesh_c6[a.lj_type * system.lj_type_count + b.lj_type] : 0)});
       }
     });
-    if (domain_->peers.is_alone()) upload(all_);
-  }
-
-  void take_share(Share& share) override {
-    std::vector<DistantExclusion> own;
-    for (const DistantExclusion& pair : all_) {
-      if (!share.owns(pair.first)) continue;
-      own.push_back(pair);
-      share.need(pair.second);
-    }
-    upload(own);
+    pairs_ = own.empty() ? Buffer<DistantExclusion>() : domain_->device().upload(own);
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
@@ -85,10 +75,6 @@ class DistantExclusions final : public ForceTerm {
   }
 
  private:
-  void upload(const std::vector<DistantExclusion>& pairs) {
-    pairs_ = pairs.empty() ? Buffer<DistantExclusion>() : domain_->device().upload(pairs);
-  }
-
   Domain* domain_;
   const System* system_;
   NonbondedParams params_;
@@ -96,7 +82,6 @@ class DistantExclusions final : public ForceTerm {
   bonded::GroupPairEntries groups_{"SR"};
   int coulomb_entry_, lj_entry_, first_group_entry_;
   KernelOptions options_;
-  std::vector<DistantExclusion> all_;
   Buffer<DistantExclusion> pairs_;
 };
 

@@ -66,8 +66,11 @@ class FormulaTerm final : public ForceTerm {
           values.emplace_back();
           return values;
         })) {
-    for (const Formula& formula : system.formulas)
+    for (const Formula& formula : system.formulas) {
       formulas_.emplace_back(domain.device(), formula, domain.atom_count());
+      for (const auto* atoms : {&formula.atoms, &formula.first_atoms, &formula.second_atoms})
+        domain.registry.needs_atoms(*atoms);
+    }
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "decomposition/share.h"
 #include "forces/free_energy/pairs_cpu.h"
 #include "forces/free_energy/tables.h"
 #include "pairs/potential.h"
@@ -96,8 +95,10 @@ class FreeEnergy final : public ForceTerm {
     alchemy_.step_entry = domain.ledger.reserve(1);
     follow_parameters(params);
 
-    if (domain.peers.is_alone()) upload_items(std::exchange(listed_.items, {}));
+    upload_items(std::exchange(listed_.items, {}));
     const alchemy::PairTables pairs = alchemy::make_pair_tables(system, params);
+    // Each rank tries all perturbed atoms against those of its home.
+    for (const alchemy::PerturbedAtom& perturbed : pairs.perturbed) domain.need(perturbed.atom);
     perturbed_ = device.upload(pairs.perturbed);
     exclusion_bits_ = device.upload(pairs.exclusion_bits);
     atoms_ = device.upload(pairs.atoms);
@@ -111,18 +112,6 @@ class FreeEnergy final : public ForceTerm {
     return false;
   }
 
-  /// Each rank tries all perturbed atoms against those that it owns.
-  void take_share(Share& share) override {
-    for (const alchemy::PerturbedAtom& perturbed : domain_->device().read(perturbed_)) share.need(perturbed.atom);
-    std::vector<alchemy::PerturbedItem> items;
-    for (const alchemy::PerturbedItem& item : listed_.items) {
-      if (share.owns(item.atoms[0])) items.push_back(item);
-    }
-    for (const alchemy::PerturbedItem& item : upload_items(std::move(items))) {
-      for (const AtomId atom : item.atoms) share.need(atom);
-    }
-  }
-
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     const Domain& domain = *domain_;
     const int state_count = step.energy ? 1 + most_foreign_states(settings_) : 1;
@@ -133,7 +122,7 @@ class FreeEnergy final : public ForceTerm {
     options.set("OPT_SUMS", has_sums);
 
     const int perturbed_count = static_cast<int>(perturbed_.size());
-    const int slots = domain.slots(Part::owned).end;
+    const int slots = domain.home_slots();
     const auto launch_pairs = [&](Kernel& pairs, int groups, int shares_or_states) {
       plan.launch(pairs, groups, reads(perturbed_), perturbed_count, shares_or_states, reads(exclusion_bits_),
                   reads(atoms_), reads(lj_table_), type_count_, now, reads(foreign_), reads(domain.controls),
@@ -177,12 +166,14 @@ class FreeEnergy final : public ForceTerm {
  private:
   int group_size() const { return domain_->device().properties().subgroup_kernel_size(128); }
 
-  /// Returns them with their padding.
-  std::vector<alchemy::PerturbedItem> upload_items(std::vector<alchemy::PerturbedItem> items) {
+  void upload_items(std::vector<alchemy::PerturbedItem> items) {
+    std::erase_if(items, [&](const alchemy::PerturbedItem& item) { return !domain_->ownership.owns(item.atoms[0]); });
     const std::size_t size = group_size();
     items.resize((items.size() / size + 1) * size);
+    for (const alchemy::PerturbedItem& item : items) {
+      for (const AtomId atom : item.atoms) domain_->need(atom);
+    }
     items_ = domain_->device().upload(items);
-    return items;
   }
 
   Kernel& kernel(const char* file, const char* name, const KernelOptions& options) const {

@@ -1,6 +1,5 @@
 #include "forces/free_energy/states.h"
 
-#include "base/error.h"
 #include "device/routine.h"
 #include "model/perturbation.h"
 
@@ -18,6 +17,9 @@ class LambdaMoves final : public ForceTerm {
   }
 
   void add_tasks(Plan& /*plan*/, Step /*step*/, const Buffer<Float4>& /*forces*/) const override {}
+  void add_later_tasks(Plan& plan, Step step, const Buffer<Float4>& /*forces*/) const override {
+    if (step.energy) domain_->peers.broadcast(plan, states_.next);
+  }
   void add_last_tasks(Plan& plan, Step step) const override {
     if (step.energy) enter(plan, entry_);
   }
@@ -35,8 +37,8 @@ class LambdaMoves final : public ForceTerm {
  private:
   void enter(Plan& plan, int entry) const {
     plan.launch(domain_->device().kernel({.file = "forces/free_energy/states.kernel", .name = "enter_lambda_state"}), 1,
-                reads(states_.next), reads(states_.lambdas), writes(domain_->controls), adds_to(domain_->ledger.sums()),
-                entry);
+                reads(states_.next), reads(states_.lambdas), writes(domain_->controls),
+                adds_to(domain_->ledger.common_sums()), entry);
   }
 
   Domain* domain_;
@@ -50,10 +52,7 @@ class LambdaMoves final : public ForceTerm {
 
 LambdaStates::LambdaStates(Domain& domain, const RunParams& params)
     : next(domain.registry.state(lambda_state_name, 1, ModuleState::Owner::simulation)) {
-  if (!domain.peers.is_alone()) {
-    throw Error(ErrorKind::unsupported, "a run that moves between lambda states cannot be split over ranks",
-                "run it on one");
-  }
+  domain.registry.needs_whole_ledger();
   const auto& table = params.free_energy.value().lambdas;
   entries.count = static_cast<int>(table[0].size());
   entries.first_foreign = domain.ledger.foreign_entries(entries.count);

@@ -11,7 +11,6 @@ namespace octomd {
 
 /// What a module needs to move a run between its lambda states, as states.inc takes it.
 struct LambdaStates {
-  /// Throws if the run has several ranks, none of which has the whole energy.
   LambdaStates(Domain& domain, const RunParams& params);
 
   StateEntries entries{};
@@ -19,7 +18,7 @@ struct LambdaStates {
   Buffer<double> next;  ///< A module writes a state here on a step with energies, and the next step is in it.
 };
 
-/// The term that carries such moves out. Null without FreeEnergyParams::moves.
+/// The term that carries such moves out, after the modules. Null without FreeEnergyParams::moves.
 std::unique_ptr<ForceTerm> make_lambda_moves(Domain& domain, const RunParams& params);
 
 }  // namespace octomd

@@ -42,14 +42,21 @@ std::unique_ptr<ForceTerm> HostForces::make_term() { return std::make_unique<Ter
 HostForces::HostForces(Domain& domain, std::vector<HostForce*> forces)
     : domain_(&domain),
       forces_(std::move(forces)),
-      energy_entry_(std::ranges::any_of(forces_, &HostForce::has_energy) ? domain.registry.energy("External") : -1),
-      needs_potential_(std::ranges::any_of(forces_, &HostForce::needs_potential)),
+      energy_entry_(domain.peers.any(std::ranges::any_of(forces_, &HostForce::has_energy))
+                        ? domain.registry.energy("External")
+                        : -1),
+      needs_potential_(domain.peers.any(std::ranges::any_of(forces_, &HostForce::needs_potential))),
       most_atoms_(most_atoms_of(forces_)),
       atoms_(domain.device(), 1 + most_atoms_),
       query_(domain.device(), query_bytes(most_atoms_)),
       pushes_(domain.device(), 1 + most_atoms_),
       sums_(domain.device(), host_sum_count) {
-  if (needs_potential_) domain.registry.every({.interval = 1, .needs_energies = true});
+  if (needs_potential_) {
+    domain.registry.every({.interval = 1, .needs_energies = true});
+    domain.registry.needs_whole_ledger();
+  }
+  // A force may ask for other atoms at each step.
+  for (AtomId atom = 0; !forces_.empty() && atom < domain.atom_count(); ++atom) domain.need(atom);
   for (HostForce* force : forces_) {
     if (force->is_on_device()) exchanges_.emplace_back(domain, force->atoms_at(0));
   }
@@ -94,13 +101,14 @@ void HostForces::add_answer(Plan& plan, Step step, const Buffer<Float4>& forces)
     for (std::size_t k = 0; k < given.on_device.size(); ++k) exchanges_[k].load(*given.on_device[k]);
   });
   if (needs_potential_) {
+    domain_->peers.broadcast(plan, sums_.buffer);
     launch(plan, "amplify_forces", reads(sums_.buffer), domain_->slot_count(), writes(forces),
            writes(domain_->ledger.sums()));
   }
   for (const DeviceExchange& exchange : exchanges_) exchange.add_forces(plan, forces);
   const int sum_count = energy_entry_ >= 0 ? host_slope_sum : host_energy_sum;
   launch(plan, "add_host_forces", reads(pushes_.buffer), reads(domain_->slot_of_atom), adds_to(forces),
-         reads(sums_.buffer), step.virial ? sum_count : 0, energy_entry_, adds_to(domain_->ledger.sums()));
+         reads(sums_.buffer), step.virial ? sum_count : 0, energy_entry_, adds_to(domain_->ledger.common_sums()));
 }
 
 void HostForces::restart_at(std::int64_t step) {

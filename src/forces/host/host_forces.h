@@ -25,6 +25,7 @@ namespace octomd {
 /// are repeated with the forces that it gave then. Only one batch may be in flight.
 class HostForces {
  public:
+  /// Only the first of several ranks has forces, but all have this.
   HostForces(Domain& domain, std::vector<HostForce*> forces);
 
   /// The term that adds its tasks. It should be the last, and must not outlive this.

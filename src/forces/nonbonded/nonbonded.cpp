@@ -93,7 +93,7 @@ class Nonbonded final : public ForceTerm {
       add_tile_task(plan, step, *list_->tiles, forces, ledger);
       return;
     }
-    const Range part = list_->grid().clusters(work_.part);
+    const Range part{0, list_->grid().cluster_count()};
     const auto launch = [&](int groups, int first_cluster, const auto&... more) {
       plan.launch(row_kernel(step), groups, first_cluster, reads(domain.positions), reads(list_->grid().kind_of_slot),
                   reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),

@@ -9,9 +9,8 @@
 
 namespace octomd {
 
-/// One of `pieces` equal pieces of a part's i-clusters.
+/// One of `pieces` equal pieces of the i-clusters.
 struct PairWork {
-  Part part = Part::owned;
   int piece = 0, pieces = 1;
 };
 

@@ -38,18 +38,16 @@ DipoleCorrection::DipoleCorrection(Domain& domain, const System& system, const R
       .set("OPT_Z_STRETCH", z_stretch(params));
 
   Device& device = domain.device();
+  const Ownership& ownership = domain.ownership;
+  anchors = ownership.by_place(anchors);
+  for (const AtomId anchor : anchors) {
+    if (anchor >= 0) domain.need(anchor);
+  }
   anchors_ = device.upload(anchors);
-  charges_ = device.upload(charges);
-  branch_charges_ = device.upload(std::vector<float>(branches.begin(), branches.end()));
+  charges_ = device.upload(ownership.by_place(charges));
+  branch_charges_ = device.upload(ownership.by_place(std::vector<float>(branches.begin(), branches.end())));
   moments_ = device.allocate<double>(std::size_t{4} * sum_replicas);
   field_ = device.allocate<Float4>(1);
-}
-
-void DipoleCorrection::take_share(Share& share) const {
-  const std::vector<int> anchors = domain_->device().read(anchors_);
-  for (const AtomId atom : share.owned) {
-    if (anchors[atom] >= 0) share.need(anchors[atom]);
-  }
 }
 
 void DipoleCorrection::add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const {
@@ -64,14 +62,14 @@ void DipoleCorrection::add_tasks(Plan& plan, Step step, const Buffer<Float4>& fo
   };
   const int atoms = domain.owned_count();
   plan.launch_items(kernel("sum_dipole"), atoms, reads(domain.positions), reads(domain.slot_of_atom),
-                    reads(domain.local_atoms), atoms, reads(anchors_), reads(branch_charges_), reads(charges_),
+                    reads(domain.slot_of_place), atoms, reads(anchors_), reads(branch_charges_), reads(charges_),
                     reads(domain.box), adds_to(moments_));
   domain_->peers.sum(plan, moments_);
   plan.launch(kernel("find_dipole_field"), 1, writes(moments_), reads(domain.box), coefficient_, net_charge_,
               pass_.share_at(step), reads(domain.controls), dipole_entry_, writes(field_),
               adds_to(domain.ledger.common_sums()));
-  plan.launch_items(kernel("apply_dipole_field"), atoms, reads(domain.positions), reads(domain.slot_of_atom),
-                    reads(domain.local_atoms), atoms, reads(charges_), reads(field_), adds_to(forces));
+  plan.launch_items(kernel("apply_dipole_field"), atoms, reads(domain.positions), reads(domain.slot_of_place), atoms,
+                    reads(charges_), reads(field_), adds_to(forces));
 }
 
 }  // namespace octomd

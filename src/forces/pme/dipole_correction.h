@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "forces/pme/pass.h"
 #include "model/run_params.h"
@@ -23,7 +22,6 @@ class DipoleCorrection {
                    Pass pass, int dipole_entry);
 
   void give_weight() { pass_.has_weight = true; }
-  void take_share(Share& share) const;
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const;
 
  private:

@@ -105,7 +105,8 @@ GridLayout GridSolver::Shape::layout(const MeshSpec& spec) const {
           .plane = spec.grid[1] * row_pitch(spec),
           .mode_plane = 2 * mode_plane,
           .column = 2 * solve_lines,
-          .column_count = mode_plane / solve_lines};
+          .column_count = mode_plane / solve_lines,
+          .stores_parts = 1};
 }
 
 GridSolver::GridSolver(Domain& domain, const MeshSpec& spec)
@@ -187,7 +188,7 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
       .set("OPT_HIGHEST_WAVES", !spec.least_squares)
       .set("OPT_Z_POINTS", spec.grid[2])
       .set("OPT_LINES", shape_.solve_lines)
-      .set("OPT_MODE_PLANE", shape_.mode_plane)
+      .set("OPT_MODE_PLANE", grid.column_pitch() / 2)
       .set("SIZE_RADIX", x.largest())
       .set("SIZE_TABLES", sizes.tables)
       .set("SIZE_WORK", sizes.work);
@@ -211,22 +212,20 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
 
 void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit) {
   const GreenScales scales = green_.scales(pass.coupling, unit);
-  const SharedGrid::Arrays& arrays = grid.arrays;
-  const Range planes = grid.planes();
+  const int first_plane = grid.first_plane_in_slab();
   const auto transform_lines = [&] {
     if (!lines_) return;
-    plan.launch(*lines_->kernel, lines_->groups, planes.first * shape_.mode_row, planes.end * shape_.mode_row,
-                writes(arrays.spectrum), reads(z_modes_));
+    plan.launch(*lines_->kernel, lines_->groups, grid.planes().size() * shape_.mode_row, writes(grid.by_planes),
+                reads(z_modes_));
   };
   const auto solve = [&](Launch launch, const auto&... sums) {
-    plan.launch(*launch.kernel, launch.groups, grid.columns().first, writes(arrays.spectrum), reads(solve_tables_),
+    plan.launch(*launch.kernel, launch.groups, grid.columns().first, writes(grid.by_columns), reads(solve_tables_),
                 reads(line_table_), reads(domain_->box), scales, pass.share_at(step), reads(domain_->controls),
                 sums...);
   };
-  grid.check_region(plan, step);
   grid.collect_charges(plan);
-  plan.launch(*planes_forward_.kernel, planes_forward_.groups, planes.first, reads(arrays.charges), reads(plane_modes_),
-              writes(arrays.spectrum));
+  plan.launch(*planes_forward_.kernel, planes_forward_.groups, first_plane, reads(grid.charges), reads(plane_modes_),
+              writes(grid.by_planes));
   transform_lines();
   grid.turn_to_columns(plan);
   if (step.virial || step.energy) {
@@ -236,8 +235,8 @@ void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit)
   }
   grid.turn_to_planes(plan);
   transform_lines();
-  plan.launch(*planes_back_.kernel, planes_back_.groups, planes.first, reads(arrays.spectrum), reads(plane_modes_),
-              writes(arrays.potential), writes(arrays.charges));
+  plan.launch(*planes_back_.kernel, planes_back_.groups, first_plane, reads(grid.by_planes), reads(plane_modes_),
+              writes(grid.potential), writes(grid.charges));
   grid.return_potential(plan);
 }
 

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "decomposition/share.h"
 #include "domain/domain.h"
 #include "forces/pme/mesh_spec.h"
 #include "forces/pme/pass.h"
@@ -14,7 +13,7 @@ class Mesh {
  public:
   virtual ~Mesh() = default;
 
-  virtual void take_share(const Share& share) = 0;
+  virtual void follow_layout() = 0;
   virtual void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) = 0;
   /// Null unless the update would gather faster.
   virtual const MeshPotential* potential() const { return nullptr; }

@@ -21,7 +21,8 @@ INLINE float3 mesh_force(ITEM_PARAM, const WindowPolynomials* window, DeviceBox 
       float values[max_window_order];
       UNROLL
       for (int j = 0; j < OPT_ORDER; ++j) {
-        values[j] = grid[grid_row(wrapped_near(x + i, OPT_NX, OPT_ORDER), wrapped_near(y + j, OPT_NY, OPT_ORDER)) +
+        values[j] = grid[grid_row(make_int2(0, OPT_NX), wrapped_near(x + i, OPT_NX, OPT_ORDER),
+                                  wrapped_near(y + j, OPT_NY, OPT_ORDER)) +
                          wrapped_near(z + k, OPT_NZ, OPT_ORDER)];
       }
       add_line(values, &stencil.y, stencil.x.weights[i], stencil.x.slopes[i], &face);

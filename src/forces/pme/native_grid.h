@@ -21,9 +21,6 @@ inline constexpr int max_lanes = 8;
 /// A work-group of the spreading and the gathering takes so many slots.
 inline constexpr int block_slots = 4 * super_cluster_size;
 
-/// Along each axis, as SharedGrid::cells.
-using Cells = std::array<Range, 3>;
-
 struct Axis {
   int count = 0;
   Radices radices;

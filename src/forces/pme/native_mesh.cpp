@@ -50,39 +50,38 @@ class NativeMesh : public Mesh {
                          .order = spec.order,
                          .row = grid_.row,
                          .plane = grid_.plane,
-                         .overhang = spec.order - 1,
                          .mode_plane = 2 * grid_.lanes * grid_.mode_plane,
                          .column = 2 * grid_.lanes,
                          .column_count = grid_.chunks * spec.grid[2]}),
         scratch_(domain.device().allocate<float>(std::size_t{1} * domain.device().properties().compute_units *
                                                  grid_.scratch_floats)) {
-    if (!shared_.arrays.common) return;
+    int* counters = shared_.common_counters;
+    if (counters == nullptr) return;
     // Ranks that are ahead take over these two stages, which lets one that is late catch up.
-    int* counters = shared_.arrays.counters;
     constexpr int columns_at_once = 4;
     for (Kernel* solve : {solve_.get(), solve_with_sums_.get()})
       cpu::work_by_claims(*solve, {grid_.chunks * spec.grid[2], columns_at_once, counters, counters + 1});
     cpu::work_by_claims(*back_, {spec.grid[0], 1, counters + 1, counters});
   }
 
-  void take_share(const Share& share) override { shared_.take_share(share); }
+  void follow_layout() override { shared_.follow_layout(); }
 
   void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override {
     const Domain& domain = *domain_;
     const MeshSpec& spec = grid_.spec;
-    const auto& [common, counters, charges, spectrum, potential] = shared_.arrays;
+    const bool common = shared_.common_counters != nullptr;
+    const Buffer<float>&charges = shared_.charges, &spectrum = shared_.by_planes, &potential = shared_.potential;
     const Range planes = shared_.planes();
     const Range claimants{0, domain.device().properties().compute_units};
     const Range columns = common ? claimants : shared_.columns();
     const Range planes_back = common ? claimants : planes;
-    const int slots = domain.slots(Part::owned).end;
+    const int slots = domain.home_slots();
     const int blocks = (slots + mesh::block_slots - 1) / mesh::block_slots;
     const auto on_atoms = [&](Kernel& kernel, const auto&... rest) {
       plan.launch(kernel, blocks, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths), slots,
                   reads(domain.box), rest...);
     };
-    on_atoms(*spread_, mesh::Cells{shared_.cells(0), shared_.cells(1), shared_.cells(2)}, adds_to(charges),
-             adds_to(domain.status), step.offset);
+    on_atoms(*spread_, adds_to(charges));
     shared_.collect_charges(plan);
     plan.launch(*forward_, planes.size(), planes.first, writes(charges), writes(scratch_), writes(spectrum));
     shared_.turn_to_columns(plan);

@@ -68,12 +68,11 @@ class Pme : public ForceTerm {
     return !had_all;
   }
 
-  void take_share(Share& share) override {
+  void follow_layout() override {
     const Mesh* done = nullptr;
     for (const auto& [mesh, pass] : passes_) {
-      if (std::exchange(done, mesh.get()) != mesh.get()) mesh->take_share(share);
+      if (std::exchange(done, mesh.get()) != mesh.get()) mesh->follow_layout();
     }
-    for (const DipoleCorrection& correction : dipole_corrections_) correction.take_share(share);
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {

@@ -114,7 +114,7 @@ class Harness {
  public:
   Harness(Device& device, const Sample& sample, const RunParams& params, const MeshSettings& settings)
       : domain_(device, sample.system, params), term_(make_pme(domain_, sample.system, params, settings, sample.box)) {
-    domain_.reserve_slots(domain_.slot_count() + super_cluster_size);
+    domain_.set_grid({2, 1, 1});
   }
 
   Result evaluate(const Sample& sample, bool sums = true) {

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <bitset>
 
-#include "domain/trouble.h"
 #include "forces/pme/stencils.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -39,21 +38,6 @@ void touch_rows(const NativeGrid& grid, const Block& block, const cpu::Sums<floa
 }
 
 template <typename Block>
-INLINE bool has_charge_outside(const NativeGrid& grid, const Block& block, const Cells& cells) {
-  int outside = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int size = grid.spec.grid[axis];
-    const auto [first, end] = cells[axis];
-    if (end - first == size) continue;
-    for (int i = 0; i < block.count; ++i) {
-      const int cell = block.cells[axis][i];
-      outside |= int{block.strengths[i] != 0} & int{(cell < first ? cell + size : cell) >= end};
-    }
-  }
-  return outside != 0;
-}
-
-template <typename Block>
 INLINE void spread_atom(const NativeGrid& grid, const Block& block, int atom, float* points) {
   const int order = block.order();
   const int* planes = grid.plane_starts.data() + block.cells[0][atom];
@@ -79,14 +63,12 @@ INLINE void spread_atom(const NativeGrid& grid, const Block& block, int atom, fl
 
 template <int order>
 void spread(const NativeGrid& grid, const cpu::Work& work, const Float4* positions, const int* atom_of_slot,
-            const float* strengths, int slot_count, const DeviceBox* box, Cells cells, float* points, Status* status,
-            int step_offset) {
+            const float* strengths, int slot_count, const DeviceBox* box, float* points) {
   const cpu::Sums<float> sums(work, points);
   const Atoms atoms{positions, atom_of_slot, strengths, slot_count, grid.reciprocal(*box)};
   Stencils<order, false> block(grid);
   for (int group = work.first_group; group < work.end_group; ++group) {
     block.fill(grid, atoms, group * block_slots);
-    if (has_charge_outside(grid, block, cells)) report_trouble(*status, trouble_left_region, step_offset);
     // The super-clusters take turns: a load that overlaps part of a recent store has to wait for it.
     for (int first = 0; first < super_cluster_size; ++first) {
       for (int atom = first; atom < block.count; atom += super_cluster_size) {

@@ -58,7 +58,11 @@ INLINE int wrapped_near(int index, int count, int reach) {
   return reach > count ? (int)((uint)index % count) : (int)min((uint)index, (uint)(index - count));
 }
 
-INLINE int grid_row(int x, int y) { return (x * OPT_NY + y) * OPT_ROW; }
+// With OPT_SLAB, the grid has only some planes: `slab` is the first, and their number. An atom beyond them is trouble.
+INLINE int grid_row(int2 slab, int x, int y) {
+  if (OPT_SLAB) x = min(wrapped_near(x + OPT_NX - slab.x, OPT_NX, OPT_NX), slab.y - 1);
+  return (x * OPT_NY + y) * OPT_ROW;
+}
 
 // A tile is an int4: its first grid point, not wrapped, and in w a byte for each axis with the number of points in use.
 // Along z, it starts and ends at whole quads of floats.
@@ -107,14 +111,14 @@ typedef struct {
   int is_whole;
 } Quad;
 
-INLINE Quad quad_of(Walk walk, int index) {
+INLINE Quad quad_of(Walk walk, int2 slab, int index) {
   const int row = small_quotient(index, walk.inverse_quads);
   const int z = index - row * walk.quads;
   const int x = small_quotient(row, walk.inverse_rows);
   const int y = row - x * walk.rows;
   Quad quad;
   quad.in_tile = x * (OPT_TILE_PLANE / 4) + y * (OPT_TILE_Z / 4) + z;
-  quad.row = grid_row(wrapped_near(walk.x + x, OPT_NX, OPT_TILE_X), wrapped_near(walk.y + y, OPT_NY, OPT_TILE_Y));
+  quad.row = grid_row(slab, wrapped_near(walk.x + x, OPT_NX, OPT_TILE_X), wrapped_near(walk.y + y, OPT_NY, OPT_TILE_Y));
   quad.z = OPT_NZ % 4 == 0 ? wrapped_near(walk.z + 4 * z, OPT_NZ, OPT_TILE_Z) : walk.z + 4 * z;
   quad.is_whole = OPT_NZ % 4 == 0 || quad.z + 4 <= OPT_NZ;
   return quad;

@@ -90,7 +90,7 @@ class TiledMesh : public Mesh {
  public:
   TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box);
 
-  void take_share(const Share& share) override { solver_.grid.take_share(share); }
+  void follow_layout() override { solver_.grid.follow_layout(); }
   void add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) override;
   const MeshPotential* potential() const override { return potential_ ? &*potential_ : nullptr; }
 
@@ -115,7 +115,8 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
   const int spread_size = std::min(2 * gather_size, 256);
   const bool has_lanes = device.max_group_size >= gather_size && device.independent_subgroups;
   const int gather_lanes = has_lanes ? gather_size / super_cluster_size : 1;
-  KernelOptions options = tile_options(spec, tile);
+  const bool has_all_planes = solver_.grid.planes().size() == spec.grid[0];
+  KernelOptions options = tile_options(spec, tile).set("OPT_SLAB", !has_all_planes);
   spread_ = &domain.device().kernel({.file = "forces/pme/spread.kernel",
                                      .name = "spread",
                                      .options = options,
@@ -124,26 +125,29 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
                                      .name = "gather",
                                      .options = options.set("SIZE_LANES", gather_lanes),
                                      .group_size = device.group_size(super_cluster_size * gather_lanes)});
-  if (gathers_in_update(domain, spec)) {
+  if (gathers_in_update(domain, spec) && has_all_planes) {
     potential_ = {options.set("SIZE_LANES", MeshPotential::lanes),
-                  domain.device().upload(std::vector{spec.window().polynomials()}), solver_.grid.arrays.potential};
+                  domain.device().upload(std::vector{spec.window().polynomials()}), solver_.grid.potential};
   }
 }
 
 void TiledMesh::add_tasks(Plan& plan, Step step, const Pass& pass, const Buffer<Float4>& forces) {
   const Domain& domain = *domain_;
-  const int super_clusters = domain.slots(Part::owned).end / super_cluster_size;
+  const int super_clusters = domain.home_slots() / super_cluster_size;
   if (static_cast<int>(tiles_.size()) < super_clusters) tiles_ = domain.device().allocate<Int4>(super_clusters);
 
+  const Range slab = solver_.grid.slab();
   const WindowPolynomials window = spec_.window().polynomials();
   const auto spread_scale =
       static_cast<float>(largest_share_ / (pass.largest * std::pow(spec_.window().peak_weight(), 3)));
   plan.launch(*spread_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), window, spread_scale, writes(tiles_), adds_to(solver_.grid.arrays.charges));
+              reads(domain.box), window, spread_scale, writes(tiles_), adds_to(solver_.grid.charges), slab.first,
+              slab.size());
   solver_.add_tasks(plan, step, pass, spread_scale);
   if (step.potential != nullptr) return;
   plan.launch(*gather_, super_clusters, reads(domain.positions), reads(domain.atom_of_slot), reads(pass.strengths),
-              reads(domain.box), window, reads(tiles_), reads(solver_.grid.arrays.potential), adds_to(forces));
+              reads(domain.box), window, reads(tiles_), reads(solver_.grid.potential), adds_to(forces), slab.first,
+              slab.size());
 }
 
 }  // namespace

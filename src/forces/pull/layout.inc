@@ -42,6 +42,7 @@ enum { pull_too_far, pull_reference_out_of_range, pull_cylinder_empty, pull_cons
 typedef struct {
   int atom;
   float share;
+  int place;  // It counts only in a run with pull constraints.
 } PullAtom;
 
 // A run of PullAtoms. `owner` is a group, or a coordinate times pull_most_members plus a member.

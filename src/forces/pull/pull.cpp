@@ -61,7 +61,11 @@ class PullTerm final : public ForceTerm {
                .slope_entry = domain.ledger.lambda_slope(LambdaKind::restraint),
                .first_trouble = declare_troubles(registry)};
     first_entry_ = registry.samples(PullParams::samples_name, count(readings_));
-    atoms_ = registry.parameters(params, [&system](const RunParams& now) { return PullTables(system, now).atoms; });
+    atoms_ = registry.parameters(params, [&system, &domain](const RunParams& now) {
+      std::vector<PullAtom> atoms = PullTables(system, now).atoms;
+      for (PullAtom& entry : atoms) entry.place = domain.ownership.place_of(entry.atom);
+      return atoms;
+    });
     coordinates_ =
         registry.parameters(params, [&system](const RunParams& now) { return PullTables(system, now).coordinates; });
     const std::size_t size = 3 * pull_.groups.size();
@@ -76,9 +80,7 @@ class PullTerm final : public ForceTerm {
       registry.needs_atoms(group.atoms);
       if (group.has_reference_atom()) registry.needs_atoms({group.reference_atom});
     }
-    if (tables_.constrained_chunks.empty()) return;
-    if (!domain.peers.is_alone())
-      throw Error(ErrorKind::unsupported, "a run with pull constraints cannot be split over ranks", "run it on one");
+    if (tables_.constrained_chunks.empty() || !domain.peers.is_first()) return;
     registry.constraint([this](Plan& plan, Step step, int steps_ahead) { constrain(plan, step, steps_ahead); });
   }
 

@@ -258,6 +258,17 @@ void PullParams::add_followed_atoms_to(Fingerprint& fingerprint) const {
   for (const PullGroup& group : groups) fingerprint.add(group.atoms, group.weights);
 }
 
+std::vector<int> PullParams::moved_atoms() const {
+  std::vector<int> atoms;
+  if (std::ranges::none_of(coordinates, &PullCoordinate::is_constraint)) return atoms;
+  // The constraints look at all groups again after the update.
+  for (const PullGroup& group : groups) {
+    atoms.insert(atoms.end(), group.atoms.begin(), group.atoms.end());
+    if (group.has_reference_atom()) atoms.push_back(group.reference_atom);
+  }
+  return atoms;
+}
+
 bool PullParams::changes_in_time() const {
   return std::ranges::any_of(
       coordinates, [](const PullCoordinate& coordinate) { return coordinate.rate != 0 || coordinate.follows_time(); });

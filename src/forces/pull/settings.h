@@ -95,6 +95,7 @@ struct PullParams final : ModuleSettings {
   void add_potential_to(Fingerprint& fingerprint) const override;
   void add_followed_atoms_to(Fingerprint& fingerprint) const override;
   bool changes_in_time() const override;
+  std::vector<int> moved_atoms() const override;
   std::string summary() const override;
   std::string log_lines() const override;
   std::vector<ModuleTable> tables() const override;

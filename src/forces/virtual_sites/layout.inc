@@ -13,7 +13,7 @@ enum {
 };
 
 // Sites that are built on each other form a ring, in the order of building, and belong to one work-item.
-// The table starts with the first site of each ring.
+// The table starts with the first site of each ring. On the device, its atoms are places.
 typedef struct {
   int atom, construction, next, previous;
   int i, j, k, l;  // Those that it lacks equal i.

@@ -133,19 +133,21 @@ SiteTable make_site_table(const System& system, bool disjoint_rings) {
   return table;
 }
 
-SiteTable owned_rings(const SiteTable& whole, const Share& share) {
-  SiteTable part;
-  std::vector<int> places(whole.sites.size());
+SiteTable owned_rings(const SiteTable& whole, const Ownership& ownership) {
+  SiteTable part{.members = whole.members};
+  std::vector<int> indices(whole.sites.size());
   for (int index = 0; index < std::ssize(whole.sites); ++index) {
-    if (!share.owns(whole.sites[index].atom)) continue;
-    places[index] = static_cast<int>(part.sites.size());
+    if (!ownership.owns(whole.sites[index].atom)) continue;
+    indices[index] = static_cast<int>(part.sites.size());
     part.sites.push_back(whole.sites[index]);
     if (index < whole.ring_count) ++part.ring_count;
   }
   for (Site& site : part.sites) {
-    site.next = places[site.next];
-    site.previous = places[site.previous];
+    site.next = indices[site.next];
+    site.previous = indices[site.previous];
+    for (int* atom : {&site.atom, &site.i, &site.j, &site.k, &site.l}) *atom = ownership.place_of(*atom);
   }
+  for (SiteMember& member : part.members) member.atom = member.atom < 0 ? -1 : ownership.place_of(member.atom);
   return part;
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "decomposition/share.h"
+#include "domain/ownership.h"
 #include "model/system.h"
 
 namespace octomd::sites {
@@ -18,7 +18,7 @@ struct SiteTable {
 /// Throws if sites are built on each other in a circle. With `disjoint_rings`, no two rings are built on one atom.
 SiteTable make_site_table(const System& system, bool disjoint_rings);
 
-/// The rings that a rank owns. Their members stay where they are in the whole table.
-SiteTable owned_rings(const SiteTable& whole, const Share& share);
+/// The rings that a rank owns, with places for AtomIds.
+SiteTable owned_rings(const SiteTable& whole, const Ownership& ownership);
 
 }  // namespace octomd::sites

@@ -12,16 +12,6 @@ VirtualSites::VirtualSites(Domain& domain, const sites::SiteTable& table)
   for (const sites::Site& site : table.sites) constructions |= 1 << site.construction;
   constexpr int linear = 1 << sites::site_in_plane | 1 << sites::site_mean;
   options_.set("OPT_CONSTRUCTIONS", constructions).set("OPT_NONLINEAR", (constructions & ~linear) != 0);
-  if (!domain.peers.is_alone()) {
-    whole_ = table;
-    ring_count_ = 0;
-  }
-}
-
-void VirtualSites::take_share(const Share& share) {
-  const sites::SiteTable owned = sites::owned_rings(whole_, share);
-  ring_count_ = owned.ring_count;
-  sites_ = domain_->device().upload(owned.sites);
 }
 
 Kernel& VirtualSites::kernel(const char* name) const {
@@ -33,26 +23,26 @@ Kernel& VirtualSites::kernel(const char* name) const {
 
 void VirtualSites::add_placement(Plan& plan, Step /*step*/) const {
   plan.launch_items(kernel("place_sites"), ring_count_, reads(sites_), ring_count_, reads(members_),
-                    reads(domain_->slot_of_atom), reads(domain_->box), writes(placement_box_),
+                    reads(domain_->slot_of_place), reads(domain_->box), writes(placement_box_),
                     writes(domain_->positions));
 }
 
 void VirtualSites::add_spreading(Plan& plan, Step step, const Buffer<Float4>& forces) const {
   plan.launch_items(kernel("spread_forces"), ring_count_, reads(sites_), ring_count_, reads(members_),
-                    reads(domain_->slot_of_atom), reads(domain_->box), reads(domain_->positions), writes(forces),
+                    reads(domain_->slot_of_place), reads(domain_->box), reads(domain_->positions), writes(forces),
                     adds_to(domain_->ledger.sums()), static_cast<int>(step.virial || step.energy));
 }
 
 void VirtualSites::add_frame_velocities(Plan& plan) const {
   plan.launch_items(kernel("set_frame_velocities"), ring_count_, reads(sites_), ring_count_, reads(members_),
-                    reads(placement_box_), writes(domain_->frame), domain_->atom_count());
+                    reads(placement_box_), writes(domain_->frame), domain_->owned_count());
 }
 
 std::unique_ptr<VirtualSites> make_virtual_sites(Domain& domain, const System& system, const RunParams& /*params*/) {
   // Spreading adds to the forces that it reads, so a device cannot order those sums itself.
   const sites::SiteTable table = sites::make_site_table(system, domain.device().summation() == Summation::fixed_order);
   if (table.sites.empty()) return nullptr;
-  return std::make_unique<VirtualSites>(domain, table);
+  return std::make_unique<VirtualSites>(domain, sites::owned_rings(table, domain.ownership));
 }
 
 }  // namespace octomd

@@ -13,9 +13,6 @@ class VirtualSites {
  public:
   VirtualSites(Domain& domain, const sites::SiteTable& table);
 
-  /// Keeps to the sites that this rank now owns. Earlier plans are then void.
-  void take_share(const Share& share);
-
   /// Adds the task that puts the sites in place. It comes before the search and the forces.
   void add_placement(Plan& plan, Step step) const;
 
@@ -30,7 +27,6 @@ class VirtualSites {
 
   Domain* domain_;
   int ring_count_;
-  sites::SiteTable whole_;  ///< Only kept if it has to be shared.
   KernelOptions options_;
   Buffer<sites::Site> sites_;
   Buffer<sites::SiteMember> members_;

@@ -39,7 +39,7 @@ std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, T
   };
   // Some mail then goes through shared memory, and some in messages.
   constexpr int ranks_per_node = 3;
-  run_on_threads(counts[0] * counts[1] * counts[2], run_rank, ranks_per_node);
+  run_on_threads(counts[0] * counts[1], run_rank, ranks_per_node);
   input.state = last;
   return recorder.frames;
 }
@@ -60,7 +60,7 @@ TEST_P(EveryDevice, RanksFindTheForcesOfOneAsAtomsMigrate) {
   TprFile input = read_tpr("examples/demo.tpr");
   input.params.pair_list.energy_tolerance = 1e-7;
   const TprFile start = input;
-  const auto frames = run_shared(GetParam(), {2, 1, 1}, input, 29, Recorder(7), {false, 10});
+  const auto frames = run_shared(GetParam(), {2, 1}, input, 29, Recorder(7), {false, 10});
   ASSERT_EQ(frames.size(), 6U);
   for (const Frame& frame : frames) expect_true_forces(start, frame);
 }
@@ -71,7 +71,7 @@ TEST(Ranks, FollowLongMoleculesAndFastAtoms) {
   for (Vec3f& velocity : chain.state.velocities) velocity = {3, 1, 0};
   for (TprFile input : {chain, testing::restless_fluid(5, 1000)}) {
     const TprFile start = input;
-    const std::vector<Frame> frames = run_shared("cpu", {2, 1, 1}, input, 400, Recorder(100));
+    const std::vector<Frame> frames = run_shared("cpu", {2, 1}, input, 400, Recorder(100));
     for (const Frame& frame : frames) {
       TprFile there = start;
       there.state.positions = frame.positions;
@@ -89,9 +89,9 @@ TEST_P(EveryInput, RanksFollowTheTrajectoryOfOne) {
   whole.params.pair_list.energy_tolerance = 1e-7;
   TprFile shared = whole;
   const EngineOptions options{false, 5};
-  const Frame expected = run_shared("cpu", {1, 1, 1}, whole, 22, Recorder(0), options).back();
+  const Frame expected = run_shared("cpu", {1, 1}, whole, 22, Recorder(0), options).back();
   // A state from some ranks continues on others.
-  run_shared("cpu", {2, 1, 1}, shared, 7, Recorder(0), options);
+  run_shared("cpu", {2, 1}, shared, 7, Recorder(0), options);
   const Frame found = run_shared("cpu", counts, shared, 15, Recorder(0), options).back();
 
   EXPECT_LT(testing::relative_error(found.velocities, expected.velocities), 1e-3);
@@ -104,12 +104,12 @@ TEST_P(EveryInput, RanksFollowTheTrajectoryOfOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryInput,
-                         ::testing::Values(std::tuple("examples/demo.tpr", DomainCounts{2, 2, 2}),
-                                           std::tuple("examples/demo.tpr", DomainCounts{1, 1, 3}),
-                                           std::tuple("tests/data/all_bonds.tpr", DomainCounts{3, 2, 1}),
-                                           std::tuple("tests/data/rings.tpr", DomainCounts{1, 2, 2}),
-                                           std::tuple("tests/data/pull.tpr", DomainCounts{2, 1, 2}),
-                                           std::tuple("tests/data/walls.tpr", DomainCounts{2, 2, 1})));
+                         ::testing::Values(std::tuple("examples/demo.tpr", DomainCounts{2, 4}),
+                                           std::tuple("examples/demo.tpr", DomainCounts{1, 3}),
+                                           std::tuple("tests/data/all_bonds.tpr", DomainCounts{3, 2}),
+                                           std::tuple("tests/data/rings.tpr", DomainCounts{1, 4}),
+                                           std::tuple("tests/data/pull.tpr", DomainCounts{2, 2}),
+                                           std::tuple("tests/data/walls.tpr", DomainCounts{2, 2})));
 
 TEST_P(EveryDevice, AtomsThatOutrunTheirRegionStillReachTheMesh) {
   // The list does not mind a common velocity, which takes the water 0.6 nm between two searches.
@@ -122,7 +122,7 @@ TEST_P(EveryDevice, AtomsThatOutrunTheirRegionStillReachTheMesh) {
   for (const int ranks : {3, 4}) {
     TprFile moved = input;
     std::string last_words;
-    const auto frames = run_shared(GetParam(), {ranks, 1, 1}, moved, 19, Recorder(9), {.tune_pme = false}, &last_words);
+    const auto frames = run_shared(GetParam(), {ranks, 1}, moved, 19, Recorder(9), {.tune_pme = false}, &last_words);
     for (const Frame& frame : frames) expect_true_forces(input, frame);
     EXPECT_NE(last_words, "Batches of steps that were repeated with more room: 0");
   }
@@ -136,7 +136,7 @@ TEST_P(EveryDevice, ListsThatGrowFromSearchToSearchMakeNoRankRepeatAStep) {
     return (Vec3f{3, 3, 3} - position) * 5.0F;
   });
   std::string last_words;
-  run_shared(GetParam(), {2, 1, 1}, input, 51, Recorder(0), {.tune_pme = false}, &last_words);
+  run_shared(GetParam(), {2, 1}, input, 51, Recorder(0), {.tune_pme = false}, &last_words);
   EXPECT_EQ(last_words, "Batches of steps that were repeated with more room: 0");
 }
 
@@ -148,7 +148,7 @@ TEST(Sharing, ABoxThatShrinksBelowTwiceTheCutOffStopsAllRanks) {
       .kind = BarostatKind::berendsen, .interval = 1, .pressure = diagonal(1e4), .compressibility = diagonal(1.5e-4)};
   EXPECT_THAT(
       [&] {
-        run_shared("cpu", {2, 1, 1}, input, 200, Recorder(0));
+        run_shared("cpu", {2, 1}, input, 200, Recorder(0));
       },
       ::testing::ThrowsMessage<BlowUp>(HasSubstr("at step 100: the box became too small")));
 }
@@ -156,14 +156,14 @@ TEST(Sharing, ABoxThatShrinksBelowTwiceTheCutOffStopsAllRanks) {
 TEST(Sharing, RanksMayHaveNoAtoms) {
   TprFile input = testing::make_fluid({.temperature = 100});
   const TprFile start = input;
-  for (const Frame& frame : run_shared("cpu", {2, 2, 1}, input, 25, Recorder(12))) expect_true_forces(start, frame);
+  for (const Frame& frame : run_shared("cpu", {2, 2}, input, 25, Recorder(12))) expect_true_forces(start, frame);
 }
 
 TEST(Sharing, ABlowUpOnAnyRankNamesItsAtom) {
   TprFile input = testing::make_fluid({.cells = {6, 6, 6}});
   input.state.velocities.back().x = 1e6;
   try {
-    run_shared("cpu", {3, 1, 1}, input, 5, Recorder(0));
+    run_shared("cpu", {3, 1}, input, 5, Recorder(0));
     FAIL();
   } catch (const BlowUp& blow_up) {
     EXPECT_THAT(blow_up.what(), HasSubstr("atom 216"));
