@@ -37,6 +37,8 @@ struct DeviceProperties {
   int local_bytes_per_group = 0;  ///< What the driver takes of that for each work-group.
   bool has_half_pairs = false;    ///< Whether it computes two numbers of half precision as fast as one float.
   bool has_graphs = false;  ///< Whether a plan is replayed as a whole. If not, each launch costs the host microseconds.
+  bool has_device_fence =
+      false;  ///< Whether a work-group may wait for one that has started, and then read its results.
 
   /// The group size for a kernel that is fastest with `preferred` work-items on a large GPU.
   int group_size(int preferred) const { return std::min(preferred, max_group_size); }

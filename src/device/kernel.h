@@ -22,6 +22,11 @@ class KernelOptions {
     values_[name] = static_cast<float>(value);
     return *this;
   }
+  /// Those that are set already stay as they are.
+  KernelOptions& add(const KernelOptions& more) {
+    values_.insert(more.values_.begin(), more.values_.end());
+    return *this;
+  }
 
   const std::map<std::string, Value>& values() const { return values_; }
 

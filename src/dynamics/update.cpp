@@ -66,8 +66,7 @@ Kernel& Update::kernel(const char* name, bool virial, bool slow_forces) const {
 }
 
 Kernel& Update::gathering_kernel(const MeshPotential& potential) const {
-  KernelOptions options = potential.options;
-  for (const auto& [name, value] : options_.values()) options.set(name, std::get<std::int64_t>(value));
+  KernelOptions options = KernelOptions(options_).add(potential.options);
   return domain_->device().kernel(
       {.file = "dynamics/update.kernel",
        .name = "update",

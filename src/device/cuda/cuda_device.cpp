@@ -51,7 +51,8 @@ DeviceProperties properties_of(int device) {
           .local_bytes_per_unit = carved_out_bytes(attribute(device, DeviceAttribute::shared_bytes_per_multiprocessor)),
           .local_bytes_per_group = attribute(device, DeviceAttribute::reserved_shared_bytes_per_block),
           .has_half_pairs = has_half_pairs(architecture_of(device)),
-          .has_graphs = true};
+          .has_graphs = true,
+          .has_device_fence = true};
 }
 
 /// The driver tells only which CUDA it serves. Its release is in the name of its file.

@@ -127,4 +127,5 @@ INLINE void add_to_sums(const Work& work, float4* pointer, float4 a) {
 
 }  // namespace octomd::cpu::dialect
 
+#define device_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define peek_int(pointer) __atomic_load_n(pointer, __ATOMIC_RELAXED)

@@ -40,6 +40,7 @@ typedef unsigned long long uint64;
 #define round_to_int(value) __float2int_rn(value)
 
 // These return the old value.
+#define device_fence() __threadfence()
 #define atomic_add_int(pointer, value) atomicAdd(pointer, value)
 #define atomic_add_local_int(pointer, value) atomicAdd(pointer, value)
 #define atomic_min_int(pointer, value) atomicMin(pointer, value)

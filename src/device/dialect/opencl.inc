@@ -76,6 +76,12 @@ INLINE uint4 make_uint4(uint x, uint y, uint z, uint w) { return (uint4)(x, y, z
 #include "device/dialect/ptx.inc"
 #endif
 
+#if NVIDIA_ARCHITECTURE
+#define device_fence() __asm__ volatile("membar.gl;" ::: "memory")
+#else
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
 #if SOFT_DOUBLES
 #include "device/dialect/soft_double.inc"
 #else

@@ -114,6 +114,8 @@ Target describe(cl_platform_id platform, cl_device_id device) {
   const DeviceLimits limits{native_widths(device), info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                             info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)};
   choose_shapes(properties, limits);
+  // OpenCL 1.2 does not promise it. A CPU's caches are coherent, and NVIDIA's have an instruction for it.
+  properties.has_device_fence = !properties.is_gpu || target.nvidia_architecture > 0;
   properties.has_half_pairs = cuda::has_half_pairs(target.nvidia_architecture);
   target.is_integrated = info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
   target.has_native_subgroups = limits.is_native(properties.subgroup_width);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/environment.h"
 #include "forces/pme/radices.h"
 
 namespace octomd {
@@ -117,6 +118,7 @@ GridSolver::GridSolver(Domain& domain, const MeshSpec& spec, Shape shape)
   if (!shape.whole_planes) plan_lines(spec);
   plan_planes(spec);
   plan_solve(spec);
+  plan_small_grid(spec);
 }
 
 void GridSolver::plan_planes(const MeshSpec& spec) {
@@ -210,8 +212,37 @@ void GridSolver::plan_solve(const MeshSpec& spec) {
   solve_tables_ = device.upload(joined(spec.modes(0), spec.green.cubic_pieces()));
 }
 
+void GridSolver::plan_small_grid(const MeshSpec& spec) {
+  constexpr int most_points = 64 * 64 * 64;
+  Device& device = domain_->device();
+  const DeviceProperties& properties = device.properties();
+  const auto [nx, ny, nz] = spec.grid;
+  const LocalSizes planes = plane_sizes(spec, column_count(spec), true), solve = solve_sizes(spec, shape_.solve_lines);
+  const LocalSizes sizes{std::max(planes.tables, solve.tables), std::max(planes.work, solve.work), planes.exchange};
+  const bool is_wanted =
+      environment_integer("OCTOMD_SMALL_GRID", 0, 1).value_or(properties.is_gpu && !properties.has_graphs) == 1;
+  const bool is_small = shape_.whole_planes && nx * ny * nz <= most_points && sizes.fits(properties);
+  if (!is_wanted || !is_small || !properties.has_device_fence || grid.planes().size() < nx) return;
+  KernelSpec kernel = planes_forward_.kernel->spec();
+  kernel.file = "forces/pme/small_grid.kernel";
+  kernel.name = "solve_small_grid";
+  kernel.options.add(solve_.kernel->spec().options)
+      .set("SIZE_RADIX",
+           std::max({choose_radices(nx).largest(), choose_radices(ny).largest(), choose_radices(nz).largest()}))
+      .set("SIZE_WORK", sizes.work);
+  kernel.group_size = std::max(kernel.group_size, solve_.kernel->spec().group_size);
+  small_grid_ = {&device.kernel(kernel), 2 * nx + solve_.groups};
+  counters_ = device.allocate<int>(2);
+}
+
 void GridSolver::add_tasks(Plan& plan, Step step, const Pass& pass, double unit) {
   const GreenScales scales = green_.scales(pass.coupling, unit);
+  if (small_grid_ && !step.virial && !step.energy) {
+    plan.launch(*small_grid_->kernel, small_grid_->groups, solve_.groups, writes(grid.charges), writes(grid.by_planes),
+                writes(grid.potential), reads(plane_modes_), reads(solve_tables_), reads(line_table_),
+                reads(domain_->box), scales, pass.share_at(step), reads(domain_->controls), writes(counters_));
+    return;
+  }
   const int first_plane = grid.first_plane_in_slab();
   const auto transform_lines = [&] {
     if (!lines_) return;

@@ -10,7 +10,8 @@
 namespace octomd {
 
 /// Turns a grid of charges into a grid of potentials, by Fourier transforms. Real grids are [x][y][z].
-/// It takes three launches if a yz plane suits local memory, and otherwise five.
+/// It takes three launches if a yz plane suits local memory, and otherwise five. Where each launch costs the host
+/// microseconds, a small grid takes one.
 class GridSolver {
  public:
   GridSolver(Domain& domain, const MeshSpec& spec);
@@ -40,13 +41,15 @@ class GridSolver {
   void plan_planes(const MeshSpec& spec);
   void plan_lines(const MeshSpec& spec);
   void plan_solve(const MeshSpec& spec);
+  void plan_small_grid(const MeshSpec& spec);
 
   Domain* domain_;
   GreenFunction green_;
   Shape shape_;
   Buffer<Float4> plane_modes_, z_modes_, solve_tables_, line_table_;
   Launch planes_forward_, planes_back_, solve_, solve_with_sums_;
-  std::optional<Launch> lines_;
+  std::optional<Launch> lines_, small_grid_;
+  Buffer<int> counters_;
 };
 
 /// The floats from one row along z to the next in a real grid.
