@@ -1,11 +1,28 @@
-"""One simulation that mpirun shares among ranks."""
+"""One simulation that is shared among the ranks of mpirun, or among the devices of -gpu_id."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
-from systems import BAROSTAT, THERMOSTAT, water
-from tools import all_files, assert_same_run, mdrun, mdrun_command, run
+from systems import BAROSTAT, FROM_CENTRE, THERMOSTAT, Settings, water, well
+from test_awh import SHORT, along_lambda, along_radius
+from test_expanded_ensemble import EXPANDED, TEMPERING
+from test_plumed import METADYNAMICS, with_script
+from test_reproducibility import SEAM, assert_same_files
+from tools import (
+    OCTOMD,
+    all_files,
+    assert_same_run,
+    energy,
+    energy_names,
+    frames,
+    largest_gap,
+    mdrun,
+    mdrun_command,
+    run,
+    table,
+)
 
 
 def on_ranks(count: int, words: str, status: int = 0) -> str:
@@ -13,30 +30,94 @@ def on_ranks(count: int, words: str, status: int = 0) -> str:
     return run(launcher + mdrun_command(f"-backend cpu {words}"), status)
 
 
-def test_a_checkpoint_continues_on_any_number_of_ranks() -> None:
+def on_devices(count: int, words: str) -> str:
+    return mdrun(f"-backend opencl -gpu_id {'0' * count} {words}")
+
+
+def test_a_checkpoint_continues_on_any_number_of_ranks_or_devices() -> None:
     water("md", THERMOSTAT | BAROSTAT | {"nsteps": 60})
     mdrun("-s md -deffnm whole")
     on_ranks(3, "-deffnm md -nsteps 13")
-    mdrun("-deffnm md -nsteps 18 -cpi")
+    mdrun("-deffnm md -nsteps 8 -cpi")
+    on_devices(2, "-deffnm md -nsteps 10 -cpi")
     on_ranks(4, "-deffnm md -cpi -dd 1 2 2 -nstlist 10")
     assert_same_run("md", "whole")
-    assert re.findall("Domain decomposition grid (.*)", Path("md.log").read_text()) == ["3 x 1 x 1", "1 x 2 x 2"]
+    log = Path("md.log").read_text()
+    assert re.findall("Domain decomposition grid (.*);", log) == ["3 x 1 x 1", "2 x 1 x 1", "1 x 4 x 1"]
+    assert log.count("Checked the exchanges; the forces differ from one device's by") == 1
+
+
+SHORT_WELL: Settings = {"nsteps": 60, "dt": 0.002, "nstenergy": 10, "nstxout": 60, "nstlog": 60}
+METHODS: dict[str, Settings] = {
+    "stochastic dynamics": {"integrator": "sd", "tcoupl": "no"},
+    "expanded ensemble": EXPANDED,
+    "tempering": EXPANDED | TEMPERING,
+    "awh": along_radius() | SHORT | {"awh_nstout": 60},
+    "awh on lambda": along_lambda() | SHORT | {"awh_nstout": 60, "awh_nstsample": 10},
+    "pull constraint": FROM_CENTRE | {"pull_coord1_type": "constraint", "pull_coord1_init": 0.1, "continuation": "no"},
+    "deform": {"deform": "0.05 0 0.02 0.3 0.1 0", "deform_init_flow": "yes", "integrator": "md", "tcoupl": "no"},
+}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_method_takes_the_path_of_one_rank(method: str) -> None:
+    well("md", METHODS[method] | SHORT_WELL)
+    mdrun("-s md -deffnm whole")
+    on_ranks(3, "-deffnm md")
+    assert largest_gap(frames("md.trr")[-1], frames("whole.trr")[-1]) < 1e-5
+    assert energy_names("md.edr") == energy_names("whole.edr")
+    for term in ("Potential", "Kinetic-En."):
+        assert energy("md.edr", term).values == pytest.approx(energy("whole.edr", term).values, abs=0.01)
+    if Path("whole.xvg").exists():
+        assert table("md.xvg") == pytest.approx(table("whole.xvg"), abs=0.01)
+
+
+@pytest.mark.skipif("PLUMED_KERNEL" not in os.environ, reason="PLUMED_KERNEL is not set")
+def test_plumed_sees_and_pushes_the_atoms_of_all_ranks() -> None:
+    water("md", THERMOSTAT | BAROSTAT)
+    script = METADYNAMICS + "e: ENERGY\nRESTRAINT ARG=e AT=0 SLOPE=-0.1\nPRINT ARG=e FILE={name}.energy\n"
+    mdrun(with_script("whole", script))
+    on_ranks(3, with_script("shared", script))
+    assert_same_run("shared", "whole")
+    for extension, tolerance in (("colvar", 0.01), ("dipole", 1e-3), ("energy", 0.2)):
+        assert table(f"shared.{extension}") == pytest.approx(table(f"whole.{extension}"), abs=tolerance)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+def test_a_reproducible_run_continues_bit_for_bit(backend: str) -> None:
+    water("md", THERMOSTAT | BAROSTAT | {"nsteps": 130})
+    on_two = on_ranks if backend == "cpu" else on_devices
+    on_two(2, "-s md -deffnm whole -reprod")
+    on_two(2, "-s md -deffnm parts -reprod -nsteps 113")
+    assert SEAM not in on_two(2, "-s md -deffnm parts -reprod -cpi")
+    assert_same_files("parts", "whole", {".edr", ".gro", ".trr"})
+    assert SEAM in on_ranks(3, "-s md -deffnm parts -reprod -cpi -nsteps 10")
+
+
+def test_tiles_serve_several_devices() -> None:
+    water("md", THERMOSTAT | BAROSTAT)
+    mdrun("-s md -deffnm whole")
+    on_devices(2, "-deffnm md -pairkernel tiles")
+    assert_same_run("md", "whole")
+
+
+def test_bench_compares_several_devices_with_one() -> None:
+    water("md", THERMOSTAT | BAROSTAT)
+    printed = run([OCTOMD, "bench", "md", "-backend", "opencl", "-gpu_id", "0,0", "-nsteps", "10", "-notunepme"])
+    several, one = printed.split("The same on the first GPU alone")
+    assert "post_positions" in several and "post_positions" not in one
+    assert re.search(r"^2 GPUs run at [\d.]+ times the speed of one$", one, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
-    ("ranks", "words", "message"),
-    [
-        (5, "", "too small for 5 ranks(.|\n)*4 ranks would do"),
-        (2, "-dd 2 2 1", "one domain for each of the 2 ranks"),
-        (2, "-dd 2 x 1", "-dd takes the numbers"),
-        (2, "-reprod", "-reprod with several ranks"),
-    ],
+    ("words", "message"),
+    [("-dd 2 2 1", "one domain for each of the 2 ranks"), ("-dd 2 x 1", "-dd takes the numbers")],
 )
-def test_what_cannot_be_shared_is_refused_once(ranks: int, words: str, message: str) -> None:
+def test_what_cannot_be_shared_is_refused_once(words: str, message: str) -> None:
     water()
     before = all_files()
-    printed = on_ranks(ranks, f"-deffnm md {words}", status=1)
-    assert printed.count("error: ") == 1 and re.search(message, printed)
+    printed = on_ranks(2, f"-deffnm md {words}", status=1)
+    assert printed.count("error: ") == 1 and message in printed
     assert all_files() == before
 
 

@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
@@ -108,7 +109,6 @@ int run_on_ranks(Communicator& world, Arguments arguments, const Stopwatch& sinc
     if (world.rank() == 0) print(text("octomd {}\n", version()));
     return EXIT_SUCCESS;
   }
-  if (flags.word("plumed")) Plumed::prepare_loading();
   const Invocation invocation{flags, log_heading(arguments, world), since_launch, std::filesystem::current_path()};
   const std::vector<std::filesystem::path> folders = read_folders(flags);
   const int domains = folders.size() == 1 && world.size() == 1 ? named_gpu_count(flags) : 1;
@@ -130,6 +130,9 @@ int run_on_ranks(Communicator& world, Arguments arguments, const Stopwatch& sinc
 int mdrun_command(Arguments arguments) {
   const Stopwatch since_launch;
   watch_signals();  // Before MPI starts threads.
+  // And before it loads a C++ library.
+  if (std::ranges::any_of(arguments, [](std::string_view word) { return word.ends_with("-plumed"); }))
+    Plumed::prepare_loading();
   const int status = run_on_ranks(*join_launched_ranks(), arguments, since_launch);
   leave_launched_ranks();
   return status;

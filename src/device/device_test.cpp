@@ -15,6 +15,7 @@
 #include "device/pci.h"
 #include "device/source_file.h"
 #include "testing/every_device.h"
+#include "transport/joint_plan.h"
 
 namespace octomd {
 namespace {
@@ -69,6 +70,39 @@ TEST_P(EveryDevice, AReplayedPlanKeepsItsOrder) {
   EXPECT_EQ(device().read(a), std::vector<float>(count, 4 * 20 * 3));
   ASSERT_EQ(seconds.size(), 40U);
   EXPECT_GT(std::accumulate(seconds.begin(), seconds.end(), 0.0), 0);
+}
+
+TEST_P(EveryDevice, JoinedDevicesWaitForEachOthersTasks) {
+  const auto other = open_device({.backend = GetParam()});
+  if (!device().reach(*other)) GTEST_SKIP() << "it joins no devices";
+  // Each adds to the other's inbox, and then reads its own.
+  constexpr int count = 50000, rounds = 10;
+  const std::array devices{&device(), other.get()};
+  std::vector<Buffer<float>> inboxes, values;
+  for (Device* one : devices) {
+    inboxes.push_back(one->allocate<float>(count));
+    values.push_back(one->upload(std::vector<float>(count, 100.0F * static_cast<float>(values.size()))));
+  }
+  std::array<Plan, 2> plans;
+  std::vector<std::unique_ptr<Executable>> built;
+  for (int rank = 0; rank < 2; ++rank) {
+    Kernel& kernel = test_kernel(*devices[rank], "scale_and_shift");
+    for (int round = 0; round < rounds; ++round) {
+      const Memory* inbox = inboxes[rank].memory().get();
+      plans[rank].call_host({.work = HostWork::sends, .inbox = inbox});
+      plans[rank].launch_items(kernel, count, reads(values[rank]), writes(inboxes[1 - rank]), count, 1.0F);
+      plans[rank].call_host({.work = HostWork::receives, .inbox = inbox});
+      plans[rank].launch_items(kernel, count, reads(inboxes[rank]), writes(values[rank]), count, 0.0F);
+    }
+    Plan own;
+    own.add(plans[rank].tasks().front());
+    built.push_back(devices[rank]->prepare(own));
+  }
+  const auto joint = device().prepare_joint(join_plans(std::array<const Plan*, 2>{plans.data(), &plans[1]}));
+  joint->run();
+  other->queue_wait(*device().mark());
+  EXPECT_EQ(other->read(values[1]), std::vector<float>(count, 100 + rounds));
+  EXPECT_EQ(device().read(values[0]), std::vector<float>(count, rounds));
 }
 
 TEST_P(EveryDevice, AHostCallComesBetweenItsNeighbours) {

@@ -24,10 +24,12 @@ INLINE int column_at(DeviceBox box, GridShape grid, float3 r) {
   return grid_index(p.x, box.xx, grid.columns_x) * grid.columns_y + grid_index(p.y, box.yy, grid.columns_y);
 }
 
-// Whether a rank computes pairs of its own columns' atoms with this image of another rank's. The other sees the
-// opposite shift, so exactly one of the two does.
-INLINE bool takes_pairs(int rank, int other, int shift) {
-  return other == rank || shift > shift_none || (shift == shift_none && other > rank);
+// Whether a rank computes the pairs of its own columns' atoms with this image of another rank's: it does if that lies
+// ahead along x or, in its own strip of domains, along y. The other sees the opposite, so exactly one of the two does.
+INLINE bool takes_pairs(int rank, int other, int strip_size, int shift) {
+  if (other == rank) return true;
+  const int a = shift % 5 - 2, b = shift / 5 % 3 - 1, strips = other / strip_size - rank / strip_size;
+  return (a != 0 ? a : strips != 0 ? strips : b != 0 ? b : other - rank) > 0;
 }
 
 // The distance between two intervals.

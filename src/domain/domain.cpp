@@ -103,6 +103,8 @@ void Domain::set_grid(GridShape grid) {
   if (!halo_ && slots > slot_count()) allocate_slots(home_slots_ = cluster_slots_ = slots);
 }
 
+int Domain::strip_size() const { return halo_ ? halo_->strip_size() : 1; }
+
 void Domain::need(AtomId atom) {
   if (!ownership.owns(atom)) halo_->need(atom);
 }

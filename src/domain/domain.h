@@ -80,6 +80,8 @@ class Domain {
   int slot_count() const { return static_cast<int>(positions.size()); }
 
   const GridShape& grid() const { return grid_; }
+  /// The ranks come in strips of so many, which lie side by side along y.
+  int strip_size() const;
   /// Sets the search grid, and makes room for the fillers of its columns. The positions must be set afterwards.
   void set_grid(GridShape grid);
 

@@ -36,7 +36,7 @@ void Halo::choose_exports(Plan& plan, double radius, const Buffer<int>& column_c
   const Domain& domain = *domain_;
   Device& device = domain.device();
   plan.launch_items(kernel("choose_ranks"), domain.owned_count(), writes(domain.positions), first_slot_,
-                    domain.owned_count(), reads(domain.box), domain.grid(), reads(domain.rank_of_column),
+                    domain.owned_count(), reads(domain.box), domain.grid(), reads(domain.rank_of_column), strip_size(),
                     static_cast<float>(radius), int{column_counts.size() > 0}, writes(column_counts),
                     writes(column_of_place_), writes(bits_), row_words_);
   Kernel& count = device.kernel(
@@ -194,9 +194,9 @@ void Halo::send_positions(Plan& plan, Step step, double radius) {
 
 void Halo::return_forces(Plan& plan, const Buffer<Float4>& forces) {
   const int sent = forces_.sent_size(), received = forces_.received_size();
+  // On a GPU, clearing each slot right behind its load takes several times as long.
   const Device& device = domain_->device();
-  const int left_slots =
-      device.is_cpu() || device.is_reproducible() || getenv("X_EARLY") ? 0 : domain_->cluster_slots();
+  const int left_slots = device.is_cpu() || device.is_reproducible() ? 0 : domain_->cluster_slots();
   forces_.send(plan, kernel("post_forces"), sent, sent, reads(slots_), writes(forces), left_slots);
   const Buffer<Float4>& inbox = forces_.receive(plan);
   plan.launch_items(kernel("take_forces"), std::max(received, left_slots), reads(inbox), received, reads(sources_),

@@ -28,6 +28,7 @@ class Halo {
   void unpark();
   const Buffer<Float4>& parked() const { return parked_; }
 
+  int strip_size() const { return std::max(counts_[1], 1); }
   const std::vector<Region>& regions() const { return regions_; }
   std::vector<std::string> describe() const;
   std::vector<std::string> describe_traffic(std::int64_t steps) const;

@@ -10,8 +10,8 @@
 namespace octomd {
 namespace {
 
-/// The forces of the terms that ranks share, for the first rank. Nothing if the structure is in trouble, which is the
-/// run's to cure or to explain.
+/// The forces of the terms that ranks share, for the first rank. Nothing if there is trouble. On one device, that is
+/// the structure's, and the run's to cure or to explain.
 std::optional<std::vector<Vec3f>> shared_forces(Domain& domain, const ForceField& field) {
   Device& device = domain.device();
   // With energies, no pair is in half precision.
@@ -69,6 +69,9 @@ void DomainCheck::compare(Domain& domain, const ForceField& forces) {
   // Rounding leaves a hundredth of this, and a page of mail that is lost among a million atoms thirty times as much.
   constexpr double share = 2e-4, floor = 0.02;
   const double allowed = share * std::sqrt(squares) + floor;
+  // The room of a reproducible run was laid out for its first structure, so only that may lack it here.
+  const bool fails_alone = expected && !found && !domain.device().is_reproducible();
+  if (fails_alone) differences = HUGE_VAL;
   bool differs = std::isfinite(squares) && !(std::sqrt(differences) <= allowed);
   domain.peers.agree(differs);
   domain.peers.agree(differences);

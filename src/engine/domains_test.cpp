@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "device/open_device.h"
 #include "engine/orders.h"
@@ -9,6 +10,7 @@
 #include "testing/chains.h"
 #include "testing/every_device.h"
 #include "testing/fluids.h"
+#include "testing/forwarding_device.h"
 #include "testing/restless_fluids.h"
 #include "testing/runs.h"
 
@@ -17,6 +19,9 @@ namespace {
 
 using ::testing::HasSubstr;
 using testing::Recorder;
+
+/// What the first rank's last line on a run is, unless there was a lack of room.
+constexpr std::string_view no_repeats = "Batches of steps that were repeated with more room: 0";
 
 /// As testing::run, with a thread and a device for each domain.
 std::vector<Frame> run_shared(const std::string& backend, DomainCounts counts, TprFile& input, int steps,
@@ -56,7 +61,7 @@ void expect_true_forces(TprFile input, const Frame& frame) {
   EXPECT_NEAR(*frame.energy("Potential"), *exact.energy("Potential"), 2e-5 * std::abs(*exact.energy("Potential")));
 }
 
-TEST_P(EveryDevice, RanksFindTheForcesOfOneAsAtomsMigrate) {
+TEST_P(EveryDevice, RanksFindTheForcesOfOneAsAtomsChangeTheirHomes) {
   TprFile input = read_tpr("examples/demo.tpr");
   input.params.pair_list.energy_tolerance = 1e-7;
   const TprFile start = input;
@@ -124,23 +129,71 @@ TEST_P(EveryDevice, AtomsThatOutrunTheirRegionStillReachTheMesh) {
     std::string last_words;
     const auto frames = run_shared(GetParam(), {ranks, 1}, moved, 19, Recorder(9), {.tune_pme = false}, &last_words);
     for (const Frame& frame : frames) expect_true_forces(input, frame);
-    EXPECT_NE(last_words, "Batches of steps that were repeated with more room: 0");
+    EXPECT_NE(last_words, no_repeats);
   }
 }
 
-TEST_P(EveryDevice, ListsThatGrowFromSearchToSearchMakeNoRankRepeatAStep) {
-  // An ideal gas falls to an eighth of its volume.
-  TprFile input = testing::make_fluid({.cells = {12, 12, 12}, .box = {6, 6, 6}, .epsilon = 0});
-  input.params.pair_list = {.interval = 10, .radius = 1, .energy_tolerance = -1};
+TEST_P(EveryDevice, AHomeGrowsWhenAtomsCrowdIntoIt) {
+  // A thin gas falls to an eighth of its volume, around a point in the first domain.
+  TprFile input = testing::make_fluid({.cells = {24, 24, 24}, .box = {18, 18, 18}});
+  input.params.pair_list = {.interval = 5, .radius = 1.9, .energy_tolerance = -1};
   std::ranges::transform(input.state.positions, input.state.velocities.begin(), [](Vec3f position) {
-    return (Vec3f{3, 3, 3} - position) * 5.0F;
+    return (Vec3f{3, 9, 9} - position) * 5.0F;
   });
+  const TprFile start = input;
   std::string last_words;
-  run_shared(GetParam(), {2, 1}, input, 51, Recorder(0), {.tune_pme = false}, &last_words);
-  EXPECT_EQ(last_words, "Batches of steps that were repeated with more room: 0");
+  const auto frames = run_shared(GetParam(), {2, 1}, input, 51, Recorder(0), {.tune_pme = false}, &last_words);
+  expect_true_forces(start, frames.back());
+  EXPECT_NE(last_words, no_repeats);
 }
 
-TEST(Sharing, ABoxThatShrinksBelowTwiceTheCutOffStopsAllRanks) {
+TEST(Ranks, TryTheVolumesThatOneTries) {
+  TprFile whole = read_tpr("tests/data/water.tpr");
+  const Matrix3 unit{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  whole.params.barostat = {.kind = BarostatKind::monte_carlo, .interval = 2, .pressure = unit, .compressibility = unit};
+  TprFile shared = whole;
+  const double first_volume = volume(whole.state.box);
+  const Frame expected = run_shared("cpu", {1, 1}, whole, 30, Recorder(0)).back();
+  const Frame found = run_shared("cpu", {3, 1}, shared, 30, Recorder(0)).back();
+  EXPECT_GT(std::abs(volume(expected.box) / first_volume - 1), 1e-3);
+  EXPECT_NEAR(volume(found.box), volume(expected.box), 1e-6 * first_volume);
+  EXPECT_LT(testing::relative_error(found.velocities, expected.velocities), 1e-3);
+}
+
+/// It stretches the numbers that come from other ranks, once so many messages have arrived whole.
+class FaultyDevice final : public testing::ForwardingDevice {
+ public:
+  FaultyDevice(Device& device, int sound_messages) : ForwardingDevice(device), sound_messages_(sound_messages) {}
+
+  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) override {
+    if (--sound_messages_ < 0) {
+      for (float& value : std::span(from.as<float>(), bytes / sizeof(float))) value *= std::isnormal(value) ? 1.01F : 1;
+    }
+    ForwardingDevice::queue_write(from, to, bytes);
+  }
+
+ private:
+  int sound_messages_;
+};
+
+TEST_P(EveryDevice, DevicesThatDoNotWorkTogetherAreFoundBeforeTheFirstStep) {
+  if (device().is_cpu() || device().properties().has_graphs) GTEST_SKIP() << "its exchanges are no copies";
+  const TprFile input = read_tpr("tests/data/water.tpr");
+  const auto start = [&](int sound_messages) {
+    run_on_threads(2, [&](Communicator& ranks) {
+      const auto sound = open_device({.backend = GetParam()});
+      FaultyDevice faulty(*sound, sound_messages);
+      const EngineOptions options{.tune_pme = false, .decomposition = {&ranks}};
+      const Simulation simulation(ranks.rank() == 1 ? faulty : *sound, input.system, input.params, input.state, options,
+                                  {});
+    });
+  };
+  EXPECT_THAT([&] { start(0); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("to that of domain 1 does not arrive whole")));
+  EXPECT_THAT([&] { start(8); }, ::testing::ThrowsMessage<Error>(HasSubstr("the forces of 2 devices differ")));
+}
+
+TEST(Ranks, ABoxThatShrinksBelowTwiceTheCutOffStopsAllRanks) {
   TprFile input = testing::make_fluid({.box = {2.2, 2.2, 2.2}});
   input.params.pair_list = {.interval = 10, .radius = 1.1, .energy_tolerance = -1};
   const auto diagonal = [](double value) { return Matrix3{{{value, 0, 0}, {0, value, 0}, {0, 0, value}}}; };
@@ -153,13 +206,13 @@ TEST(Sharing, ABoxThatShrinksBelowTwiceTheCutOffStopsAllRanks) {
       ::testing::ThrowsMessage<BlowUp>(HasSubstr("at step 100: the box became too small")));
 }
 
-TEST(Sharing, RanksMayHaveNoAtoms) {
+TEST(Ranks, RanksMayHaveNoAtoms) {
   TprFile input = testing::make_fluid({.temperature = 100});
   const TprFile start = input;
   for (const Frame& frame : run_shared("cpu", {2, 2}, input, 25, Recorder(12))) expect_true_forces(start, frame);
 }
 
-TEST(Sharing, ABlowUpOnAnyRankNamesItsAtom) {
+TEST(Ranks, ABlowUpOnAnyRankNamesItsAtom) {
   TprFile input = testing::make_fluid({.cells = {6, 6, 6}});
   input.state.velocities.back().x = 1e6;
   try {

@@ -7,6 +7,7 @@
 #include "domain/domain.h"
 #include "formats/cpt.h"
 #include "testing/every_device.h"
+#include "testing/forwarding_device.h"
 #include "testing/runs.h"
 #include "testing/scratch_folder.h"
 
@@ -15,37 +16,17 @@ namespace {
 
 using testing::relative_error;
 
-/// Passes everything on to another device, and counts the plans.
-class CountingDevice final : public Device {
+class CountingDevice final : public testing::ForwardingDevice {
  public:
-  explicit CountingDevice(Device& device) : device_(&device) {}
-
-  const DeviceProperties& properties() const override { return device_->properties(); }
-  void make_reproducible() override {}
-  Kernel& kernel(const KernelSpec& spec) override { return device_->kernel(spec); }
-  std::vector<double> profile(const Plan& plan) override { return device_->profile(plan); }
-  std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override { return device_->allocate_bytes(bytes); }
-  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override { return device_->allocate_pinned(bytes); }
-  void write_bytes(Memory& to, const void* from, std::size_t bytes) override { device_->write_bytes(to, from, bytes); }
-  void read_bytes(const Memory& from, void* to, std::size_t bytes) override { device_->read_bytes(from, to, bytes); }
-  void queue_copy(const Memory& from, Memory& to, std::size_t bytes) override { device_->queue_copy(from, to, bytes); }
-  void queue_read(const Memory& from, PinnedMemory& to, std::size_t bytes) override {
-    device_->queue_read(from, to, bytes);
-  }
-  void queue_write(PinnedMemory& from, Memory& to, std::size_t bytes) override {
-    device_->queue_write(from, to, bytes);
-  }
-  std::unique_ptr<Event> mark() override { return device_->mark(); }
+  using ForwardingDevice::ForwardingDevice;
 
   int plans = 0;
 
  private:
   std::unique_ptr<Executable> prepare_tasks(Plan plan) override {
     ++plans;
-    return device_->prepare(std::move(plan));
+    return ForwardingDevice::prepare_tasks(std::move(plan));
   }
-
-  Device* device_;
 };
 
 constexpr FrameFields everything{true, true, true, true};

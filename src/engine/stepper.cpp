@@ -33,8 +33,8 @@ Stepper::Stepper(Device& device, const System& system, const RunParams& params, 
   check_.compare(domain_, forces_);
   integrator_->start(state);
   // While the host looks at one batch, the device has the next, unless the host has a part in the steps.
-  for (int k = 0; k < (forces_.host_forces() != nullptr ? 1 : 2); ++k)
-    idle_.push_back(std::make_unique<PendingBatch>(domain_, output_));
+  const bool keeps_host_busy = device.is_cpu() || peers().waits_on_host() || forces_.host_forces() != nullptr;
+  for (int k = 0; k < (keeps_host_busy ? 1 : 2); ++k) idle_.push_back(std::make_unique<PendingBatch>(domain_, output_));
 }
 
 Stepper::~Stepper() {

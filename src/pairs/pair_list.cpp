@@ -126,10 +126,10 @@ void PairList::add_tasks(Plan& plan, Step step) const {
   if (step.search) {
     grid_.add_tasks(plan, step, !tiles);
     plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.rank_of_column),
-                domain.peers.rank(), reads(domain.positions), reads(grid_.bounds), reads(domain.box), domain.grid(),
-                reads(grid_.column_starts), reads(grid_.bin_starts), static_cast<float>(cutoff_),
-                static_cast<float>(settings_.outer_radius), room_, writes(outer_), writes(outer_counts_),
-                adds_to(needed_), adds_to(domain.status), step.offset);
+                domain.peers.rank(), domain.strip_size(), reads(domain.positions), reads(grid_.bounds),
+                reads(domain.box), domain.grid(), reads(grid_.column_starts), reads(grid_.bin_starts),
+                static_cast<float>(cutoff_), static_cast<float>(settings_.outer_radius), room_, writes(outer_),
+                writes(outer_counts_), adds_to(needed_), adds_to(domain.status), step.offset);
     plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
                 reads(domain.atom_of_slot), reads(domain.cluster_slot_of_atom), reads(exclusion_starts_),
                 reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),

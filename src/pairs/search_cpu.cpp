@@ -84,10 +84,10 @@ class Search {
 
 scalar::float3 xyz(const Float4& a) { return {a.x, a.y, a.z}; }
 
-void find_cluster_pairs(const cpu::Work& work, const int* rank_of_column, int rank, const Float4* positions,
-                        const Float4* bounds, const DeviceBox* boxes, GridShape grid, const int* column_starts,
-                        const int* bin_starts, float cutoff, float radius, ListSizes room, Int2* outer,
-                        int* outer_counts, ListSizes* needed, Status* status, int step_offset) {
+void find_cluster_pairs(const cpu::Work& work, const int* rank_of_column, int rank, int strip_size,
+                        const Float4* positions, const Float4* bounds, const DeviceBox* boxes, GridShape grid,
+                        const int* column_starts, const int* bin_starts, float cutoff, float radius, ListSizes room,
+                        Int2* outer, int* outer_counts, ListSizes* needed, Status* status, int step_offset) {
   const DeviceBox box = *boxes;
   if (!scalar::box_is_large_enough(box, cutoff, radius)) report_trouble(*status, trouble_box_too_small, step_offset);
   const auto shifts = shift_table(box);
@@ -105,7 +105,7 @@ void find_cluster_pairs(const cpu::Work& work, const int* rank_of_column, int ra
       const scalar::ColumnRange columns = scalar::columns_in_reach(box, grid, probe);
       for (int x = columns.first_x; x < columns.end_x; ++x) {
         for (int y = columns.first_y; y < columns.end_y; ++y) {
-          if (!scalar::takes_pairs(rank, rank_of_column[x * grid.columns_y + y], shift)) continue;
+          if (!scalar::takes_pairs(rank, rank_of_column[x * grid.columns_y + y], strip_size, shift)) continue;
           const scalar::int2 run = scalar::clusters_in_reach(box, grid, column_starts, bin_starts, probe, x, y);
           search.test_clusters(run.x, run.y);
         }

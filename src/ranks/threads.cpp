@@ -14,9 +14,6 @@
 namespace octomd {
 namespace {
 
-/// Unwinds a rank after another has failed. It is no std::exception, so that no handler takes it for the cause.
-struct AnotherRankFailed {};
-
 /// Holds copies of the messages between all threads of a run, so that sending never waits.
 class PostOffice {
  public:

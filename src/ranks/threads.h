@@ -8,6 +8,9 @@
 
 namespace octomd {
 
+/// Unwinds a rank after another has failed. It is no std::exception, so that no handler takes it for the cause.
+struct AnotherRankFailed {};
+
 /// A group of one.
 std::unique_ptr<Communicator> single_rank();
 

@@ -9,6 +9,7 @@
 #include "forces/modules.h"
 #include "model/check.h"
 #include "model/maxwell.h"
+#include "ranks/threads.h"
 #include "run/common_checkpoint.h"
 #include "run/restart.h"
 
@@ -104,6 +105,12 @@ void Driver::watch(const std::function<void()>& action) {
   } catch (const Error& error) {
     step_ = run_->step();
     throw leave_evidence(job_, error);
+  } catch (const AnotherRankFailed&) {
+    step_ = run_->step();
+    // It may also be of another simulation, whose own log says why.
+    if (job_.options.engine.decomposition.ranks != nullptr)
+      leave_evidence(job_, {ErrorKind::device, "another domain has failed", "the standard error has the cause"});
+    throw;
   } catch (...) {
     step_ = run_->step();
     throw;

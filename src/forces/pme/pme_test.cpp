@@ -125,6 +125,7 @@ class Harness {
     const Buffer<double> records = device.allocate<double>(domain_.ledger.size());
     Plan plan;
     term_->add_tasks(plan, {{.energy = sums, .virial = sums}, 10}, domain_.forces);
+    launches = static_cast<int>(plan.tasks().size());
     domain_.close_ledger(plan, records, 0);
     device.run(std::move(plan));
     const std::vector<double> record = device.read(records);
@@ -132,6 +133,8 @@ class Harness {
     for (const Vec3f force : domain_.read_forces()) result.forces.push_back(widen(force));
     return result;
   }
+
+  int launches = 0;  ///< Of the last evaluation.
 
  private:
   Domain domain_;
@@ -166,6 +169,17 @@ TEST_P(EveryDevice, MeshMatchesEwaldSumAndFollowsTheBox) {
     const Result expected = gaussian_ewald(clumps(box), 1.5);
     expect_close(harness.evaluate(clumps(box)), expected, 2e-5);
     EXPECT_LT(force_error(harness.evaluate(clumps(box), false), expected), 2e-5);
+  }
+}
+
+TEST_P(EveryDevice, MeshSolvesASmallGridInOneLaunchAgainAndAgain) {
+  if (!device().properties().has_device_fence) GTEST_SKIP() << "its work-groups cannot wait for each other";
+  setenv("OCTOMD_SMALL_GRID", "1", 1);
+  Harness harness(device(), clumps(brick), {}, soft_mesh({36, 32, 40}, 6));
+  unsetenv("OCTOMD_SMALL_GRID");
+  for (const Box& box : {brick, skewed}) {
+    EXPECT_LT(force_error(harness.evaluate(clumps(box), false), gaussian_ewald(clumps(box), 1.5)), 2e-5);
+    EXPECT_EQ(harness.launches, 3);
   }
 }
 

@@ -71,26 +71,29 @@ INLINE float solve_lines(ITEM_PARAM, int column, GLOBAL float2* spectrum, Device
     last_pass(there, strand, v, scratch.there, scratch.modes);
     const float4 line = scratch.lines[strand.line];
     const Sides sides = sides_of(OPT_HIGHEST_WAVES, line.y, line.y < (0.5f - OPT_Z_POINTS) * 3.14159265f);
-    UNROLL
-    for (int r = 0; r < there.last_radix; ++r) {
-      const int index = strand.first + r * strand.stride;
-      const float4 mode = scratch.modes[index];
-      const float power = (v[r].x * v[r].x + v[r].y * v[r].y) * (line.w * scales.energy_scale);
-      float gain = 0.0f;
-      for (int side = sides.first; side <= sides.last; ++side) {
+    // The sides are the outer loop, so that the modes of each are computed side by side.
+    float gains[SIZE_RADIX];
+    NO_UNROLL
+    for (int side = sides.first; side <= sides.last; ++side) {
+      const float fy = side > 0 ? fabs(line.x) : line.x;
+      const float fz = OPT_HIGHEST_WAVES && side == 0 ? fabs(line.y) : line.y;
+      UNROLL
+      for (int r = 0; r < there.last_radix; ++r) {
+        const int index = strand.first + r * strand.stride;
+        const float4 mode = scratch.modes[index];
+        const float power = (v[r].x * v[r].x + v[r].y * v[r].y) * (line.w * scales.energy_scale);
         const float fx = side > 0 && 2 * index == NX ? -mode.z : mode.z;
-        const float fy = side > 0 ? fabs(line.x) : line.x;
-        const float fz = OPT_HIGHEST_WAVES && side == 0 ? fabs(line.y) : line.y;
         const float3 k =
             make_float3(fx * cell.ax, fx * cell.ay + fy * cell.by, fx * cell.az + (fy * cell.bz + fz * cell.cz));
         const float2 green =
             scaled(green_function(scratch.green, scales, dot(k, k)), mode.w * (line.z * scale * sides.weight));
         energy += power * green.x;
         add_moment(stress, k, k * (power * green.y));
-        gain = side > sides.first ? gain + green.x : green.x;
+        gains[r] = side > sides.first ? gains[r] + green.x : green.x;
       }
-      v[r] = scaled(conjugate(v[r]), gain * weight);
     }
+    UNROLL
+    for (int r = 0; r < there.last_radix; ++r) v[r] = scaled(conjugate(v[r]), gains[r] * weight);
     first_pass(back, item, v, scratch.back, scratch.modes);
   }
   middle_pass(ITEM, back, scratch.back, scratch.modes);

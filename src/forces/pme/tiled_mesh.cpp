@@ -111,8 +111,9 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
   const DeviceProperties& device = domain.device().properties();
   const TileShape tile = choose_tile(domain, spec, box);
   // Small groups take the fewest instructions. But with the large tiles of a skewed box, too few would be resident.
-  const int gather_size = !fills_device(domain) ? 256 : tile.quads() > 1024 ? 128 : 64;
-  const int spread_size = std::min(2 * gather_size, 256);
+  const char* big = getenv("X_BIG");
+  const int gather_size = big && big[0] == '1' ? 512 : !fills_device(domain) ? 256 : tile.quads() > 1024 ? 128 : 64;
+  const int spread_size = big && big[1] == '1' ? 512 : big && big[1] == '2' ? 1024 : std::min(2 * gather_size, 256);
   const bool has_lanes = device.max_group_size >= gather_size && device.independent_subgroups;
   const int gather_lanes = has_lanes ? gather_size / super_cluster_size : 1;
   const bool has_all_planes = solver_.grid.planes().size() == spec.grid[0];
