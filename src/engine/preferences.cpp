@@ -125,17 +125,22 @@ class SpeedTrials {
   const EngineOptions& options_;
 };
 
-Preferences usual_preferences(Device& device, const System& system, const EngineOptions& options) {
+Preferences usual_preferences(Device& device, const System& system, const RunParams& params,
+                              const EngineOptions& options) {
   return {.tiles = choose_tiles(device, options.pair_kernel),
-          .shorter_cutoff = gains_from_shorter_cutoff(device, system, options),
+          .shorter_cutoff = gains_from_shorter_cutoff(device, system, params, options),
           .half_precision = device.properties().has_half_pairs && !device.is_reproducible()};
 }
 
 }  // namespace
 
-bool gains_from_shorter_cutoff(Device& device, const System& system, const EngineOptions& options) {
-  constexpr int atoms_to_fill_a_compute_unit = 500;
-  if (options.keeps_cutoff || !device.properties().is_gpu) return false;
+bool gains_from_shorter_cutoff(Device& device, const System& system, const RunParams& params,
+                               const EngineOptions& options) {
+  const int atoms_to_fill_a_compute_unit = device.is_cpu() ? 1000 : 500;
+  // The CPU has a fast body for two cut-offs only if LJ is not switched.
+  const bool suits =
+      device.is_cpu() ? params.nonbonded.lj_modifier <= LjModifier::potential_shift : device.properties().is_gpu;
+  if (options.keeps_cutoff || !suits) return false;
   const int domains = options.decomposition.ranks != nullptr ? options.decomposition.ranks->size() : 1;
   return system.atom_count() / domains >= atoms_to_fill_a_compute_unit * own_compute_units(device) &&
          !choose_tiles(device, options.pair_kernel);
@@ -145,7 +150,7 @@ Preferences choose_preferences(Device& device, const System& system, const RunPa
                                const EngineOptions& options) {
   // A few percent of a shorter run would not repay the trials.
   constexpr std::int64_t fewest_steps = 100'000;
-  Preferences preferences = usual_preferences(device, system, options);
+  Preferences preferences = usual_preferences(device, system, params, options);
   const DeviceProperties& properties = device.properties();
   const bool is_long = params.step_count < 0 || params.step_count >= fewest_steps;
   // Replicas must agree on their mesh, and on a CPU runtime the other kernels would take many seconds to build.

@@ -116,7 +116,7 @@ void Replica::agree_on_mesh(Ensemble& ensemble, Device& device, const System& sy
   const bool is_last = index_ == ensemble.count() - 1;
   const std::string bytes = is_last ? pack(engine_.origin ? *engine_.origin : state) : "";
   engine_.mesh_sample = std::make_shared<const State>(unpack(ensemble.concatenate_bytes(bytes)));
-  const int gains = static_cast<int>(gains_from_shorter_cutoff(device, system, engine_));
+  const int gains = static_cast<int>(gains_from_shorter_cutoff(device, system, params_, engine_));
   engine_.keeps_cutoff = std::ranges::count(ensemble.concatenate(std::vector{gains}), 0) > 0;
 }
 

@@ -70,8 +70,9 @@ double share_without_lj(const System& system) {
 /// Proposes settings by their estimated error and cost.
 class MeshSearch {
  public:
-  MeshSearch(const System& system, const RunParams& params, const Box& box, bool may_shorten)
-      : cell_(rounded_cell(box, z_stretch(params))),
+  MeshSearch(const System& system, const RunParams& params, const Box& box, bool may_shorten, bool on_cpu)
+      : on_cpu_(on_cpu),
+        cell_(rounded_cell(box, z_stretch(params))),
         model_(system, params, cell_),
         input_(input_mesh(params)),
         atom_count_(system.atom_count()),
@@ -118,14 +119,16 @@ class MeshSearch {
 
  private:
   /// The time for an atom and a step on an H100, in instructions, of which a pair takes one for each coefficient.
+  /// Beside its pairs, a CPU's transforms are cheaper, and it pads a short polynomial.
   double cost(const MeshSettings& settings) const {
     const Splitting& splitting = settings.splitting;
-    const double terms = splitting.is_gaussian() ? 10 : static_cast<double>(splitting.polynomial.size());
+    const double terms =
+        splitting.is_gaussian() ? 10 : std::max(static_cast<double>(splitting.polynomial.size()), on_cpu_ ? 6.0 : 0);
     const double listed_pairs = 3.8 * density_ * std::pow(input_.splitting.cutoff, 3);
     // A row reaches about 0.2 nm further from its cluster's centre, and only its atoms without LJ follow this cut-off.
     const double entries_without_lj = 90 * share_without_lj_ * density_ * std::pow(splitting.cutoff + 0.2, 3);
     return terms * listed_pairs + entries_without_lj + 45 * std::pow(settings.order, 3) +
-           700 * point_count(settings.grid) / atom_count_;
+           (on_cpu_ ? 400 : 700) * point_count(settings.grid) / atom_count_;
   }
 
   /// Ever finer grids of nearly even spacing, from far too coarse to about the input's.
@@ -148,6 +151,7 @@ class MeshSearch {
     return grids;
   }
 
+  bool on_cpu_;
   Box cell_;
   ErrorModel model_;
   MeshSettings input_;
@@ -220,7 +224,7 @@ MeshChoice choose_mesh(Device& device, const System& system, const RunParams& pa
                        bool may_shorten, double error_share) {
   const MeshSettings input = input_mesh(params);
   if (!may_choose(system, params)) return {input};
-  const MeshSearch search(system, params, state.box, may_shorten);
+  const MeshSearch search(system, params, state.box, may_shorten, device.is_cpu());
   const ErrorModel& model = search.model();
   const double share = params.free_energy && has_perturbed_atoms(system) ? free_energy_share : 1;
   double allowed_estimate = estimate_margin * std::min(share * model.force_error(input), largest_error);
