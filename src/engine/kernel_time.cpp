@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -10,11 +11,33 @@
 namespace octomd {
 namespace {
 
-std::vector<KernelTime> time_own_kernels(Device& device, const Plan& sample, const Plan& whole, std::int64_t steps) {
+/// From one exchange to the next the ranks take turns, so that each has the machine to itself and gets its mail.
+std::vector<double> time_tasks(const Peers& peers, const Plan& plan) {
+  std::vector<double> seconds;
+  const auto time_until = [&](std::size_t end) {
+    Plan piece;
+    for (std::size_t k = seconds.size(); k < end; ++k) piece.add(plan.tasks()[k]);
+    for (int rank = 0; rank < peers.size(); ++rank) {
+      if (rank == peers.rank() && !piece.tasks().empty())
+        std::ranges::copy(peers.device().profile(piece), std::back_inserter(seconds));
+      peers.barrier();
+    }
+  };
+  for (const HostCall& call : plan.calls()) {
+    if (call.work == HostWork::anything) continue;
+    time_until(call.tasks_before);
+    call.call();
+  }
+  time_until(plan.tasks().size());
+  return seconds;
+}
+
+std::vector<KernelTime> time_own_kernels(const Peers& peers, const Plan& sample, const Plan& whole,
+                                         std::int64_t steps) {
   // The launches of a kernel may differ in size, as those that prune do.
   using Launch = std::pair<const Kernel*, int>;
   std::map<Launch, std::array<double, 2>> seconds_and_counts;
-  for (std::size_t k = 0; const double seconds : device.profile(sample)) {
+  for (std::size_t k = 0; const double seconds : time_tasks(peers, sample)) {
     const Task& task = sample.tasks()[k++];
     auto& [total, count] = seconds_and_counts[{task.kernel, task.groups}];
     total += seconds;
@@ -40,14 +63,10 @@ std::vector<KernelTime> time_own_kernels(Device& device, const Plan& sample, con
 }  // namespace
 
 std::vector<KernelTime> time_kernels(const Peers& peers, const Plan& sample, const Plan& whole, std::int64_t steps) {
-  std::vector<KernelTime> own;
-  std::vector<double> totals(peers.size());
-  for (int rank = 0; rank < peers.size(); ++rank) {
-    if (rank == peers.rank()) own = time_own_kernels(peers.device(), sample, whole, steps);
-    double total = 0;
-    for (const KernelTime& time : own) total += time.launches_per_step * time.seconds_per_launch;
-    totals = peers.all_gather_one(total);
-  }
+  std::vector<KernelTime> own = time_own_kernels(peers, sample, whole, steps);
+  double total = 0;
+  for (const KernelTime& time : own) total += time.launches_per_step * time.seconds_per_launch;
+  const std::vector<double> totals = peers.all_gather_one(total);
 
   std::string names;
   std::vector<std::array<double, 2>> numbers;

@@ -16,7 +16,7 @@ struct KernelTime {
 class Peers;
 class Plan;
 
-/// Times the `sample`, on one rank after the other, and counts the launches of a `whole` plan of so many steps. The
+/// Times the `sample` on each rank, and counts the launches of a `whole` plan of so many steps. The
 /// first rank gets the kernels of the one that takes longest.
 std::vector<KernelTime> time_kernels(const Peers& peers, const Plan& sample, const Plan& whole, std::int64_t steps);
 

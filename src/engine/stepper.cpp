@@ -202,8 +202,7 @@ std::vector<std::string> Stepper::describe_domains() const {
 }
 
 std::vector<KernelTime> Stepper::profile(const Batch& batch) {
-  // A rank's mail does not change while it is timed. So only a few steps are, before that takes the atoms astray.
-  constexpr std::size_t first_steps = 20;
+  constexpr std::size_t first_steps = 12;
   std::vector<StepKind> sample;
   for (const StepKind& kind : batch.kinds) {
     if (sample.size() < first_steps || std::ranges::find(sample, kind) == sample.end()) sample.push_back(kind);
