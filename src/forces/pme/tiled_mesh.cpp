@@ -38,6 +38,13 @@ bool fills_device(const Domain& domain) {
          4 * super_cluster_size * domain.device().properties().compute_units;
 }
 
+/// Of the groups that spread and gather. A high order has the work for more work-items to share.
+int widest_group(const Domain& domain, const MeshSpec& spec) {
+  const DeviceProperties& device = domain.device().properties();
+  const bool is_possible = device.max_group_size >= 512 && device.subgroup_width >= 512 / super_cluster_size;
+  return is_possible && spec.order > 4 && !fills_device(domain) ? 512 : 256;
+}
+
 /// It pays where launches bound the step. In a graph, it is slower at any size.
 bool gathers_in_update(const Domain& domain, const MeshSpec& spec) {
   constexpr int most_atoms_per_unit = 384;
@@ -47,9 +54,10 @@ bool gathers_in_update(const Domain& domain, const MeshSpec& spec) {
 }
 
 TileShape choose_tile(const Domain& domain, const MeshSpec& spec, const Box& box) {
-  // tile.inc counts up to 2048 quads, and the spreading keeps a kilobyte of weights for each order, and five for its
-  // atomics.
-  const int spare_bytes = domain.device().properties().local_bytes - 1024 * (spec.order + 7);
+  // tile.inc counts up to 2048 quads, and the spreading keeps a kilobyte of weights for each order, and 20 bytes for
+  // each work-item's atomics.
+  const int spare_bytes =
+      domain.device().properties().local_bytes - 1024 * (spec.order + 2) - 20 * widest_group(domain, spec);
   const int most_quads = std::min(2047, spare_bytes / static_cast<int>(sizeof(Float4)));
   // A super-cluster's height varies with the density, and its atoms drift between searches.
   const double edge = std::cbrt(int{super_cluster_size} * volume(box) / std::max(domain.atom_count(), 1));
@@ -111,9 +119,9 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
   const DeviceProperties& device = domain.device().properties();
   const TileShape tile = choose_tile(domain, spec, box);
   // Small groups take the fewest instructions. But with the large tiles of a skewed box, too few would be resident.
-  const char* big = getenv("X_BIG");
-  const int gather_size = big && big[0] == '1' ? 512 : !fills_device(domain) ? 256 : tile.quads() > 1024 ? 128 : 64;
-  const int spread_size = big && big[1] == '1' ? 512 : big && big[1] == '2' ? 1024 : std::min(2 * gather_size, 256);
+  const int widest = widest_group(domain, spec);
+  const int gather_size = !fills_device(domain) ? widest : tile.quads() > 1024 ? 128 : 64;
+  const int spread_size = std::min(2 * gather_size, widest);
   const bool has_lanes = device.max_group_size >= gather_size && device.independent_subgroups;
   const int gather_lanes = has_lanes ? gather_size / super_cluster_size : 1;
   const bool has_all_planes = solver_.grid.planes().size() == spec.grid[0];
