@@ -152,7 +152,8 @@ BOTH(cuCtxGetStreamPriorityRange, hipDeviceGetStreamPriorityRange, int* lowest, 
 
 BOTH(cuStreamCreate, hipStreamCreateWithFlags, Stream** stream, unsigned) { return create(stream); }
 BOTH(cuStreamDestroy_v2, hipStreamDestroy, Stream* stream) { return destroy(stream); }
-BOTH(cuStreamWaitEvent, hipStreamWaitEvent, Stream* stream, Event* event, unsigned) {
+BOTH(cuStreamWaitEvent, hipStreamWaitEvent, Stream* stream, Event* event, unsigned flags) {
+  if (event->stream == nullptr || flags != 0) return invalid_value;
   return stream->add([other = event->stream, end = event->end] { other->run_until(end); });
 }
 BOTH(cuStreamSynchronize, hipStreamSynchronize, Stream* stream) {
@@ -225,10 +226,6 @@ int hipGetDevicePropertiesR0600(char* record, int) {
   return give_text(record + architecture, 256, is_radeon ? "gfx1100" : "gfx90a:sramecc+:xnack-");
 }
 int hipStreamCreateWithPriority(Stream** stream, unsigned, int) { return create(stream); }
-int hipStreamWaitEvent(Stream* stream, Event* event, unsigned flags) {
-  if (event->stream == nullptr || flags != 0) return invalid_value;
-  return stream->add([other = event->stream, end = event->end] { other->run_until(end); });
-}
 
 // NVRTC asks a driver for its cache.
 int cuGetExportTable(const void**, const void*) { return not_found; }

@@ -129,7 +129,7 @@ class Domain {
   void after_restoring() const;
 
   /// Turns the places that a status has into AtomIds.
-  void name_atoms(Status& status) const;
+  void name_atoms(Status& found) const;
 
   /// Adds the task that zeroes the forces, for when no integrator consumes them.
   void clear_forces(Plan& plan) const;

@@ -151,6 +151,7 @@ TEST(Ranks, TryTheVolumesThatOneTries) {
   TprFile whole = read_tpr("tests/data/water.tpr");
   const Matrix3 unit{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   whole.params.barostat = {.kind = BarostatKind::monte_carlo, .interval = 2, .pressure = unit, .compressibility = unit};
+  whole.params.seed = 7;  // With this one, no move is so close a call that rounding decides it.
   TprFile shared = whole;
   const double first_volume = volume(whole.state.box);
   const Frame expected = run_shared("cpu", {1, 1}, whole, 30, Recorder(0)).back();
