@@ -157,6 +157,11 @@ class Device {
     write(buffer, values);
     return buffer;
   }
+  /// No values give no buffer.
+  template <typename T>
+  Buffer<T> upload_if_any(const std::vector<T>& values) {
+    return values.empty() ? Buffer<T>() : upload(values);
+  }
 
   /// Overwrites the start of the buffer.
   template <typename T>

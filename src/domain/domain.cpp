@@ -49,8 +49,7 @@ Domain::Domain(Device& device, const System& system, const RunParams* params, co
   slot_of_place = device.allocate<int>(owned_count());
   slot_of_atom = device.allocate<int>(atom_count_);
   cluster_slot_of_atom = device.allocate<int>(atom_count_);
-  halo_ = std::make_unique<Halo>(*this, decomposition,
-                                 params->nonbonded.coulomb == CoulombKind::ewald || params->nonbonded.lj_pme);
+  halo_ = std::make_unique<Halo>(*this, decomposition, params->nonbonded.has_mesh());
 }
 
 Domain::Domain(Device& device, const System& system, bool periodic_z) : Domain(device, system, nullptr, {}) {

@@ -86,7 +86,7 @@ void Halo::lay_out(double radius) {
   // Hardly an atom in millions moves further than this between two searches.
   const double drift = 0.35 * census_.radius * std::pow(1.5, enlargements.regions);
   regions_ = regions_around({domain_->grid().columns_x, domain_->grid().columns_y}, rank_of_column_, peers_->size(),
-                            domain_->device().is_reproducible() ? census_.box : domain_->read_box(), drift);
+                            census_.box, drift);
 
   const Ownership& ownership = domain_->ownership;
   std::vector<AtomId> ghosts;

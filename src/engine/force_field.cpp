@@ -39,8 +39,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   set_up_sums(multiple_time_steps && slow.factor > 1);
   sites_ = make_virtual_sites(domain, system, params);
   // The mesh has the longest chain of kernels, so it comes first.
-  const bool has_mesh = params.nonbonded.coulomb == CoulombKind::ewald || params.nonbonded.lj_pme;
-  if (has_mesh) {
+  if (params.nonbonded.has_mesh()) {
     add_term("mesh", make_pme(domain, system, params, tuning.mesh.settings, (origin != nullptr ? *origin : state).box),
              Role::mesh, slow.mesh);
   }
@@ -50,7 +49,7 @@ ForceField::ForceField(Domain& domain, const System& system, const RunParams& pa
   for (const TimeScale scale : {TimeScale::fast, TimeScale::slow})
     add_term("bonded", make_tabulated(domain, system, params, scale), Role::on_first_rank, scale == TimeScale::slow);
   const Splitting& splitting = tuning.mesh.settings.splitting;
-  const int pieces = domain.peers.waits_on_host() && has_mesh && !tuning.list.tiles ? 3 : 1;
+  const int pieces = domain.peers.waits_on_host() && params.nonbonded.has_mesh() && !tuning.list.tiles ? 3 : 1;
   for (int piece = 0; piece < pieces; ++piece) {
     add_term("nonbonded", make_nonbonded(domain, system, params, splitting, kinds_, pair_list_, {piece, pieces}),
              Role::pairs, slow.nonbonded);

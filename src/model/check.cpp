@@ -164,7 +164,7 @@ void check_forces(const System& system, const RunParams& params) {
   require_not_negative("rlist", params.pair_list.radius);
 
   const PmeParams& pme = params.pme;
-  if (pairs.coulomb == CoulombKind::ewald || pairs.lj_pme) {
+  if (pairs.has_mesh()) {
     require_within("pme-order", pme.order, 3, 12);
     for (const int points : pme.grid) require_within("a side of the PME grid", points, pme.order, 1 << 16);
     require_within("the size of the PME grid", 1.0 * pme.grid[0] * pme.grid[1] * pme.grid[2], 1, 1 << 30);

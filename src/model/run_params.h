@@ -42,6 +42,8 @@ struct NonbondedParams {
   LjModifier lj_modifier = LjModifier::potential_shift;
   std::optional<LjGridRule> lj_pme;  ///< Set if `vdwtype` is PME.
   DispersionCorrection dispersion_correction = DispersionCorrection::none;
+
+  bool has_mesh() const { return coulomb == CoulombKind::ewald || lj_pme; }
 };
 
 struct PmeParams {

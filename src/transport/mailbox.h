@@ -41,8 +41,6 @@ class Mailbox {
     plan.launch_items(pack, items, writes(staging_ ? outbox_ : inbox_), reads(routes_), arguments...);
     signal(plan);
   }
-  /// Sends nothing, but tells the ranks in reach that the tasks so far are done.
-  void signal(Plan& plan);
   /// Returns the inbox. The tasks that read it must come before the next exchange is sent.
   const Buffer<Float4>& receive(Plan& plan);
   const Buffer<Float4>& inbox() const { return inbox_; }
@@ -55,6 +53,7 @@ class Mailbox {
   void allocate_inbox();
   bool is_in_reach(int rank) const { return inboxes_[rank] != nullptr; }
   void open(Plan& plan);
+  void signal(Plan& plan);
   void post();
 
   Peers* peers_;

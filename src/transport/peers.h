@@ -81,7 +81,8 @@ class Peers {
     std::vector<Sequence> parts(size());
     parts.front() = std::move(own);
     if (!is_alone()) parts = ranks_->all_to_all(parts);
-    return is_first() ? parts : std::vector<Sequence>();
+    if (!is_first()) parts.clear();
+    return parts;
   }
 
   /// As Device::prepare, for the plans that are replayed. Others may go to the device itself, where the host then

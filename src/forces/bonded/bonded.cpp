@@ -24,11 +24,6 @@ std::vector<Float4> cmap_points(const System& system) {
   return points;
 }
 
-template <typename T>
-Buffer<T> upload_if_any(Device& device, const std::vector<T>& values) {
-  return values.empty() ? Buffer<T>() : device.upload(values);
-}
-
 class Bonded final : public ForceTerm {
  public:
   Bonded(Domain& domain, const System& system, bonded::Tables made) : domain_(&domain), tables_(std::move(made)) {
@@ -38,8 +33,8 @@ class Bonded final : public ForceTerm {
     upload_items();
     parameters_ = device.upload(tables.parameters);
     accounts_ = device.upload(tables.accounts);
-    cmap_points_ = upload_if_any(device, cmap_points(system));
-    restraint_pairs_ = upload_if_any(device, tables.restraint_pairs);
+    cmap_points_ = device.upload_if_any(cmap_points(system));
+    restraint_pairs_ = device.upload_if_any(tables.restraint_pairs);
     const bool by_group = tables.groups_14.is_claimed() || tables.groups_nonbonded.is_claimed();
     if (by_group) {
       std::vector<std::uint8_t> group_of_atom = system.groups(GroupKind::energy).of_atom;
@@ -90,11 +85,11 @@ class Bonded final : public ForceTerm {
     // Vectors know only the shortest image.
     const int in_runs = bonded::vector_forms & ~(domain_->images.size() > 0 ? 1 << bonded::form_pair : 0);
     const auto [tiles, runs] = bonded::pack_items(tables_, *domain_, run_kernel_ ? in_runs : 0);
-    items_ = upload_if_any(device, tiles.items);
-    atoms_ = upload_if_any(device, tiles.atoms);
-    runs_ = upload_if_any(device, runs.runs);
-    run_atoms_ = upload_if_any(device, runs.atoms);
-    run_sets_ = upload_if_any(device, runs.parameter_sets);
+    items_ = device.upload_if_any(tiles.items);
+    atoms_ = device.upload_if_any(tiles.atoms);
+    runs_ = device.upload_if_any(runs.runs);
+    run_atoms_ = device.upload_if_any(runs.atoms);
+    run_sets_ = device.upload_if_any(runs.parameter_sets);
   }
 
   Domain* domain_;

@@ -53,7 +53,7 @@ class DistantExclusions final : public ForceTerm {
              static_cast<float>(params_.lj_pme ? mesh_c6[a.lj_type * system.lj_type_count + b.lj_type] : 0)});
       }
     });
-    pairs_ = own.empty() ? Buffer<DistantExclusion>() : domain_->device().upload(own);
+    pairs_ = domain_->device().upload_if_any(own);
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {

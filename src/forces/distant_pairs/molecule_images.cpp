@@ -39,13 +39,11 @@ class MoleculeImages final : public ForceTerm {
       append_tour(tours, own.links, size, first);
       ranges.push_back({start, static_cast<int>(tours.size())});
     });
-    const auto upload = [&](const std::vector<Int2>& values) {
-      return values.empty() ? Buffer<Int2>() : domain_->device().upload(values);
-    };
-    close_ = upload(close);
-    tours_ = upload(tours);
-    ranges_ = upload(ranges);
-    if (!images.empty()) domain_->images = upload(images);
+    Device& device = domain_->device();
+    close_ = device.upload_if_any(close);
+    tours_ = device.upload_if_any(tours);
+    ranges_ = device.upload_if_any(ranges);
+    if (!images.empty()) domain_->images = device.upload(images);
   }
 
   void add_tasks(Plan& plan, Step step, const Buffer<Float4>& /*forces*/) const override {

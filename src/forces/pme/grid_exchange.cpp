@@ -11,11 +11,6 @@ namespace {
 /// A work-group copies at most so many pairs of floats.
 constexpr int longest_run = 1024;
 
-template <typename T>
-Buffer<T> table_on(Device& device, const std::vector<T>& values) {
-  return values.empty() ? Buffer<T>() : device.upload(values);
-}
-
 }  // namespace
 
 void GridExchange::lay_out(Buffer<float> from, Buffer<float> to,
@@ -50,7 +45,7 @@ void GridExchange::lay_out(Buffer<float> from, Buffer<float> to,
       packed += pairs;
     }
   }
-  sent_ = table_on(peers_->device(), pieces);
+  sent_ = peers_->device().upload_if_any(pieces);
   lay_out_receiving(received);
 }
 
@@ -83,8 +78,8 @@ void GridExchange::lay_out_receiving(const std::vector<std::vector<GridRun>>& ru
     offset_of_rank.erase(rank);
     if (offset) offset_of_rank[rank] = *offset;
   }
-  received_ = table_on(peers_->device(), pieces);
-  sources_ = table_on(peers_->device(), sources);
+  received_ = peers_->device().upload_if_any(pieces);
+  sources_ = peers_->device().upload_if_any(sources);
 }
 
 void GridExchange::add_tasks(Plan& plan) {
