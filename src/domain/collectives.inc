@@ -16,3 +16,12 @@ INLINE int sum_of_lower_lanes(ITEM_PARAM, int value) {
   }
   return total - value;
 }
+
+// The lanes' items stand in one queue, in which this lane's begin at `start`. Returns the lane that has `item`.
+INLINE int lane_of_item(ITEM_PARAM, int start, int item) {
+  int lane = 0;
+  UNROLL_COLLECTIVE
+  for (int step = SUBGROUP_WIDTH / 2; step > 0; step /= 2)
+    lane += subgroup_shuffle_int(start, lane + step) <= item ? step : 0;
+  return lane;
+}

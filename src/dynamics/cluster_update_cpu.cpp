@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "device/cpu/simd.h"
 #include "domain/trouble.h"
@@ -265,9 +266,23 @@ class ClusterPack {
   Pack weight_[members];  ///< The same, but 0 for an atom that no constraint can move.
 };
 
+/// Neighbours in the order of slots belong to the clusters of any thread.
+void prefetch_atoms(const Arguments& in, int first, int end) {
+  for (const Int4 members : std::span(in.members + first, in.members + end)) {
+    for (const int atom : {members.x, members.y, members.z, members.w}) {
+      if (atom < 0) continue;
+      cpu::prefetch_to_write(in.positions + in.slot_of_place[atom]);
+      cpu::prefetch_to_write(in.forces + in.slot_of_place[atom]);
+    }
+  }
+}
+
 template <Kind kind>
 HWY_NOINLINE void update_clusters(const Arguments& in, int begin, int end, ConstraintSums& sums) {
-  for (int first = begin; first < end; first += pack_lanes) ClusterPack<kind>(in, first, end).update(sums);
+  for (int first = begin; first < end; first += pack_lanes) {
+    prefetch_atoms(in, first, std::min(first + pack_lanes, end));
+    ClusterPack<kind>(in, first, end).update(sums);
+  }
 }
 
 void update_group(const cpu::Work& work, const Arguments& in, ClusterRanges ranges, int group, double* ledger) {

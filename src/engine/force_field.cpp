@@ -142,12 +142,15 @@ void ForceField::add_terms(Plan& plan, Step step) const {
   while (next < mesh.size()) advance_mesh();
 
   if (step.energy && domain_->registry.gathers_ledger()) domain_->ledger.gather(plan);
+  // Their chains of small kernels would wait behind the pairs.
+  plan.set_priority(Priority::urgent);
   for (const Term& term : std::span(terms_).subspan(first_module_)) {
     if (term.acts_at(step)) term.term->add_tasks(plan, step, target(term));
   }
   for (const Term& term : terms_) {
     if (term.acts_at(step)) term.term->add_later_tasks(plan, step, target(term));
   }
+  plan.set_priority(Priority::normal);
 }
 
 void ForceField::add_tasks(Plan& plan, Step step) const {

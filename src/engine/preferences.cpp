@@ -136,7 +136,7 @@ Preferences usual_preferences(Device& device, const System& system, const RunPar
 
 bool gains_from_shorter_cutoff(Device& device, const System& system, const RunParams& params,
                                const EngineOptions& options) {
-  const int atoms_to_fill_a_compute_unit = device.is_cpu() ? 1000 : 500;
+  constexpr int atoms_to_fill_a_compute_unit = 500;
   // The CPU has a fast body for two cut-offs only if LJ is not switched.
   const bool suits =
       device.is_cpu() ? params.nonbonded.lj_modifier <= LjModifier::potential_shift : device.properties().is_gpu;

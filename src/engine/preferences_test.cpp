@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "device/open_device.h"
 #include "formats/tpr.h"
 #include "testing/every_device.h"
 
@@ -15,10 +16,11 @@ auto fields_of(const Preferences& p) {
 }
 
 TEST(Preferences, OnlyALongRunTriesOthersAndItsOutcomeIsRemembered) {
-  Device& cpu = testing::shared_device("cpu");
+  // With so many threads, the demo is too small for a shorter cut-off.
+  const auto cpu = open_device({.backend = "cpu", .threads = {.count = 4}});
   TprFile demo = read_tpr("examples/demo.tpr");
   const auto choose = [&](const EngineOptions& options) {
-    return choose_preferences(cpu, demo.system, demo.params, demo.state, options);
+    return choose_preferences(*cpu, demo.system, demo.params, demo.state, options);
   };
   EXPECT_EQ(fields_of(choose({})), fields_of({}));
   demo.params.step_count = -1;

@@ -18,7 +18,7 @@ struct Costs {
   /// What a compute unit idles away while a pruning launch, or a search's chain of small kernels, starts and ends.
   double prune_latency, search_latency;
 };
-constexpr Costs gpu_costs{0.3, 1.3, 3500, 22000};
+constexpr Costs gpu_costs{0.3, 0.95, 3500, 16000};
 constexpr Costs cpu_costs{0.3, 1.0, 200, 2000};
 
 /// These keep step with the usual output and coupling intervals, so that few kinds of batch arise.

@@ -40,7 +40,12 @@ INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, flo
   subgroup_barrier();
 }
 
-// The largest size that any cluster needed, from which the host sizes the lists.
-INLINE void note_needed(GLOBAL int* needed, int size) {
-  if (WITHOUT_PEEKING || size > peek_int(needed)) atomic_max_int(needed, size);
+INLINE void note_largest(GLOBAL int* largest, int value) {
+  if (WITHOUT_PEEKING || value > peek_int(largest)) atomic_max_int(largest, value);
+}
+
+// The host sizes the lists by the largest need of any cluster. Most are far below the room, and need not queue at that
+// one address.
+INLINE void note_needed(GLOBAL int* needed, int size, int room) {
+  if (size > room - room / 4) note_largest(needed, size);
 }

@@ -24,9 +24,10 @@ typedef struct {
 } RowRadii;
 
 // A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest. In a list
-// with far entries, those are the rest, and all near atoms count as having LJ.
+// with far entries, those are the rest, and all near atoms count as having LJ. On a CPU, the rounds from
+// `coulomb_end` on hold atoms that only LJ reaches.
 typedef struct {
-  int masked_end, lj_end;
+  int masked_end, lj_end, coulomb_end;
   int end;       // Padded to whole sub-groups.
   int lj_atoms;  // The cluster's own atoms with LJ, which are its first.
 } RowExtent;

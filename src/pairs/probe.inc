@@ -4,17 +4,6 @@
 #include "domain/columns.inc"
 #include "pairs/layout.inc"
 
-// Gives each pair of clusters to one of the two. Going by parity, not by direction, makes rows of like length.
-// The halo's clusters, which follow the `home_clusters`, have no rows.
-INLINE bool owns_pair(int i_cluster, int j_cluster, int shift, int home_clusters) {
-  if (j_cluster >= home_clusters) return true;
-  const int clusters_per_super = super_cluster_size / cluster_size;
-  const bool same_super = i_cluster / clusters_per_super == j_cluster / clusters_per_super;
-  const int i = same_super ? i_cluster : i_cluster / clusters_per_super;
-  const int j = same_super ? j_cluster : j_cluster / clusters_per_super;
-  return i == j ? shift >= shift_none : ((i + j) & 1) == (i < j);
-}
-
 // Whether the shifts reach all pairs within `radius`, and no pair has two images within `cutoff`.
 INLINE bool box_is_large_enough(DeviceBox box, float cutoff, float radius) {
   const bool periodic_z = box.inverse_zz != 0.0f;

@@ -24,9 +24,12 @@ constexpr int cluster_lanes = std::min<int>(lanes, cluster_size);
 constexpr int clusters_at_once = lanes / cluster_lanes;
 using EntryTag = hn::CappedTag<std::uint32_t, cluster_lanes>;
 
+constexpr int whole_rounds(int entries) { return (entries + lanes - 1) / lanes * lanes; }
+
 struct Kept {
   std::uint32_t* with_lj;
   std::uint32_t* others;
+  std::uint32_t* only_lj;
 };
 
 /// For each byte, the places of its set bits.
@@ -54,9 +57,14 @@ struct Reach {
   bool has_few_lj_atoms;
 };
 
+/// A bit for each lane. The shell is what only LJ reaches.
+struct Verdict {
+  std::uint8_t near[8], in_shell[8];
+};
+
 /// Appends the atoms of the listed clusters that are within reach. Returns the lists' new ends.
 Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float4* shifts, const Int2* list, int count,
-                     Reach reach, Kept kept) {
+                     Reach reach, Verdict* verdicts, Kept kept) {
   const FloatTag d;
   // Near the origin, |i - j|^2 = |j|^2 + (|i|^2 - 2 i.j) is accurate enough, and takes three operations a pair.
   const Float4 origin = i_atoms[0];
@@ -70,11 +78,8 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
   const auto origins = hn::LoadDup128(d, &i_atoms->x);
   for (int k = 0; k < count; k += clusters_at_once) {
     std::uint32_t entries[clusters_at_once];
-    int keepable[clusters_at_once];
-    for (int c = 0; c < clusters_at_once; ++c) {
+    for (int c = 0; c < clusters_at_once; ++c)
       entries[c] = static_cast<std::uint32_t>(list[std::min(k + c, count - 1)].x);
-      keepable[c] = k + c < count ? list[k + c].y : 0;
-    }
     const auto shift_of = [&](int lane) HWY_ATTR {
       return load_quad(shifts + (entries[lane / cluster_lanes] >> entry_slot_bits));
     };
@@ -96,13 +101,21 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
       const auto is_near = nearest + square < hn::Set(d, reach.coulomb * reach.coulomb);
       const auto has_lj =
           (reach.has_few_lj_atoms ? nearest_of_half : nearest) + square < hn::Set(d, reach.lj * reach.lj);
-      std::uint8_t near[8], near_with_lj[8];
-      hn::StoreMaskBits(d, is_near, near);
-      hn::StoreMaskBits(d, hn::Or(is_near, has_lj), near_with_lj);
-      for (int c = 0; c < clusters_at_once; ++c) {
-        kept.with_lj = append(kept.with_lj, entries[c] + first, near_with_lj[c] & keepable[c] >> first);
-        kept.others = append(kept.others, entries[c] + first, near[c] & keepable[c] >> (first + cluster_size));
-      }
+      Verdict& verdict = verdicts[(k * cluster_size + first) / lanes];
+      hn::StoreMaskBits(d, is_near, verdict.near);
+      hn::StoreMaskBits(d, hn::AndNot(is_near, has_lj), verdict.in_shell);
+    }
+  }
+
+  // In one loop, these would fill the core's queues while they wait for the distances.
+  for (int k = 0; k < count; ++k) {
+    const auto [entry, keepable] = list[k];
+    for (int first = 0; first < cluster_size; first += cluster_lanes) {
+      const Verdict& verdict = verdicts[(k * cluster_size + first) / lanes];
+      const unsigned near = verdict.near[k % clusters_at_once], in_shell = verdict.in_shell[k % clusters_at_once];
+      kept.with_lj = append(kept.with_lj, entry + first, near & keepable >> first);
+      kept.others = append(kept.others, entry + first, near & keepable >> (first + cluster_size));
+      if (reach.lj > reach.coulomb) kept.only_lj = append(kept.only_lj, entry + first, in_shell & keepable >> first);
     }
   }
   return kept;
@@ -114,26 +127,39 @@ void prune_rows(const cpu::Work& work, const Float4* positions, int first_cluste
   const auto shifts = shift_table(*box);
   const std::size_t most_kept = std::size_t{cluster_size} * (room.outer + 1);
   thread_local std::vector<std::uint32_t> scratch;
-  scratch.resize(2 * most_kept);
-  const Kept begin = {scratch.data(), scratch.data() + most_kept};
+  scratch.resize(3 * most_kept);
+  thread_local std::vector<Verdict> verdicts;
+  verdicts.resize(most_kept / lanes + 1);
+  const Kept begin = {scratch.data(), scratch.data() + most_kept, scratch.data() + 2 * most_kept};
 
   int longest = 0;
   for (int group = work.first_group; group < work.end_group && first_cluster + group * parts < end_cluster; ++group) {
     const std::int64_t cluster = first_cluster + group * parts;
+    if (const std::int64_t next = cluster + parts; next < end_cluster)
+      cpu::prefetch_all<cpu::prefetch_to_read>(outer + next * room.outer, outer_counts[next]);
     RowExtent& extent = extents[cluster];
     const Reach reach{radii.coulomb, radii.lj, extent.lj_atoms <= cluster_size / 2};
-    const Kept end = keep_near_atoms(positions, positions + cluster * cluster_size, shifts.data(),
-                                     outer + cluster * room.outer, outer_counts[cluster], reach, begin);
-    extent.lj_end = extent.masked_end + static_cast<int>(end.with_lj - begin.with_lj);
-    const int length = extent.lj_end + static_cast<int>(end.others - begin.others);
+    const Kept end =
+        keep_near_atoms(positions, positions + cluster * cluster_size, shifts.data(), outer + cluster * room.outer,
+                        outer_counts[cluster], reach, verdicts.data(), begin);
+    const auto count = [&](std::uint32_t* Kept::*part) { return static_cast<int>(end.*part - begin.*part); };
+    const int only_lj = extent.lj_atoms > 0 ? count(&Kept::only_lj) : 0;
+    const int near_end = extent.masked_end + count(&Kept::with_lj) + count(&Kept::others);
+    const int length = near_end + only_lj;
     longest = std::max(longest, length);
-    extent.end = length <= room.row ? (length + lanes - 1) / lanes * lanes : 0;
+    extent.end = length <= room.row ? whole_rounds(length) : 0;
     if (extent.end == 0) continue;
 
+    // Some that only LJ reaches fill up the near rounds.
+    extent.coulomb_end = whole_rounds(near_end);
+    const int early = std::min(only_lj, extent.coulomb_end - near_end);
+    extent.lj_end = extent.masked_end + count(&Kept::with_lj) + early;
     std::uint32_t* row = rows + cluster * room.row;
-    std::copy(begin.with_lj, end.with_lj, row + extent.masked_end);
-    std::copy(begin.others, end.others, row + extent.lj_end);
-    std::fill(row + length, row + extent.end, make_entry(static_cast<int>(cluster) * cluster_size, shift_away));
+    std::uint32_t* next = std::copy(begin.with_lj, end.with_lj, row + extent.masked_end);
+    next = std::copy_n(begin.only_lj, early, next);
+    next = std::copy(begin.others, end.others, next);
+    next = std::copy_n(begin.only_lj + early, only_lj - early, next);
+    std::fill(next, row + extent.end, make_entry(static_cast<int>(cluster) * cluster_size, shift_away));
   }
   note_needed(needed->row, longest);
   if (longest > room.row) report_trouble(*status, trouble_list_full, step_offset);

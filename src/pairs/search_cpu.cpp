@@ -41,16 +41,13 @@ class Search {
     }
   }
 
-  /// Appends those of a run of half super-clusters that are near.
+  /// Appends those of a run that are near. Each pair goes to the cluster that is behind along x, so that a thread
+  /// reaches only the atoms to one side of its own. The halo's clusters, which follow the home's, have no rows.
   HWY_INLINE void test_clusters(int begin, int end) {
-    constexpr int per_super = super_cluster_size / cluster_size;
-    for (int first = begin; first < end; first += per_super / 2) {
-      const bool same_super = first / per_super == i_cluster_ / per_super;
-      if (!same_super && !scalar::owns_pair(i_cluster_, first, shift_, home_clusters_)) continue;
-      for (int j_cluster = first; j_cluster < first + per_super / 2; ++j_cluster) {
-        if (!same_super || scalar::owns_pair(i_cluster_, j_cluster, shift_, home_clusters_)) test_cluster(j_cluster);
-      }
-    }
+    const int along_x = shift_ % 5 - 2;
+    if (begin < home_clusters_ && along_x < 0) return;
+    if (along_x == 0) begin = std::max(begin, shift_ >= shift_none ? i_cluster_ : i_cluster_ + 1);
+    for (int j_cluster = begin; j_cluster < end; ++j_cluster) test_cluster(j_cluster);
   }
 
  private:

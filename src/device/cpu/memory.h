@@ -37,18 +37,26 @@ class CpuMemory final : public MeteredMemory {
   /// Made on first use.
   PartialSums partial_sums(int thread);
 
+  /// A thread calls this before it adds to its copy. It clears what has been collected from there.
+  void open_sums(int thread);
+
   int block_count() const { return static_cast<int>(bytes() / PartialSums::block_bytes + 1); }
-  /// Moves all threads' partial sums for these blocks into the buffer.
+  /// Adds all threads' partial sums for these blocks to the buffer. It only reads the copies, which so stay in their
+  /// owners' caches.
   void collect_sums(int first_block, int end_block);
+  /// For one thread, once all blocks are collected.
+  void end_collection() { ++collections_; }
 
  private:
-  struct Copy {
+  struct alignas(2 * cache_line_bytes) Copy {
     HostArray values, marks;
+    std::int64_t collections = 0;  ///< If it is behind the buffer's, the sums are spent.
   };
 
   HostArray array_;
   std::byte* data_;
   std::vector<Copy> copies_;
+  std::int64_t collections_ = 0;
 };
 
 }  // namespace octomd::cpu

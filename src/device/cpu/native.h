@@ -45,20 +45,17 @@ std::unique_ptr<Kernel> make_kernel(std::string name, void (*function)(const Wor
 template <typename T>
 class Sums {
  public:
+  static constexpr std::size_t block_size = PartialSums::block_bytes / sizeof(T);
+
   Sums(const Work& work, T* buffer) : sums_(*work.sums_at(buffer)) {}
 
   /// Every element that is added to must be touched too, before or after.
   T* data() const { return reinterpret_cast<T*>(sums_.copy); }
 
-  /// Touches all of the element's block, which is 32 Float4.
-  void touch(std::size_t index) const { sums_.marks[index * sizeof(T) / PartialSums::block_bytes] = number_bytes; }
-
+  void touch_block(std::size_t block) const { sums_.marks[block] = number_bytes; }
+  void touch(std::size_t index) const { touch_block(index / block_size); }
   void touch(std::size_t first, std::size_t count) const {
-    if (count == 0) return;
-    const std::size_t last = ((first + count) * sizeof(T) - 1) / PartialSums::block_bytes;
-    for (std::size_t block = first * sizeof(T) / PartialSums::block_bytes; block <= last; ++block) {
-      sums_.marks[block] = number_bytes;
-    }
+    for (std::size_t block = first / block_size; block * block_size < first + count; ++block) touch_block(block);
   }
 
  private:

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "device/cpu/cpu_kernel.h"
-#include "device/cpu/memory.h"
 #include "device/dependencies.h"
 
 namespace octomd::cpu {
@@ -11,7 +10,7 @@ namespace {
 
 /// More pieces even out the load, but each costs an atomic step.
 constexpr int most_pieces_per_lane = 16;
-constexpr int blocks_per_collecting_group = 64;
+constexpr int blocks_per_collecting_group = 32;
 
 /// With `keep_order`, no task overtakes another, so the order of sums does not depend on where the plan begins.
 std::vector<std::vector<const Task*>> split_into_levels(std::span<const Task> tasks, bool keep_order) {
@@ -82,18 +81,20 @@ Schedule::Job Schedule::job_of(const Task& task) const {
   }
 
   const int threads = thread_count();
+  std::vector<CpuMemory*> targets;
+  for (const Argument& argument : task.arguments) {
+    if (accumulates(task, argument)) targets.push_back(&CpuMemory::of(*argument.memory));
+  }
   std::vector<PartialSums> sums;
   for (int thread = 0; thread < threads; ++thread) {
-    for (const Argument& argument : task.arguments) {
-      if (accumulates(task, argument)) sums.push_back(CpuMemory::of(*argument.memory).partial_sums(thread));
-    }
+    for (CpuMemory* target : targets) sums.push_back(target->partial_sums(thread));
   }
-  const int sum_count = static_cast<int>(sums.size()) / threads;
 
-  return {task.groups, [&kernel, groups = task.groups, threads, sum_count, arguments = std::move(arguments),
-                        sums = std::move(sums)](int thread, int first, int end) {
-            kernel.body({first, end, groups, thread, threads, sums.data() + thread * sum_count, sum_count},
-                        arguments.data());
+  return {task.groups, [&kernel, groups = task.groups, threads, arguments = std::move(arguments),
+                        targets = std::move(targets), sums = std::move(sums)](int thread, int first, int end) {
+            for (CpuMemory* target : targets) target->open_sums(thread);
+            const auto count = static_cast<int>(targets.size());
+            kernel.body({first, end, groups, thread, threads, sums.data() + thread * count, count}, arguments.data());
           }};
 }
 
@@ -104,7 +105,8 @@ Schedule::Job Schedule::collection_of(Memory& memory) {
           [buffer, blocks](int /*thread*/, int first, int end) {
             buffer->collect_sums(first * blocks_per_collecting_group,
                                  std::min(blocks, end * blocks_per_collecting_group));
-          }};
+          },
+          buffer};
 }
 
 void Schedule::add_phase(std::vector<Job> jobs) {
@@ -113,7 +115,9 @@ void Schedule::add_phase(std::vector<Job> jobs) {
   const bool is_worth_sharing =
       thread_count() > 1 && std::ranges::any_of(phase.jobs, [](const Job& job) { return job.groups > 1; });
   for (int job = 0; is_worth_sharing && job < std::ssize(phase.jobs); ++job) {
-    const int parts = std::min((phase.jobs[job].groups - 1) / team_->size() + 1, most_pieces_per_lane);
+    // A collection starts with a wait for the marks, which short pieces would repeat.
+    const int most = phase.jobs[job].collected != nullptr ? 2 : most_pieces_per_lane;
+    const int parts = std::min((phase.jobs[job].groups - 1) / team_->size() + 1, most);
     for (int part = 0; part < parts; ++part) phase.pieces.push_back({job, part, parts});
   }
   phases_.push_back(std::move(phase));
@@ -134,25 +138,32 @@ void Schedule::play_virtual_threads(const Phase& phase) const {
   });
 }
 
-void Schedule::run() const {
+void Schedule::run_jobs(const Phase& phase) const {
+  if (phase.pieces.empty()) {
+    for (const Job& job : phase.jobs) job.body(0, 0, job.groups);
+    return;
+  }
+  if (fixed_order_) {
+    play_virtual_threads(phase);
+    return;
+  }
   const std::int64_t lanes = team_->size();
+  team_->run(static_cast<int>(phase.pieces.size()), [&phase, lanes](int thread, int lane, int index) {
+    const Piece piece = phase.pieces[index];
+    const Job& job = phase.jobs[piece.job];
+    const std::int64_t place = lane * piece.parts + piece.part;
+    const auto first = static_cast<int>(job.groups * place / (lanes * piece.parts));
+    const auto end = static_cast<int>(job.groups * (place + 1) / (lanes * piece.parts));
+    if (first < end) job.body(thread, first, end);
+  });
+}
+
+void Schedule::run() const {
   for (const Phase& phase : phases_) {
-    if (phase.pieces.empty()) {
-      for (const Job& job : phase.jobs) job.body(0, 0, job.groups);
-      continue;
+    run_jobs(phase);
+    for (const Job& job : phase.jobs) {
+      if (job.collected != nullptr) job.collected->end_collection();
     }
-    if (fixed_order_) {
-      play_virtual_threads(phase);
-      continue;
-    }
-    team_->run(static_cast<int>(phase.pieces.size()), [&phase, lanes](int thread, int lane, int index) {
-      const Piece piece = phase.pieces[index];
-      const Job& job = phase.jobs[piece.job];
-      const std::int64_t place = lane * piece.parts + piece.part;
-      const auto first = static_cast<int>(job.groups * place / (lanes * piece.parts));
-      const auto end = static_cast<int>(job.groups * (place + 1) / (lanes * piece.parts));
-      if (first < end) job.body(thread, first, end);
-    });
   }
 }
 

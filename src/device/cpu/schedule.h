@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "device/cpu/memory.h"
 #include "device/cpu/thread_team.h"
 #include "device/plan.h"
 
@@ -28,6 +29,7 @@ class Schedule {
   struct Job {
     int groups = 0;
     std::function<void(int thread, int first_group, int end_group)> body;
+    CpuMemory* collected = nullptr;
   };
   /// In each lane of the team, a part of one job.
   struct Piece {
@@ -42,6 +44,7 @@ class Schedule {
   Job job_of(const Task& task) const;
   static Job collection_of(Memory& memory);
   void add_phase(std::vector<Job> jobs);
+  void run_jobs(const Phase& phase) const;
   void play_virtual_threads(const Phase& phase) const;
   int thread_count() const { return fixed_order_ ? virtual_threads : team_->size(); }
 

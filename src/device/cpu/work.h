@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "device/cpu/prefetch.h"
+
 namespace octomd::cpu {
 
 /// One thread's copy of a buffer that tasks accumulate into. The marks say which blocks must be added to the buffer.
 struct PartialSums {
-  static constexpr std::size_t block_bytes = 512;
+  static constexpr std::size_t block_bytes = cache_line_bytes;
 
   const std::byte* buffer = nullptr;
   std::size_t bytes = 0;

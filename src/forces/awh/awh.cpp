@@ -71,8 +71,9 @@ class AwhTerm final : public ForceTerm {
       if (is_fresh) device.write(bias.state, first_state(settings_, *params_, bias.shape));
       (is_fresh ? bias.starting : bias.resuming).run(device, [&](Plan& plan) {
         if (is_fresh)
-          return plan.launch(grid_kernel("start_bias"), 1, reads(bias.shapes), writes(bias.state), reads(bias.shares));
-        plan.launch_items(grid_kernel("make_up_updates"), bias.shape.point_count, reads(bias.shapes),
+          return plan.launch(grid_kernel(bias, "start_bias"), 1, reads(bias.shapes), writes(bias.state),
+                             reads(bias.shares));
+        plan.launch_items(grid_kernel(bias, "make_up_updates"), bias.shape.point_count, reads(bias.shapes),
                           writes(bias.state));
       });
     }
@@ -85,7 +86,7 @@ class AwhTerm final : public ForceTerm {
       const bool moves_lambda = samples && bias.shape.lambda_count > 0;
       if (!samples && bias.shape.energy_entry < 0) continue;
       const Buffer<double> ledger = used_if(step.virial, domain.ledger.sums());
-      plan.launch(window_kernel("apply_bias", bias.shape.window_size), 1, reads(bias.shapes), writes(bias.state),
+      plan.launch(window_kernel(bias, "apply_bias", bias.shape.window_size), 1, reads(bias.shapes), writes(bias.state),
                   writes(bias.work), writes(readings_), (samples ? awh_samples : 0) + (step.virial ? awh_has_sums : 0),
                   reads(domain.controls), step.offset, states_ ? states_->entries : StateEntries{},
                   reads(states_ ? states_->lambdas : Buffer<double>{}),
@@ -98,10 +99,10 @@ class AwhTerm final : public ForceTerm {
   void add_later_tasks(Plan& plan, Step step, const Buffer<Float4>& /*forces*/) const override {
     if ((step.periods & sampling_) == 0) return;
     for (const Bias& bias : biases_) {
-      plan.launch(window_kernel("sample_bias", bias.shape.window_size * awh_block_levels), 1, reads(bias.shapes),
-                  writes(bias.state), reads(bias.work), reads(domain_->controls), step.offset);
+      plan.launch(window_kernel(bias, "sample_bias", bias.shape.window_size * awh_block_levels), 1, reads(bias.shapes),
+                  writes(bias.state), writes(bias.work), reads(domain_->controls), step.offset);
       if ((step.periods & updating_) == 0) continue;
-      plan.launch(grid_kernel("find_covering"), 1, reads(bias.shapes), writes(bias.state), writes(bias.work),
+      plan.launch(grid_kernel(bias, "find_covering"), 1, reads(bias.shapes), writes(bias.state), writes(bias.work),
                   reads(domain_->controls), step.offset, writes(bias.marks), writes(bias.covered));
       if (!settings_.has_meetings) update(plan, bias);
     }
@@ -143,17 +144,22 @@ class AwhTerm final : public ForceTerm {
                        .covered = device.allocate<int>(indices)});
   }
 
-  Kernel& kernel(const char* file, const char* name, int group_size) const {
+  Kernel& kernel(const Bias& bias, const char* file, const char* name, int group_size) const {
     Device& device = domain_->device();
-    return device.kernel({.file = file, .name = name, .group_size = device.properties().group_size(group_size)});
+    return device.kernel({.file = file,
+                          .name = name,
+                          .options = KernelOptions().set("OPT_AXES", bias.shape.axis_count),
+                          .group_size = device.properties().group_size(group_size)});
   }
-  Kernel& window_kernel(const char* name, int items) const {
-    return kernel("forces/awh/sample.kernel", name, items <= 32 ? 32 : items <= 128 ? 128 : 256);
+  Kernel& window_kernel(const Bias& bias, const char* name, int items) const {
+    return kernel(bias, "forces/awh/sample.kernel", name, items <= 32 ? 32 : items <= 128 ? 128 : 256);
   }
-  Kernel& grid_kernel(const char* name) const { return kernel("forces/awh/update.kernel", name, 256); }
+  Kernel& grid_kernel(const Bias& bias, const char* name) const {
+    return kernel(bias, "forces/awh/update.kernel", name, 256);
+  }
 
   void update(Plan& plan, const Bias& bias) const {
-    plan.launch(grid_kernel("update_bias"), 1, reads(bias.shapes), writes(bias.state), writes(bias.work),
+    plan.launch(grid_kernel(bias, "update_bias"), 1, reads(bias.shapes), writes(bias.state), writes(bias.work),
                 reads(bias.shares), reads(bias.covered));
   }
 

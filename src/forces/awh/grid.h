@@ -11,7 +11,9 @@ namespace octomd::awh {
 
 using int64 = std::int64_t;
 
+#define AXIS_COUNT(shape) (shape)->axis_count
 #include "forces/awh/grid.inc"
+#undef AXIS_COUNT
 
 /// The size of a bias's entry of State::modules.
 inline std::size_t state_size(const AwhShape& shape) { return level_start(&shape, shape.point_count, 0); }

@@ -1,14 +1,14 @@
-// The points of a bias, for the host and the kernels. The last axis runs fastest.
+// The points of a bias, for the host and the kernels. The last axis runs fastest. Each defines AXIS_COUNT first.
 #pragma once
 
 #include "forces/awh/layout.inc"
 
-INLINE int tensor_size(GLOBAL const AwhShape* shape) { return shape->axis_count * (shape->axis_count + 1) / 2; }
+INLINE int tensor_size(GLOBAL const AwhShape* shape) { return AXIS_COUNT(shape) * (AXIS_COUNT(shape) + 1) / 2; }
 INLINE int column_start(GLOBAL const AwhShape* shape, int column) {
   return awh_header_size + column * shape->point_count;
 }
 INLINE int level_size(GLOBAL const AwhShape* shape) {
-  return awh_block_forces + 2 * shape->axis_count + tensor_size(shape);
+  return awh_block_forces + 2 * AXIS_COUNT(shape) + tensor_size(shape);
 }
 
 INLINE int level_start(GLOBAL const AwhShape* shape, int point, int level) {
@@ -39,7 +39,7 @@ INLINE int open_index(GLOBAL const AwhAxis* axis, double value) {
 
 INLINE int nearest_point(GLOBAL const AwhShape* shape, const double* values) {
   int point = 0;
-  for (int d = 0; d < shape->axis_count; ++d) {
+  for (int d = 0; d < AXIS_COUNT(shape); ++d) {
     GLOBAL const AwhAxis* axis = shape->axes + d;
     int index = open_index(axis, values[d]);
     const int last = axis->count - 1;
@@ -52,7 +52,7 @@ INLINE int nearest_point(GLOBAL const AwhShape* shape, const double* values) {
 // The point at a place in the window around `centre`, or -1 if that is off the grid.
 INLINE int window_point(GLOBAL const AwhShape* shape, int centre, int place) {
   int point = 0;
-  for (int d = shape->axis_count - 1; d >= 0; --d) {
+  for (int d = AXIS_COUNT(shape) - 1; d >= 0; --d) {
     GLOBAL const AwhAxis* axis = shape->axes + d;
     const int first = axis->reading < 0 ? 0 : index_along(axis, centre) - axis->window / 2;
     const int index = index_in_period(axis, first + place % axis->window);
@@ -70,7 +70,7 @@ INLINE double deviation_from(GLOBAL const AwhAxis* axis, int point, double value
 // In kT.
 INLINE double umbrella_energy(GLOBAL const AwhShape* shape, int point, const double* values) {
   double energy = 0.0;
-  for (int d = 0; d < shape->axis_count; ++d) {
+  for (int d = 0; d < AXIS_COUNT(shape); ++d) {
     const double deviation = deviation_from(shape->axes + d, point, values[d]);
     energy += 0.5 * shape->axes[d].stiffness * deviation * deviation;
   }
@@ -79,7 +79,7 @@ INLINE double umbrella_energy(GLOBAL const AwhShape* shape, int point, const dou
 
 // -1 if no axis is of lambda.
 INLINE int lambda_state_at(GLOBAL const AwhShape* shape, int point) {
-  for (int d = 0; d < shape->axis_count; ++d) {
+  for (int d = 0; d < AXIS_COUNT(shape); ++d) {
     if (shape->axes[d].reading < 0) return index_along(shape->axes + d, point);
   }
   return -1;
@@ -91,7 +91,7 @@ INLINE double log_sum(double a, double b) { return fmax(a, b) + log(1.0 + exp(-f
 INLINE double own_friction(GLOBAL const AwhShape* shape, GLOBAL const double* state, int point, int element) {
   GLOBAL const double* level = state + level_start(shape, point, 0);
   const double weight = level[awh_closed_square_weight];
-  return weight > 0.0 ? 0.5 * shape->sample_time * level[awh_block_forces + 2 * shape->axis_count + element] / weight
+  return weight > 0.0 ? 0.5 * shape->sample_time * level[awh_block_forces + 2 * AXIS_COUNT(shape) + element] / weight
                       : 0.0;
 }
 
@@ -108,7 +108,7 @@ INLINE double friction_metric(GLOBAL const AwhShape* shape, GLOBAL const double*
   double factor[awh_most_axes * awh_most_axes];
   double metric = 1.0;
   for (int row = 0; row < awh_most_axes; ++row) {
-    for (int column = 0; column <= row && row < shape->axis_count; ++column) {
+    for (int column = 0; column <= row && row < AXIS_COUNT(shape); ++column) {
       double rest = friction_at(shape, state, point, row * (row + 1) / 2 + column);
       for (int k = 0; k < column; ++k) rest -= factor[row * awh_most_axes + k] * factor[column * awh_most_axes + k];
       if (column == row && !(rest > 0.0)) return 0.0;

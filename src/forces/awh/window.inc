@@ -3,6 +3,9 @@
 
 #include "domain/domain.inc"
 #include "domain/group_totals.inc"
+
+// As a literal, it lets the arrays of values stay in registers.
+#define AXIS_COUNT(shape) ((void)(shape), OPT_AXES)
 #include "forces/awh/grid.inc"
 
 #define COLUMN(which) (state + column_start(shape, which))
@@ -14,27 +17,32 @@ INLINE void recall_values(GLOBAL const double* work, double* values) {
 
 INLINE int first_weight(GLOBAL const AwhShape* shape) { return awh_state_energies + 2 * shape->lambda_count; }
 
+#define NO_WEIGHT (-1e30)
+
+// The logarithm of a point's weight, up to a constant.
+INLINE double log_weight(GLOBAL const AwhShape* shape, GLOBAL const double* state, GLOBAL const double* work,
+                         const double* values, int point) {
+  if (point < 0) return NO_WEIGHT;
+  double exponent = COLUMN(awh_bias)[point] - umbrella_energy(shape, point, values);
+  if (shape->lambda_count > 0) exponent -= work[awh_state_energies + 2 * lambda_state_at(shape, point)];
+  return COLUMN(awh_target)[point] > 0.0 ? exponent : (double)NO_WEIGHT;
+}
+
 // Leaves the weights in `work`, where they sum to one, and returns the logarithm of their sum before that.
 INLINE double weigh_window(ITEM_PARAM, LOCAL double* scratch, GLOBAL const AwhShape* shape, GLOBAL const double* state,
                            const double* values, GLOBAL double* work) {
-  const double none = -1e30;
   const int centre = nearest_point(shape, values);
   GLOBAL double* weights = work + first_weight(shape);
-  double most = none;
+  double most = NO_WEIGHT;
   FOR_EACH(place, shape->window_size) {
-    const int point = window_point(shape, centre, place);
-    double exponent = none;
-    if (point >= 0 && COLUMN(awh_target)[point] > 0.0) {
-      exponent = COLUMN(awh_bias)[point] - umbrella_energy(shape, point, values);
-      if (shape->lambda_count > 0) exponent -= work[awh_state_energies + 2 * lambda_state_at(shape, point)];
-    }
+    const double exponent = log_weight(shape, state, work, values, window_point(shape, centre, place));
     weights[place] = exponent;
     most = fmax(most, exponent);
   }
   most = group_most(ITEM, scratch, most);
   double total = 0.0;
   FOR_EACH(place, shape->window_size) {
-    weights[place] = weights[place] > none ? exp(weights[place] - most) : (double)0.0;
+    weights[place] = weights[place] > NO_WEIGHT ? exp(weights[place] - most) : (double)0.0;
     total += weights[place];
   }
   total = group_total(ITEM, scratch, total);

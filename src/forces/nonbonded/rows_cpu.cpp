@@ -28,9 +28,6 @@ namespace {
 
 constexpr int i_pairs = cluster_size / 2;
 constexpr int stretch_length = 512;
-/// So few add to wide parts of the forces, and it is cheaper to note the zones that they reach than each block.
-constexpr int few_threads = 4;
-constexpr int zone_count = 32;
 constexpr hn::RebindToUnsigned<FloatTag> words;
 
 struct Buffers {
@@ -163,24 +160,7 @@ class RowWalker {
         table_(in, settings.lj_types),
         cutoff2_(REAL(settings.cutoff * settings.cutoff)),
         coulomb_cutoff2_(REAL(settings.coulomb_cutoff * settings.coulomb_cutoff)),
-        lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)),
-        // The first thread adds to the buffer itself.
-        touches_entries_(work.thread > 0 && work.thread_count > few_threads),
-        touches_zones_(work.thread > 0 && !touches_entries_),
-        slot_count_(work.sums_at(in.forces)->bytes / sizeof(Float4)),
-        zone_scale_((std::size_t{zone_count} << entry_slot_bits) / slot_count_) {}
-
-  INLINE void touch_zones() const {
-    std::uint32_t by_lane[lanes];
-    hn::StoreU(zones_, words, by_lane);
-    const std::uint32_t zones = std::reduce(by_lane, by_lane + lanes, 0U, std::bit_or{});
-    const auto start = [&](std::size_t zone) {
-      return std::min(((zone << entry_slot_bits) + zone_scale_ - 1) / zone_scale_, slot_count_);
-    };
-    for (int zone = 0; zone < zone_count; ++zone) {
-      if ((zones >> zone & 1) != 0) forces_.touch(start(zone), start(zone + 1) - start(zone));
-    }
-  }
+        lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)) {}
 
   INLINE void walk(const PairPotential& potential, int cluster) {
     const RowExtent extent = in_.extents[cluster];
@@ -193,16 +173,23 @@ class RowWalker {
 
     for (int start = 0; start < extent.end; start += stretch_length) {
       const int count = std::min(stretch_length, extent.end - start);
-      gather(row + start, count, std::min(count, lj_end - start));
+      const int coulomb_count = std::clamp(extent.coulomb_end - start, 0, count);
+      gather(row + start, count);
+      gather_types(0, std::min(count, lj_end - start));
+      gather_types(coulomb_count, count);
       int k = 0;
       for (; k < std::min(count, extent.masked_end - start); k += lanes) {
         Round round = start_round(row + start, k);
         mask_round(round, masks + start + k, extent.masked_end - start - k);
         compute<true>(potential, round, lj_pairs, k);
       }
-      for (; k < count; k += lanes) {
+      for (; k < coulomb_count; k += lanes) {
         Round round = start_round(row + start, k);
         compute<false>(potential, round, start + k < lj_end ? lj_pairs : 0, k);
+      }
+      for (; k < count; k += lanes) {
+        Round round = start_round(row + start, k);
+        compute_only_lj(potential, round, lj_pairs, k);
       }
       scatter(count);
     }
@@ -229,13 +216,11 @@ class RowWalker {
     if (settings_.virial) std::fill_n(moment_, 9, hn::Zero(floats));
   }
 
-  INLINE void gather(const std::uint32_t* entries, int count, int lj_count) {
+  INLINE void gather(const std::uint32_t* entries, int count) {
     for (int k = 0; k < count; k += lanes) {
       const auto slots = hn::LoadU(words, entries + k) & hn::Set(words, entry_slot_mask);
       hn::StoreU(hn::ShiftLeft<2>(slots), words, offsets_ + k);
-      if (touches_zones_)
-        zones_ |= hn::Set(words, 1) << hn::ShiftRight<entry_slot_bits>(slots * hn::Set(words, zone_scale_));
-      __builtin_prefetch(entries + k + in_.room.row);  // The next cluster's row.
+      cpu::prefetch_to_read(entries + k + in_.room.row);  // The next cluster's row.
     }
     const Float4* positions = in_.positions;
     for (int k = 0; k < count; k += lanes) {
@@ -244,8 +229,11 @@ class RowWalker {
       const Columns<FloatTag> shift = gather_shifts(entries + k);
       j_atoms_[k / lanes] = {at.x + shift.x, at.y + shift.y, at.z + shift.z, at.w};
     }
+  }
+
+  INLINE void gather_types(int first, int end) {
     const int* kinds = in_.kinds;
-    for (int k = 0; k < lj_count; k += lanes) {
+    for (int k = first; k < end; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
         int kind = *element(kinds, k + lane);
@@ -253,7 +241,7 @@ class RowWalker {
         table_rows_[k + lane] = kind;
       }
     }
-    for (int k = 0; k < lj_count; k += lanes) {
+    for (int k = first; k < end; k += lanes) {
       const auto types = hn::LoadU(words, table_rows_ + k) & hn::Set(words, kind_type_mask);
       hn::StoreU(hn::ShiftLeft<StagedTable::row_shift>(types), words, table_rows_ + k);
     }
@@ -296,16 +284,26 @@ class RowWalker {
     for (; pair < lj_pairs; ++pair) interact<masked, true>(potential, round, pair);
 #pragma GCC unroll 1
     for (; pair < i_pairs; ++pair) interact<masked, false>(potential, round, pair);
-
-    Columns<FloatTag>& force = round.force;
     if (masked) {
-      for (Floats* part : {&force.x, &force.y, &force.z}) *part = hn::IfThenZeroElse(round.is_own, *part);
+      for (Floats* part : {&round.force.x, &round.force.y, &round.force.z})
+        *part = hn::IfThenZeroElse(round.is_own, *part);
     }
+    finish_round(round, k);
+  }
+
+  INLINE void compute_only_lj(const PairPotential& potential, Round& round, int lj_pairs, int k) {
+#pragma GCC unroll 1
+    for (int pair = 0; pair < lj_pairs; ++pair) interact<false, true, false>(potential, round, pair);
+    finish_round(round, k);
+  }
+
+  INLINE void finish_round(const Round& round, int k) {
+    const Columns<FloatTag>& force = round.force;
     if (settings_.virial) add_moment(round.atoms.x, round.atoms.y, round.atoms.z, force.x, force.y, force.z);
     store_columns(floats, force, j_forces_ + k);
   }
 
-  template <bool masked, bool with_lj>
+  template <bool masked, bool with_lj, bool with_coulomb = true>
   INLINE void interact(const PairPotential& potential, Round& round, int pair) {
     IPair& i = i_[pair];
     const Pack dx = i.x - Pack(round.atoms.x);
@@ -329,7 +327,7 @@ class RowWalker {
       const PackMask within = r2 < coulomb_cutoff2_;
       coulomb = pair_term(zero_unless(within, coulomb.energy), zero_unless(within, coulomb.force));
     }
-    Pack force = charges * coulomb.force;
+    Pack force = with_coulomb ? charges * coulomb.force : REAL(-0.0F);
 
     Pack lj_energy = REAL(0);
     if (with_lj) {
@@ -361,7 +359,8 @@ class RowWalker {
 
     if (!flavour.energy) return;
     const Pack weight = masked ? choose({round.is_own, round.is_own}, REAL(0.5), REAL(1)) * share : REAL(1);
-    const Pack of_charges = weight * zero_unless(in_range, coulomb_energy(charges, coulomb, inv_r));
+    const Pack of_charges =
+        !with_coulomb ? REAL(0) : weight * zero_unless(in_range, coulomb_energy(charges, coulomb, inv_r));
     coulomb_energy_ += of_charges;
     lj_energy_ += weight * lj_energy;
     if (settings_.energy_groups > 1) {
@@ -379,7 +378,7 @@ class RowWalker {
         store_quad(load_quad(force) + load_quad(j_forces_ + k + place_of_lane(floats, lane)), force);
       }
     }
-    for (int k = 0; touches_entries_ && k < count; k += lanes) {
+    for (int k = 0; sums.data() != in_.forces && k < count; k += lanes) {
       UNROLL
       for (int lane = 0; lane < lanes; ++lane) sums.touch(offsets_[k + lane] / 4);
     }
@@ -407,7 +406,7 @@ class RowWalker {
       add_moment(i.x.a, i.y.a, i.z.a, i.force_x.a, i.force_y.a, i.force_z.a);
       add_moment(i.x.b, i.y.b, i.z.b, i.force_x.b, i.force_y.b, i.force_z.b);
     }
-    forces_.touch(first_slot_);
+    forces_.touch(first_slot_, cluster_size);
     for (int k = 0; settings_.virial && k < 9; ++k) add_to_ledger(ledger_virial + k, -0.5 * sum_of(moment_[k]));
     if (!flavour.energy) return;
     add_to_ledger(in_.coulomb_entry, sum_of(coulomb_energy_));
@@ -435,9 +434,6 @@ class RowWalker {
   const std::array<Float4, shift_away + 1> shifts_;
   StagedTable table_;
   const Pack cutoff2_, coulomb_cutoff2_, lj_cutoff2_;
-  const bool touches_entries_, touches_zones_;
-  const std::size_t slot_count_, zone_scale_;
-  hn::Vec<decltype(words)> zones_ = hn::Zero(words);
 
   int first_slot_ = 0;
   IPair i_[i_pairs];
@@ -463,7 +459,6 @@ void walk_rows(const cpu::Work& work, const RowSettings& settings, const Buffers
     const int end = cluster_at(work.end_group);
     for (int cluster = cluster_at(work.first_group); cluster < end; ++cluster) walker.walk(potential, cluster);
   }
-  walker.touch_zones();
 }
 
 using Walk = decltype(&walk_rows<Flavour{}>);

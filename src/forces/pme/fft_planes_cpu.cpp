@@ -100,6 +100,9 @@ void planes_forward(const NativeGrid& grid, const cpu::Work& work, int first_pla
   const Plane plane(grid, scratch_of(grid, work, scratch));
   for (std::ptrdiff_t x = first_plane + work.first_group; x < first_plane + work.end_group; ++x) {
     float* points = charges + x * grid.plane;
+    Wave* modes = reinterpret_cast<Wave*>(spectrum) + x * grid.mode_plane;
+    cpu::prefetch_all<cpu::prefetch_to_write>(points, grid.plane);
+    cpu::prefetch_all<cpu::prefetch_to_write>(modes, grid.mode_plane);
     for (float* row = points; row < points + plane.ny * plane.pitch; row += plane.pitch) {
       for (int z = 0; z < grid.spec.order - 1; ++z) row[z] += row[plane.nz + z];
     }
@@ -109,7 +112,6 @@ void planes_forward(const NativeGrid& grid, const cpu::Work& work, int first_pla
       part_and_turn(plane, z);
     }
     std::fill_n(points, grid.plane, 0.0F);
-    Wave* modes = reinterpret_cast<Wave*>(spectrum) + x * grid.mode_plane;
     for (int chunk = 0; chunk < plane.chunks; ++chunk) {
       transform_line(grid.axes[2], plane.turned + chunk * plane.pitch, 1, modes + chunk * plane.nz, 1, plane.scratch);
     }
@@ -122,12 +124,14 @@ void planes_back(const NativeGrid& grid, const cpu::Work& work, int first_plane,
   const Plane plane(grid, scratch_of(grid, work, scratch));
   for (std::ptrdiff_t x = first_plane + work.first_group; x < first_plane + work.end_group; ++x) {
     const Wave* modes = reinterpret_cast<const Wave*>(spectrum) + x * grid.mode_plane;
+    float* points = potential + x * grid.plane;
+    cpu::prefetch_all<cpu::prefetch_to_read>(modes, grid.mode_plane);
+    cpu::prefetch_all<cpu::prefetch_to_write>(points, grid.plane);
     for (int chunk = 0; chunk < plane.chunks; ++chunk) {
       Wave* turned = plane.turned + chunk * plane.pitch;
       transform_line(grid.axes[2], modes + chunk * plane.nz, 1, turned, 1, plane.scratch);
       for (std::ptrdiff_t z = plane.nz; z % (std::ptrdiff_t{2} * lanes) != 0; ++z) turned[z] = {0.0F, 0.0F};
     }
-    float* points = potential + x * grid.plane;
     for (std::ptrdiff_t z = 0; z < plane.nz; z += std::ptrdiff_t{2} * lanes) {
       turn_and_join(plane, z);
       transform_line(grid.axes[1], plane.line, 1, reinterpret_cast<Wave*>(points + z), grid.row / (2 * lanes),

@@ -105,6 +105,7 @@ void solve(const NativeGrid& grid, const cpu::Work& work, int first_column, floa
   Totals totals;
   for (int group = first_column + work.first_group; group < first_column + work.end_group; ++group) {
     Wave* modes = reinterpret_cast<Wave*>(spectrum) + group;
+    for (std::ptrdiff_t x = 0; x < axis.count; ++x) cpu::prefetch_to_write(modes + x * grid.mode_plane);
     transform_line(axis, modes, grid.mode_plane, line, 1, line + axis.count);
     multiply_line<with_sums>(grid, cell, scales, static_cast<float>(weight), group, line, totals);
     transform_line(axis, line, 1, modes, grid.mode_plane, line + axis.count);

@@ -6,7 +6,6 @@
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
-#include <bitset>
 
 #include "forces/pme/stencils.h"
 
@@ -14,27 +13,29 @@ HWY_BEFORE_NAMESPACE();
 namespace octomd::mesh::HWY_NAMESPACE {
 namespace {
 
-/// Tells the device which rows of the thread's copy it has to collect.
+/// Tells the device which lines of the thread's copy it has to collect.
 template <typename Block>
-void touch_rows(const NativeGrid& grid, const Block& block, const cpu::Sums<float>& sums) {
-  std::bitset<max_grid_points_along_axis + max_window_order> starts[2];
-  for (int i = 0; i < block.count; ++i) {
-    if (block.strengths[i] == 0) continue;
-    starts[0][block.cells[0][i]] = true;
-    starts[1][block.cells[1][i]] = true;
+INLINE void touch_stencil(const NativeGrid& grid, const Block& block, int atom, const cpu::Sums<float> sums) {
+  const int order = block.order();
+  std::size_t planes[Block::room] = {}, rows[Block::room] = {};
+  UNROLL
+  for (int i = 0; i < order; ++i) {
+    planes[i] = grid.plane_starts[block.cells[0][atom] + i];
+    rows[i] = grid.row_starts[block.cells[1][atom] + i];
   }
-  int offsets[2][starts[0].size()];
-  int counts[2] = {};
-  for (int axis = 0; axis < 2; ++axis) {
-    const std::vector<int>& offset_of = axis == 0 ? grid.plane_starts : grid.row_starts;
-    for (int index = 0, end = 0; index < std::ssize(offset_of); ++index) {
-      if (starts[axis][index]) end = index + block.order();
-      if (index < end) offsets[axis][counts[axis]++] = offset_of[index];
+  constexpr std::size_t line = cpu::Sums<float>::block_size;
+  static_assert(max_window_order <= line);
+  const std::size_t z = block.cells[2][atom];
+  const auto touch_face = [&](std::size_t along) {
+    UNROLL
+    for (int i = 0; i < order; ++i) {
+      UNROLL
+      for (int j = 0; j < order; ++j) sums.touch_block(along + planes[i] / line + rows[j] / line);
     }
-  }
-  for (int x = 0; x < counts[0]; ++x) {
-    for (int y = 0; y < counts[1]; ++y) sums.touch(offsets[0][x] + offsets[1][y], grid.row);
-  }
+  };
+  const std::size_t last = z + 4 * block.quads() - 1;
+  touch_face(z / line);
+  if (last / line != z / line) touch_face(last / line);
 }
 
 template <typename Block>
@@ -75,7 +76,9 @@ void spread(const NativeGrid& grid, const cpu::Work& work, const Float4* positio
         if (block.strengths[atom] != 0) spread_atom(grid, block, atom, sums.data());
       }
     }
-    if (sums.data() != points) touch_rows(grid, block, sums);
+    for (int atom = 0; sums.data() != points && atom < block.count; ++atom) {
+      if (block.strengths[atom] != 0) touch_stencil(grid, block, atom, sums);
+    }
   }
 }
 

@@ -3,18 +3,12 @@
 
 #include "forces/pull/geometry.inc"
 
-#define CENTRE_PARAMS                                                                                   \
-  GLOBAL const float4 *positions, GLOBAL const int *slot_of_atom, GLOBAL const DevicePullGroup *groups, \
-      GLOBAL const double *previous_centres, GLOBAL const DeviceBox *box
-#define CENTRE_ARGS positions, slot_of_atom, groups, previous_centres, box
-
-// The point next to which a group's atoms are imaged.
-INLINE float3 anchor_of(CENTRE_PARAMS, int group) {
-  const int atom = groups[group].reference_atom;
-  if (atom >= 0) return xyz(positions[slot_of_atom[atom]]);
-  GLOBAL const double* centre = previous_centres + 3 * group;
-  return make_float3((float)centre[0], (float)centre[1], (float)centre[2]);
-}
+// What sum_pull_groups leaves: for each group the point next to which its atoms are imaged, and for each chunk its part
+// of the centre's offset from that.
+#define CENTRE_PARAMS                                                                               \
+  GLOBAL const DevicePullGroup *groups, GLOBAL const float4 *anchors, GLOBAL const float4 *offsets, \
+      GLOBAL const DeviceBox *box
+#define CENTRE_ARGS groups, anchors, offsets, box
 
 INLINE float3 sum_of_chunks(GLOBAL const DevicePullGroup* group, GLOBAL const float4* offsets) {
   float3 sum = make_float3(0.0f, 0.0f, 0.0f);
@@ -34,10 +28,11 @@ INLINE float3 phasor(GLOBAL const DeviceBox* box, int axis, float3 position) {
   return make_float3(cospi(half_turns), sinpi(half_turns), 0.0f);
 }
 
-INLINE float3 centre_of(CENTRE_PARAMS, GLOBAL const float4* offsets, int group) {
+INLINE float3 centre_of(CENTRE_PARAMS, int group) {
+  const float3 anchor = xyz(anchors[group]);
   const float3 sum = sum_of_chunks(groups + group, offsets);
   const int axis = groups[group].cosine_axis;
-  if (axis < 0) return anchor_of(CENTRE_ARGS, group) + sum;
+  if (axis < 0) return anchor + sum;
   const float turns = atan2(sum.y, sum.x) / 6.2831853f;
   return unit_along(axis) * ((turns - floor(turns)) * box_length(box, axis));
 }

@@ -47,6 +47,7 @@ class PullTerm final : public ForceTerm {
         member_chunks_(domain.device().upload(tables_.member_chunks)),
         cylinder_chunks_(domain.device().upload(tables_.cylinder_chunks)),
         constrained_chunks_(domain.device().upload(tables_.constrained_chunks)),
+        anchors_(domain.device().allocate<Float4>(tables_.groups.size())),
         offsets_(domain.device().allocate<Float4>(tables_.group_chunks.size())),
         cylinder_sums_(domain.device().allocate<Float4>(2 * tables_.cylinder_chunks.size() + 1)),
         gradients_(domain.device().allocate<Float4>(pull_most_members * tables_.coordinates.size())),
@@ -140,34 +141,33 @@ class PullTerm final : public ForceTerm {
   /// For a kernel whose parameters start with CENTRE_PARAMS.
   template <typename... Args>
   void launch_on_centres(Plan& plan, Kernel& kernel, int groups, const Args&... arguments) const {
-    plan.launch(kernel, groups, reads(domain_->positions), reads(domain_->slot_of_atom), reads(groups_),
-                reads(previous_centres_), reads(domain_->box), arguments...);
+    plan.launch(kernel, groups, reads(groups_), reads(anchors_), reads(offsets_), reads(domain_->box), arguments...);
   }
 
   void sum_groups(Plan& plan, float lead) const {
-    launch_on_centres(plan, kernel("sum_pull_groups"), count(group_chunks_), reads(atoms_), reads(group_chunks_),
-                      reads(used_if(lead != 0, domain_->velocities)), lead, writes(offsets_));
+    plan.launch(kernel("sum_pull_groups"), count(group_chunks_), reads(domain_->positions),
+                reads(domain_->slot_of_atom), reads(groups_), reads(previous_centres_), reads(domain_->box),
+                reads(atoms_), reads(group_chunks_), reads(used_if(lead != 0, domain_->velocities)), lead,
+                writes(anchors_), writes(offsets_));
   }
 
   void evaluate(Plan& plan, Step step) const {
     const Domain& domain = *domain_;
     const int width = domain.device().properties().subgroup_width;
     sum_groups(plan, 0);
-    launch_on_centres(plan, kernel("sum_pull_cylinders"), count(cylinder_chunks_), reads(atoms_),
-                      reads(cylinder_chunks_), reads(offsets_), reads(coordinates_), inverse_radius2_,
-                      reads(domain.controls), step.offset, writes(cylinder_sums_));
-    launch_on_centres(plan, kernel("evaluate_pull"), (count(coordinates_) + width - 1) / width, reads(offsets_),
-                      reads(cylinder_sums_), reads(coordinates_), count(coordinates_), places_of(step),
-                      reads(domain.controls), writes(readings_), writes(gradients_), sums_of(step),
-                      adds_to(domain.status));
+    launch_on_centres(plan, kernel("sum_pull_cylinders"), count(cylinder_chunks_), reads(domain.positions),
+                      reads(domain.slot_of_atom), reads(atoms_), reads(cylinder_chunks_), reads(coordinates_),
+                      inverse_radius2_, reads(domain.controls), step.offset, writes(cylinder_sums_));
+    launch_on_centres(plan, kernel("evaluate_pull"), (count(coordinates_) + width - 1) / width, reads(cylinder_sums_),
+                      reads(coordinates_), count(coordinates_), places_of(step), reads(domain.controls),
+                      writes(readings_), writes(gradients_), sums_of(step), adds_to(domain.status));
     if (count(nodes_) > 0) {
       plan.launch(kernel("transform_pull"), 1, reads(coordinates_), count(coordinates_), reads(nodes_), places_of(step),
                   reads(domain.controls), writes(readings_), writes(outcomes_), sums_of(step), adds_to(domain.status));
     }
     if (pull_.follows_previous_centre) {
-      plan.launch_items(kernel("keep_pull_centres"), count(groups_), reads(domain.positions),
-                        reads(domain.slot_of_atom), reads(groups_), writes(previous_centres_), reads(domain.box),
-                        reads(offsets_), count(groups_));
+      launch_on_centres(plan, kernel("keep_pull_centres"), (count(groups_) + width - 1) / width,
+                        writes(previous_centres_), count(groups_));
     }
   }
 
@@ -180,10 +180,9 @@ class PullTerm final : public ForceTerm {
         .force_per_impulse = steps_ahead > 0 ? static_cast<float>(force_per_impulse(*params_)) : 0};
     if (steps_ahead <= 0) evaluate(plan, step);
     sum_groups(plan, std::min(job.lead, 0.0F));
-    launch_on_centres(plan, kernel("solve_pull_constraints", file), 1, reads(offsets_), count(groups_),
-                      reads(coordinates_), count(coordinates_), reads(gradients_), job, places_of(step),
-                      reads(domain.controls), writes(moves_), writes(impulses_), writes(readings_), sums_of(step),
-                      adds_to(domain.status));
+    launch_on_centres(plan, kernel("solve_pull_constraints", file), 1, count(groups_), reads(coordinates_),
+                      count(coordinates_), reads(gradients_), job, places_of(step), reads(domain.controls),
+                      writes(moves_), writes(impulses_), writes(readings_), sums_of(step), adds_to(domain.status));
     plan.launch(kernel("move_pull_groups", file), count(constrained_chunks_), writes(domain.positions),
                 reads(domain.slot_of_atom), reads(groups_), reads(atoms_), reads(constrained_chunks_), reads(moves_),
                 job.lead, writes(domain.velocities));
@@ -203,8 +202,7 @@ class PullTerm final : public ForceTerm {
   Buffer<FormulaNode> nodes_;
   Buffer<PullChunk> group_chunks_, member_chunks_, cylinder_chunks_, constrained_chunks_;
   Buffer<double> previous_centres_, sums_;
-  Buffer<Float4> offsets_;  ///< For each chunk of a group, its part of the centre's offset from the anchor.
-  Buffer<Float4> cylinder_sums_, gradients_, outcomes_, moves_;
+  Buffer<Float4> anchors_, offsets_, cylinder_sums_, gradients_, outcomes_, moves_;
   Buffer<float> node_forces_, impulses_, readings_;
 };
 
