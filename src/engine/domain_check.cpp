@@ -14,7 +14,7 @@ namespace {
 /// the structure's, and the run's to cure or to explain.
 std::optional<std::vector<Vec3f>> shared_forces(Domain& domain, const ForceField& field) {
   Device& device = domain.device();
-  // With energies, no pair is in half precision.
+  // With energies, no pair is a far entry.
   Step step{{.search = true, .energy = true, .virial = true}};
   for (std::uint32_t bit = 1; const std::string& name : field.module_names()) {
     if (name != "mesh" && name != "bonded" && name != "nonbonded") step.omitted |= bit;

@@ -41,6 +41,8 @@ double time_forces(Domain& domain, const ForceField& forces, int first_age, int 
   return best;
 }
 
+bool gains_from_far_entries(const Device& device) { return device.is_cpu() || device.properties().has_half_pairs; }
+
 class SpeedTrials {
  public:
   SpeedTrials(Device& device, const System& system, const RunParams& params, const State& state,
@@ -57,8 +59,8 @@ class SpeedTrials {
     }
     if (!options_.tune_pme) return all;
     if (!options_.keeps_cutoff) all.emplace_back([](Preferences& p) { p.shorter_cutoff = !p.shorter_cutoff; });
-    if (device_.properties().has_half_pairs && suits_far_entries(system_, params_))
-      all.emplace_back([](Preferences& p) { p.half_precision = false; });
+    if (gains_from_far_entries(device_) && suits_far_entries(system_, params_))
+      all.emplace_back([](Preferences& p) { p.far_entries = false; });
     return all;
   }
 
@@ -129,7 +131,7 @@ Preferences usual_preferences(Device& device, const System& system, const RunPar
                               const EngineOptions& options) {
   return {.tiles = choose_tiles(device, options.pair_kernel),
           .shorter_cutoff = gains_from_shorter_cutoff(device, system, params, options),
-          .half_precision = device.properties().has_half_pairs && !device.is_reproducible()};
+          .far_entries = gains_from_far_entries(device) && !device.is_reproducible()};
 }
 
 }  // namespace

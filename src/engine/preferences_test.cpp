@@ -12,7 +12,7 @@ namespace octomd {
 namespace {
 
 auto fields_of(const Preferences& p) {
-  return std::tuple(p.tiles.has_value(), p.shorter_cutoff, p.half_precision, p.list_cost);
+  return std::tuple(p.tiles.has_value(), p.shorter_cutoff, p.far_entries, p.list_cost);
 }
 
 TEST(Preferences, OnlyALongRunTriesOthersAndItsOutcomeIsRemembered) {
@@ -22,19 +22,20 @@ TEST(Preferences, OnlyALongRunTriesOthersAndItsOutcomeIsRemembered) {
   const auto choose = [&](const EngineOptions& options) {
     return choose_preferences(*cpu, demo.system, demo.params, demo.state, options);
   };
-  EXPECT_EQ(fields_of(choose({})), fields_of({}));
+  EXPECT_EQ(fields_of(choose({})), fields_of({.far_entries = true}));
   demo.params.step_count = -1;
   const Preferences first = choose({});
   for (int again = 0; again < 5; ++again) EXPECT_EQ(fields_of(choose({})), fields_of(first));
   EXPECT_FALSE(choose({.tune_pme = false}).shorter_cutoff);
-  EXPECT_EQ(fields_of(choose({.mesh_sample = std::make_shared<const State>(demo.state)})), fields_of({}));
+  EXPECT_EQ(fields_of(choose({.mesh_sample = std::make_shared<const State>(demo.state)})),
+            fields_of({.far_entries = true}));
 }
 
-TEST_P(EveryDevice, HalfPrecisionIsTakenOnlyWithinTheErrorOfTheInput) {
-  if (!device().properties().has_half_pairs) GTEST_SKIP() << "it has no half precision";
+TEST_P(EveryDevice, FarEntriesAreTakenOnlyWithinTheErrorOfTheInput) {
+  if (!device().is_cpu() && !device().properties().has_half_pairs) GTEST_SKIP() << "it has no far entries";
   TprFile demo = read_tpr("examples/demo.tpr");
   const auto tune = [&](bool tune_pme) {
-    return tune_forces(device(), demo.system, demo.params, demo.state, tune_pme, {.half_precision = true});
+    return tune_forces(device(), demo.system, demo.params, demo.state, tune_pme, {.far_entries = true});
   };
   EXPECT_EQ(tune(true).far.radius, 0) << "a shifted potential's force does not end smoothly";
   demo.params.nonbonded.lj_modifier = LjModifier::force_switch;

@@ -16,7 +16,7 @@ Tuning single_point_tuning(const RunParams& params, std::optional<TileShape> til
 Tuning tune_forces(Device& device, const System& system, const RunParams& params, const State& sample, bool tune_pme,
                    const Preferences& preferences) {
   if (!tune_pme || params.nonbonded.coulomb != CoulombKind::ewald) return {{input_mesh(params)}};
-  const bool wants_far = preferences.half_precision && !preferences.tiles && suits_far_entries(system, params);
+  const bool wants_far = preferences.far_entries && !preferences.tiles && suits_far_entries(system, params);
   // That leaves over 0.4 of the input's error to the far entries. They save more than a shorter cut-off would.
   constexpr double mesh_share = 0.91;
   const bool may_shorten = preferences.shorter_cutoff && !preferences.tiles && !wants_far;
@@ -58,8 +58,10 @@ std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& 
                        mesh.grid[1], mesh.grid[2], mesh.order));
   if (!mesh.splitting.is_gaussian()) {
     if (tuning.far.radius > 0) {
-      lines.push_back(text("Pairs beyond {:.3f} nm: forces in half precision, with an RMS error of {:.3g} kJ/mol/nm",
-                           tuning.far.radius, tuning.far.error));
+      lines.push_back(
+          text("Pairs beyond {:.3f} nm: forces by polynomials, in half precision on a GPU, with an RMS error of {:.3g} "
+               "kJ/mol/nm",
+               tuning.far.radius, tuning.far.error));
     }
     lines.push_back(
         text("RMS force error on the first frame: {:.3g} kJ/mol/nm; with the input's Gaussian and grid {:.3g}",

@@ -16,8 +16,8 @@ namespace octomd {
 struct Preferences {
   std::optional<TileShape> tiles;
   bool shorter_cutoff = false;  ///< The Coulomb cut-off may be shorter than the input's.
-  bool half_precision = false;  ///< Rows may have far entries.
-  double list_cost = 1;         ///< A factor on the estimated cost of searching and pruning.
+  bool far_entries = false;
+  double list_cost = 1;  ///< A factor on the estimated cost of searching and pruning.
 };
 
 /// What changes the speed within the accuracy that the input asks for.

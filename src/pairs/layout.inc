@@ -17,17 +17,17 @@ typedef struct {
   int outer, row, masked;
 } ListSizes;
 
-// A row holds the atoms within `coulomb` of an i-atom, and those with LJ within `lj`. Beyond `far` they are far
-// entries.
+// A row holds the atoms within `coulomb` of an i-atom, and those with LJ within `lj`. Beyond `far`, unless that is 0,
+// they are far entries.
 typedef struct {
   float coulomb, lj, far;
 } RowRadii;
 
-// A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest. In a list
-// with far entries, those are the rest, and all near atoms count as having LJ. On a CPU, the rounds from
-// `coulomb_end` on hold atoms that only LJ reaches.
+// A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest. In a GPU's list
+// with far entries, those are the rest, and all near atoms count as having LJ. A CPU's row has a *tail* from `near_end`
+// on: whole rounds of far entries, or else of atoms that only LJ reaches.
 typedef struct {
-  int masked_end, lj_end, coulomb_end;
+  int masked_end, lj_end, near_end;
   int end;       // Padded to whole sub-groups.
   int lj_atoms;  // The cluster's own atoms with LJ, which are its first.
 } RowExtent;

@@ -28,8 +28,8 @@ struct ListSettings {
   std::optional<TileShape> tiles;  ///< Without it, the inner list is rows.
   /// By so much the LJ cut-off exceeds Coulomb's. For pairs without LJ, rows reach that much less than `inner_radius`.
   double lj_excess = 0;
-  /// If not 0, a row ends with its *far entries*: the atoms beyond this from all i-atoms, with or without LJ. Half
-  /// precision does for their forces.
+  /// If not 0, a row ends with its *far entries*: the atoms beyond this from all i-atoms, with or without LJ. Short
+  /// polynomials do for their forces.
   double far_radius = 0;
 
   /// The steps between two looks at the atoms' displacements. The inner list must hold for so long, which is twice its

@@ -149,8 +149,9 @@ void PairList::add_tasks(Plan& plan, Step step) const {
       per_group);
   const double radius = settings_.inner_radius;
   // Few atoms close in by more than half of the buffer, and the far forces are still good a little further in.
-  const RowRadii radii{static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
-                       static_cast<float>(settings_.far_radius + (radius - cutoff_) / 2)};
+  const RowRadii radii{
+      static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
+      static_cast<float>(settings_.far_radius > 0 ? settings_.far_radius + (radius - cutoff_) / 2 : 0)};
   plan.launch(prune, (clusters + parts * per_group - 1) / (parts * per_group), reads(domain.positions), turn, clusters,
               parts, reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(rows),
               writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);

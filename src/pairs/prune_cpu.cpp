@@ -29,7 +29,7 @@ constexpr int whole_rounds(int entries) { return (entries + lanes - 1) / lanes *
 struct Kept {
   std::uint32_t* with_lj;
   std::uint32_t* others;
-  std::uint32_t* only_lj;
+  std::uint32_t* tail;
 };
 
 /// For each byte, the places of its set bits.
@@ -51,15 +51,15 @@ HWY_INLINE std::uint32_t* append(std::uint32_t* end, std::uint32_t first, unsign
   return end + hwy::PopCount(bits);
 }
 
-/// How far a row reaches from all i-atoms, and for pairs with LJ from those of them that may have it.
 struct Reach {
-  float coulomb, lj;
-  bool has_few_lj_atoms;
+  float near, tail;
+  bool tail_needs_lj;     ///< Otherwise it is of far entries.
+  bool tail_is_for_half;  ///< It reaches only from the first half of the i-atoms, which holds all that have LJ.
 };
 
-/// A bit for each lane. The shell is what only LJ reaches.
+/// A bit for each lane.
 struct Verdict {
-  std::uint8_t near[8], in_shell[8];
+  std::uint8_t near[8], in_tail[8];
 };
 
 /// Appends the atoms of the listed clusters that are within reach. Returns the lists' new ends.
@@ -98,24 +98,25 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
         nearest = hn::Min(nearest, planes[i].w + planes[i].x * x + planes[i].y * y + planes[i].z * z);
       }
       const auto square = x * x + y * y + z * z;
-      const auto is_near = nearest + square < hn::Set(d, reach.coulomb * reach.coulomb);
-      const auto has_lj =
-          (reach.has_few_lj_atoms ? nearest_of_half : nearest) + square < hn::Set(d, reach.lj * reach.lj);
+      const auto is_near = nearest + square < hn::Set(d, reach.near * reach.near);
+      const auto is_reached =
+          (reach.tail_is_for_half ? nearest_of_half : nearest) + square < hn::Set(d, reach.tail * reach.tail);
       Verdict& verdict = verdicts[(k * cluster_size + first) / lanes];
       hn::StoreMaskBits(d, is_near, verdict.near);
-      hn::StoreMaskBits(d, hn::AndNot(is_near, has_lj), verdict.in_shell);
+      hn::StoreMaskBits(d, hn::AndNot(is_near, is_reached), verdict.in_tail);
     }
   }
 
   // In one loop, these would fill the core's queues while they wait for the distances.
   for (int k = 0; k < count; ++k) {
     const auto [entry, keepable] = list[k];
+    const int for_tail = reach.tail_needs_lj ? keepable : keepable | keepable >> cluster_size;
     for (int first = 0; first < cluster_size; first += cluster_lanes) {
       const Verdict& verdict = verdicts[(k * cluster_size + first) / lanes];
-      const unsigned near = verdict.near[k % clusters_at_once], in_shell = verdict.in_shell[k % clusters_at_once];
+      const unsigned near = verdict.near[k % clusters_at_once], in_tail = verdict.in_tail[k % clusters_at_once];
       kept.with_lj = append(kept.with_lj, entry + first, near & keepable >> first);
       kept.others = append(kept.others, entry + first, near & keepable >> (first + cluster_size));
-      if (reach.lj > reach.coulomb) kept.only_lj = append(kept.only_lj, entry + first, in_shell & keepable >> first);
+      if (reach.tail > reach.near) kept.tail = append(kept.tail, entry + first, in_tail & for_tail >> first);
     }
   }
   return kept;
@@ -138,27 +139,29 @@ void prune_rows(const cpu::Work& work, const Float4* positions, int first_cluste
     if (const std::int64_t next = cluster + parts; next < end_cluster)
       cpu::prefetch_all<cpu::prefetch_to_read>(outer + next * room.outer, outer_counts[next]);
     RowExtent& extent = extents[cluster];
-    const Reach reach{radii.coulomb, radii.lj, extent.lj_atoms <= cluster_size / 2};
+    const Reach reach = radii.far > 0 ? Reach{std::min(radii.far, radii.lj), radii.lj, false, false}
+                                      : Reach{radii.coulomb, extent.lj_atoms > 0 ? radii.lj : 0, true,
+                                              extent.lj_atoms <= cluster_size / 2};
     const Kept end =
         keep_near_atoms(positions, positions + cluster * cluster_size, shifts.data(), outer + cluster * room.outer,
                         outer_counts[cluster], reach, verdicts.data(), begin);
     const auto count = [&](std::uint32_t* Kept::*part) { return static_cast<int>(end.*part - begin.*part); };
-    const int only_lj = extent.lj_atoms > 0 ? count(&Kept::only_lj) : 0;
-    const int near_end = extent.masked_end + count(&Kept::with_lj) + count(&Kept::others);
-    const int length = near_end + only_lj;
+    const int tail = count(&Kept::tail);
+    const int near = extent.masked_end + count(&Kept::with_lj) + count(&Kept::others);
+    const int length = near + tail;
     longest = std::max(longest, length);
     extent.end = length <= room.row ? whole_rounds(length) : 0;
     if (extent.end == 0) continue;
 
-    // Some that only LJ reaches fill up the near rounds.
-    extent.coulomb_end = whole_rounds(near_end);
-    const int early = std::min(only_lj, extent.coulomb_end - near_end);
+    // The first of the tail fill up the near rounds.
+    extent.near_end = whole_rounds(near);
+    const int early = std::min(tail, extent.near_end - near);
     extent.lj_end = extent.masked_end + count(&Kept::with_lj) + early;
     std::uint32_t* row = rows + cluster * room.row;
     std::uint32_t* next = std::copy(begin.with_lj, end.with_lj, row + extent.masked_end);
-    next = std::copy_n(begin.only_lj, early, next);
+    next = std::copy_n(begin.tail, early, next);
     next = std::copy(begin.others, end.others, next);
-    next = std::copy_n(begin.only_lj + early, only_lj - early, next);
+    next = std::copy_n(begin.tail + early, tail - early, next);
     std::fill(next, row + extent.end, make_entry(static_cast<int>(cluster) * cluster_size, shift_away));
   }
   note_needed(needed->row, longest);

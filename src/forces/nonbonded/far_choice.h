@@ -9,7 +9,7 @@ struct FarChoice {
   double error = 0;   ///< The root mean square over the atoms of what far entries add to the forces, in kJ/mol/nm.
 };
 
-/// Whether the forces end smoothly, and cost enough for half precision to pay: with a force switch and an Ewald sum.
+/// Whether the forces end smoothly, and cost enough for far entries to pay: with a force switch and an Ewald sum.
 bool suits_far_entries(const System& system, const RunParams& params);
 
 /// For such an input, as many far entries as the mesh leaves room for within the error of the input's settings,

@@ -69,7 +69,8 @@ class Nonbonded final : public ForceTerm {
         .set("OPT_LJ_TYPES", type_count_);
     const double largest_c12 = upload_tables(system, nonbonded, kinds);
     shares_switch_ = may_share_switch(potential, nonbonded, largest_c12);
-    set_far_options(options_, potential, list.settings().far_radius > 0 ? cutoff : 0);
+    if (list.settings().far_radius > 0) cpu_settings_.far = fit_far_forces(potential, cutoff);
+    set_far_options(options_, cpu_settings_.far.value_or(FarForces{}));
     follow_long_molecules();
   }
 

@@ -219,13 +219,15 @@ TEST_P(EveryDevice, RowsWithAShortCoulombCutOffKeepTheirBuffer) {
   testing::Random random(4);
   Rig rig(device(), skewed_liquid(), flavours()[2], std::nullopt);
   ASSERT_GT(rig.list.settings().lj_excess, 0);
+  const auto has_tail = [](const RowExtent& extent) { return extent.near_end < extent.end; };
+  EXPECT_EQ(std::ranges::any_of(device().read(rig.list.extents), has_tail), device().is_cpu());
   rig.shake(random, list_settings.inner_radius - cutoff);
   expect_reference(std::move(rig), energy_step);
   expect_reference({device(), skewed_liquid(), flavours()[2], std::nullopt}, {});
 }
 
 TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
-  if (device().is_cpu() || device().properties().subgroup_width < 8) GTEST_SKIP() << "it never has far entries";
+  if (!device().is_cpu() && device().properties().subgroup_width < 8) GTEST_SKIP() << "it never has far entries";
   Flavour flavour = flavours()[1];
   flavour.params.lj_switch = 0.66;
   flavour.far_radius = nearest_far_share * cutoff;
@@ -234,7 +236,7 @@ TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
   const auto want = testing::reference_pairs(rig.liquid, flavour.run_params(), flavour.splitting);
   double far_entries = 0, entries = 0, squares = 0;
   for (const RowExtent& extent : device().read(rig.list.extents)) {
-    far_entries += extent.end - extent.lj_end;
+    far_entries += extent.end - (device().is_cpu() ? extent.near_end : extent.lj_end);
     entries += extent.end;
   }
   const std::vector<Vec3f> got = rig.domain.read_forces();
@@ -243,6 +245,7 @@ TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
   EXPECT_GT(far_entries, 0.3 * entries);
   EXPECT_LT(std::sqrt(squares / static_cast<double>(got.size())), 0.1) << "in kJ/mol/nm";
   expect_reference(std::move(rig), energy_step);
+  expect_reference({device(), without_groups(skewed_liquid()), flavour, std::nullopt}, {.virial = true});
 }
 
 // With unit charges, this constant in the Coulomb potential makes the energy a count of the pairs.

@@ -8,17 +8,17 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
-#include <vector>
+#include <array>
+#include <optional>
 
 #include "base/range.h"
 #include "device/cpu/native.h"
 #include "forces/nonbonded/rows_cpu.h"
 #include "pairs/entries.h"
 
-// This comes after the host's dialect, whose macros it replaces.
+// These come after the host's dialect, whose macros they replace.
 #include "domain/packs.h"
+#include "forces/nonbonded/staged_table.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace octomd::HWY_NAMESPACE {
@@ -26,9 +26,7 @@ namespace {
 
 #include "physics/pack_potential.inc"
 
-constexpr int i_pairs = cluster_size / 2;
 constexpr int stretch_length = 512;
-constexpr hn::RebindToUnsigned<FloatTag> words;
 
 struct Buffers {
   int first_cluster;
@@ -51,6 +49,8 @@ struct Flavour {
   int gaussian = 0, terms = 0, lj_switch = 0;
   bool short_coulomb = false;  ///< Its cut-off is shorter than LJ's.
   bool energy = false;
+
+  constexpr bool may_have_far_entries() const { return !energy && (terms == 0 || lj_switch == lj_force_switch); }
 };
 
 template <Flavour flavour>
@@ -78,75 +78,39 @@ struct Round {
   hn::Mask<FloatTag> is_own;
 };
 
-/// The LJ coefficients of a pair of i-atoms with a vector of j-atoms.
-struct Coefficients {
-  Pack six_c6, twelve_c12;
+INLINE Pack3 separation(const Round& round, const IPair& i) {
+  return {i.x - Pack(round.atoms.x), i.y - Pack(round.atoms.y), i.z - Pack(round.atoms.z)};
+}
+
+/// `force` is F/r.
+INLINE void add_forces(Round& round, IPair& i, Pack3 d, Pack force) {
+  i.force_x += d.x * force;
+  i.force_y += d.y * force;
+  i.force_z += d.z * force;
+  round.force.x = round.force.x - d.x.a * force.a - d.x.b * force.b;
+  round.force.y = round.force.y - d.y.a * force.a - d.y.b * force.b;
+  round.force.z = round.force.z - d.z.a * force.a - d.z.b * force.b;
+}
+
+/// FarForces in all lanes.
+struct FarPolynomials {
+  INLINE explicit FarPolynomials(const FarForces& far) : cutoff2(REAL(far.cutoff2)) {
+    for (std::size_t n = 0; n < coulomb.size(); ++n) coulomb[n] = hn::Set(floats, static_cast<float>(far.coulomb[n]));
+    for (std::size_t n = 0; n < lj.size(); ++n) lj[n] = hn::Set(floats, static_cast<float>(far.lj[n]));
+  }
+
+  Pack cutoff2;
+  std::array<Floats, FarForces{}.coulomb.size()> coulomb;
+  std::array<Floats, FarForces{}.lj.size()> lj;
 };
 
-/// For each LJ type, what it has with each i-atom: one Float4 for a pair of them, so that lanes can gather it whole.
-/// AVX-512 can pick from two vectors at once, so it keeps a short table by i-atom instead.
-class StagedTable {
- public:
-  static constexpr int row_shift = 6;
-  static_assert(i_pairs * sizeof(Float4) == 1 << row_shift);
-
-  StagedTable(const Buffers& in, int types) : in_(&in), types_(types) {
-    thread_local std::vector<Float4> storage;
-    storage.resize(std::size_t{2} * types * i_pairs);
-    lj_ = storage.data();
-    mesh_ = lj_ + types * i_pairs;
-    std::ranges::fill(staged_, -1);
-  }
-
-  void stage(int i, int type) {
-    if (std::exchange(staged_[i], type) == type) return;
-    for (int other = 0; other < types_; ++other) {
-      const Float2 lj = in_->lj_table[type * types_ + other];
-      if (is_short()) {
-        short_[i][0][other] = lj.x;
-        short_[i][1][other] = lj.y;
-      } else {
-        reinterpret_cast<Float2*>(lj_)[other * cluster_size + i] = lj;
-      }
-      if (in_->mesh_c6 == nullptr) continue;
-      reinterpret_cast<Float2*>(mesh_)[other * cluster_size + i].x = in_->mesh_c6[type * types_ + other];
-    }
-  }
-
-  /// `rows` has the j-atoms' types, shifted by row_shift.
-  INLINE Coefficients lj(int pair, const std::uint32_t* rows) const {
-#if HWY_TARGET == HWY_AVX3
-    if (is_short()) {
-      const auto types = hn::ShiftRight<row_shift>(hn::LoadU(words, rows));
-      const auto pick = [&](const float* table) HWY_ATTR {
-        return Floats{
-            _mm512_permutex2var_ps(hn::Load(floats, table).raw, types.raw, hn::Load(floats, table + lanes).raw)};
-      };
-      const auto* i = short_ + std::ptrdiff_t{2} * pair;
-      return {{pick(i[0][0]), pick(i[1][0])}, {pick(i[0][1]), pick(i[1][1])}};
-    }
-#endif
-    return look_up(lj_ + pair, rows);
-  }
-
-  INLINE Pack mesh_c6(int pair, const std::uint32_t* rows) const { return look_up(mesh_ + pair, rows).six_c6; }
-
- private:
-  bool is_short() const { return HWY_TARGET == HWY_AVX3 && types_ <= 2 * lanes; }
-
-  static INLINE Coefficients look_up(const Float4* table, const std::uint32_t* rows) {
-    const auto* first = reinterpret_cast<const std::byte*>(table);
-    const Columns<FloatTag> c = gather_columns(
-        floats, [&](int lane) HWY_ATTR { return load_quad(reinterpret_cast<const Float4*>(first + rows[lane])); });
-    return {{c.x, c.z}, {c.y, c.w}};
-  }
-
-  HWY_ALIGN float short_[cluster_size][2][2 * lanes] = {};
-  const Buffers* in_;
-  Float4 *lj_, *mesh_;
-  int types_;
-  std::array<int, cluster_size> staged_;
-};
+template <std::size_t terms>
+INLINE Pack polynomial(const std::array<Floats, terms>& coefficients, Pack u) {
+  Pack sum(coefficients.back());
+  UNROLL
+  for (std::size_t n = 2; n <= terms; ++n) sum = sum * u + Pack(coefficients[terms - n]);
+  return sum;
+}
 
 template <Flavour flavour>
 class RowWalker {
@@ -157,7 +121,10 @@ class RowWalker {
         in_(in),
         forces_(work, in.forces),
         shifts_(shift_table(*in.box)),
-        table_(in, settings.lj_types),
+        takes_far_(settings.far && !settings.virial && flavour.may_have_far_entries()),
+        table_(in.lj_table, in.mesh_c6, settings.lj_types,
+               takes_far_ ? std::optional(settings.far->repulsion) : std::nullopt),
+        far_(settings.far.value_or(FarForces{})),
         cutoff2_(REAL(settings.cutoff * settings.cutoff)),
         coulomb_cutoff2_(REAL(settings.coulomb_cutoff * settings.coulomb_cutoff)),
         lj_cutoff2_(REAL(settings.lj_cutoff * settings.lj_cutoff)) {}
@@ -173,23 +140,27 @@ class RowWalker {
 
     for (int start = 0; start < extent.end; start += stretch_length) {
       const int count = std::min(stretch_length, extent.end - start);
-      const int coulomb_count = std::clamp(extent.coulomb_end - start, 0, count);
+      const int near_count = std::clamp(extent.near_end - start, 0, count);
       gather(row + start, count);
       gather_types(0, std::min(count, lj_end - start));
-      gather_types(coulomb_count, count);
+      gather_types(near_count, count);
       int k = 0;
       for (; k < std::min(count, extent.masked_end - start); k += lanes) {
         Round round = start_round(row + start, k);
         mask_round(round, masks + start + k, extent.masked_end - start - k);
         compute<true>(potential, round, lj_pairs, k);
       }
-      for (; k < coulomb_count; k += lanes) {
+      for (const int end = settings_.far && !takes_far_ ? count : near_count; k < end; k += lanes) {
         Round round = start_round(row + start, k);
-        compute<false>(potential, round, start + k < lj_end ? lj_pairs : 0, k);
+        compute<false>(potential, round, start + k < lj_end || k >= near_count ? lj_pairs : 0, k);
       }
       for (; k < count; k += lanes) {
         Round round = start_round(row + start, k);
-        compute_only_lj(potential, round, lj_pairs, k);
+        if (flavour.may_have_far_entries() && takes_far_) {
+          compute_far(round, k);
+        } else if (flavour.terms == 0 || flavour.short_coulomb) {
+          compute_only_lj(potential, round, lj_pairs, k);
+        }
       }
       scatter(count);
     }
@@ -211,7 +182,8 @@ class RowWalker {
                   REAL(0),
                   REAL(0)};
     }
-    for (int i = 0; i < lj_atoms + lj_atoms % 2; ++i) table_.stage(i, in_.kinds[first_slot_ + i] & kind_type_mask);
+    for (int i = 0; i < (takes_far_ ? cluster_size : lj_atoms + lj_atoms % 2); ++i)
+      table_.stage(i, in_.kinds[first_slot_ + i] & kind_type_mask);
     coulomb_energy_ = lj_energy_ = REAL(0);
     if (settings_.virial) std::fill_n(moment_, 9, hn::Zero(floats));
   }
@@ -297,6 +269,23 @@ class RowWalker {
     finish_round(round, k);
   }
 
+  INLINE void compute_far(Round& round, int k) {
+#pragma GCC unroll 1
+    for (int pair = 0; pair < i_pairs; pair += 2) {
+      const std::array<Pack, 2> strengths = table_.far_strengths(pair, round.table_rows);
+      interact_far(round, i_[pair], strengths[0]);
+      interact_far(round, i_[pair + 1], strengths[1]);
+    }
+    finish_round(round, k);
+  }
+
+  INLINE void interact_far(Round& round, IPair& i, Pack lj_strength) const {
+    const Pack3 d = separation(round, i);
+    const Pack u = fmax(far_.cutoff2 - d.x * d.x - d.y * d.y - d.z * d.z, REAL(0));
+    const Pack coulomb = i.charge * Pack(round.atoms.w) * polynomial(far_.coulomb, u);
+    add_forces(round, i, d, (lj_strength * polynomial(far_.lj, u) + coulomb) * u);
+  }
+
   INLINE void finish_round(const Round& round, int k) {
     const Columns<FloatTag>& force = round.force;
     if (settings_.virial) add_moment(round.atoms.x, round.atoms.y, round.atoms.z, force.x, force.y, force.z);
@@ -306,10 +295,8 @@ class RowWalker {
   template <bool masked, bool with_lj, bool with_coulomb = true>
   INLINE void interact(const PairPotential& potential, Round& round, int pair) {
     IPair& i = i_[pair];
-    const Pack dx = i.x - Pack(round.atoms.x);
-    const Pack dy = i.y - Pack(round.atoms.y);
-    const Pack dz = i.z - Pack(round.atoms.z);
-    const Pack r2 = squared_distance(dx, dy, dz);
+    const Pack3 d = separation(round, i);
+    const Pack r2 = squared_distance(d.x, d.y, d.z);
     Pack inv_r = fast_rsqrt(r2);
     Pack included = REAL(1);
     if (masked) {
@@ -350,12 +337,7 @@ class RowWalker {
     const Pack share =
         fades ? fmax(included, exclusion_share(r2, REAL(settings_.fade_cutoff * settings_.fade_cutoff))) : REAL(1);
     if (fades) force = force * share;
-    i.force_x += dx * force;
-    i.force_y += dy * force;
-    i.force_z += dz * force;
-    round.force.x = round.force.x - dx.a * force.a - dx.b * force.b;
-    round.force.y = round.force.y - dy.a * force.a - dy.b * force.b;
-    round.force.z = round.force.z - dz.a * force.a - dz.b * force.b;
+    add_forces(round, i, d, force);
 
     if (!flavour.energy) return;
     const Pack weight = masked ? choose({round.is_own, round.is_own}, REAL(0.5), REAL(1)) * share : REAL(1);
@@ -432,7 +414,9 @@ class RowWalker {
   const Buffers& in_;
   const cpu::Sums<Float4> forces_;
   const std::array<Float4, shift_away + 1> shifts_;
+  const bool takes_far_;  ///< Energies and the virial come from the true potential.
   StagedTable table_;
+  const FarPolynomials far_;
   const Pack cutoff2_, coulomb_cutoff2_, lj_cutoff2_;
 
   int first_slot_ = 0;
