@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds octomd with ThreadSanitizer, and with AddressSanitizer and UBSan, and runs both on short inputs.
 # An argument names the conformance suite's `check`, some of whose cases are then run too.
+# OCTOMD_SANITIZERS picks one of the two builds: `thread` or `address,undefined`.
 set -euo pipefail
 check=${1:+$(realpath "$1")}
 cd "$(dirname "$0")/.."
@@ -42,7 +43,7 @@ mkdir -p "$reports"
 trap show_reports EXIT
 export {A,T,UB}SAN_OPTIONS="log_path=$reports/report:print_stacktrace=1"
 
-for sanitizers in thread address,undefined; do
+for sanitizers in ${OCTOMD_SANITIZERS:-thread address,undefined}; do
   folder=$root/build/sanitize/${sanitizers%,*}
   octomd=$folder/octomd
   cpu_flags="-O1;-march=native"

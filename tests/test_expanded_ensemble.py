@@ -58,7 +58,8 @@ def last_weights(name: str) -> Array:
     ids=str,
 )
 def test_each_move_gives_the_exact_populations(move: Settings) -> None:
-    populations = np.array([0.3, 0.1, 0.2, 0.1, 0.3])
+    # Rare states between common ones would be slow to cross, and double the standard errors.
+    populations = np.array([0.1, 0.25, 0.35, 0.2, 0.1])
     well("md", EXPANDED | move | {"init_lambda_weights": " ".join(map(str, WELL_FREE_ENERGIES + np.log(populations)))})
     mdrun("-deffnm md -reprod")
     assert np.bincount(table("md.xvg")[:, 1].astype(int)) / 20_001 == pytest.approx(populations, abs=0.035)

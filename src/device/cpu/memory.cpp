@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t alignment = cache_line_bytes;
 constexpr std::size_t block_bytes = PartialSums::block_bytes;
+/// So many are prefetched before the first is used.
+constexpr int blocks_at_once = 256;
 
 template <typename Number>
 void add_block(const std::byte* copy, std::byte* buffer) {
@@ -74,7 +76,6 @@ void CpuMemory::open_sums(int thread) {
   Copy& copy = copies_[thread];
   if (thread == 0 || copy.collections == collections_) return;
   copy.collections = collections_;
-  constexpr int blocks_at_once = 256;
   std::array<std::size_t, blocks_at_once> offsets;
   std::byte* values = copy.values.data();
   for (int first = 0; first < block_count(); first += blocks_at_once) {
@@ -95,7 +96,6 @@ void CpuMemory::collect_sums(int first_block, int end_block) {
   }
   for (Copy* copy : open) prefetch_all<prefetch_to_read>(copy->marks.data() + first_block, end_block - first_block);
 
-  constexpr int blocks_at_once = 256;
   std::array<std::size_t, blocks_at_once> offsets;
   for (int first = first_block; first < end_block; first += blocks_at_once) {
     const int end = std::min(first + blocks_at_once, end_block);

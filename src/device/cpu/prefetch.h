@@ -13,7 +13,7 @@ inline constexpr std::size_t cache_line_bytes = 64;
 [[gnu::always_inline]] inline void prefetch_to_write(const void* address) {
 #if defined(__x86_64__)
   // The compiler would ask for a reader's copy, unless it were told of a newer processor. Older ones ignore this.
-  asm volatile("prefetchw %a0" : : "p"(address));
+  asm volatile("prefetchw (%0)" : : "r"(address));
 #else
   __builtin_prefetch(address, 1);
 #endif

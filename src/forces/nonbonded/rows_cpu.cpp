@@ -314,6 +314,7 @@ class RowWalker {
       const PackMask within = r2 < coulomb_cutoff2_;
       coulomb = pair_term(zero_unless(within, coulomb.energy), zero_unless(within, coulomb.force));
     }
+    // Unlike 0, -0 folds away when it is added.
     Pack force = with_coulomb ? charges * coulomb.force : REAL(-0.0F);
 
     Pack lj_energy = REAL(0);
