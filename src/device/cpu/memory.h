@@ -48,7 +48,7 @@ class CpuMemory final : public MeteredMemory {
   void end_collection() { ++collections_; }
 
  private:
-  struct alignas(2 * cache_line_bytes) Copy {
+  struct alignas(cache_line_pair) Copy {
     HostArray values, marks;
     std::int64_t collections = 0;  ///< If it is behind the buffer's, the sums are spent.
   };

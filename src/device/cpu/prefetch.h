@@ -7,6 +7,8 @@
 namespace octomd::cpu {
 
 inline constexpr std::size_t cache_line_bytes = 64;
+/// Cores fetch lines in pairs, so what different threads write must be this far apart.
+inline constexpr std::size_t cache_line_pair = 2 * cache_line_bytes;
 
 [[gnu::always_inline]] inline void prefetch_to_read(const void* address) { __builtin_prefetch(address); }
 

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "device/cpu/prefetch.h"
+
 namespace octomd::cpu {
 
 /// Threads that share out pieces of work. The thread that calls `run` is member 0.
@@ -43,8 +45,6 @@ class ThreadTeam {
   };
 
  private:
-  static constexpr std::size_t cache_line_pair = 128;
-
   /// The next piece in the upper half, and their number in the lower. One atomic step claims a piece and shows whether
   /// it exists, even for a member that slept through the start of the work.
   struct alignas(cache_line_pair) Lane {
