@@ -202,7 +202,15 @@ int main(int argc, char** argv) try {
   const TprFile input = read_tpr("examples/demo.tpr");
   if (argc > 1 && std::string_view(argv[1]).starts_with("sm_")) {
     if (!keeps_kernels()) throw Error(ErrorKind::usage, "set OCTOMD_KEEP_KERNELS, since cached kernels have no log");
-    build_all(AbsentGpu(limits_of(argv[1] + 3).properties()), input);
+    DeviceProperties gpu = limits_of(argv[1] + 3).properties();
+    build_all(AbsentGpu(gpu), input);
+    if (!gpu.has_vector_atomics) return EXIT_SUCCESS;
+    // The rows of a system that does not fill the GPU have another shape.
+    gpu.compute_units = 100;
+    AbsentGpu large(gpu);
+    TprFile typed = input;
+    give_many_types(typed.system);
+    Simulation(large, typed.system, typed.params, typed.state, {.pair_kernel = PairKernel::rows}, {}).run_until(20);
     return EXIT_SUCCESS;
   }
   if (argc > 1) {

@@ -29,7 +29,8 @@ struct NvidiaLimits {
             .groups_per_unit = blocks,
             .local_bytes_per_unit = cuda::carved_out_bytes(shared_kilobytes << 10),
             .local_bytes_per_group = reserved,
-            .has_half_pairs = cuda::has_half_pairs(architecture)};
+            .has_half_pairs = cuda::has_half_pairs(architecture),
+            .has_vector_atomics = cuda::has_vector_atomics(architecture)};
   }
 
   int resident_warps(int group_size, int registers, int shared_bytes) const {

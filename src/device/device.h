@@ -34,8 +34,9 @@ struct DeviceProperties {
   std::string toolchain;
   /// How many work-groups a compute unit holds, and the local memory that they share; 0 if the driver does not tell.
   int groups_per_unit = 0, local_bytes_per_unit = 0;
-  int local_bytes_per_group = 0;  ///< What the driver takes of that for each work-group.
-  bool has_half_pairs = false;    ///< Whether it computes two numbers of half precision as fast as one float.
+  int local_bytes_per_group = 0;    ///< What the driver takes of that for each work-group.
+  bool has_half_pairs = false;      ///< Whether it computes two numbers of half precision as fast as one float.
+  bool has_vector_atomics = false;  ///< Whether one instruction adds to a whole float4.
   bool has_graphs = false;  ///< Whether a plan is replayed as a whole. If not, each launch costs the host microseconds.
   bool has_device_fence =
       false;  ///< Whether a work-group may wait for one that has started, and then read its results.

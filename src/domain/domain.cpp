@@ -147,7 +147,8 @@ Arrivals Domain::arrivals() const {
 
 void Domain::set_positions(const std::vector<Vec3f>& values) {
   const int first = halo_ ? cluster_slots_ : 0;
-  std::vector<Float4> slots(slot_count(), {filler_position, filler_position, filler_position, 0});
+  constexpr auto out = static_cast<float>(filler_position);
+  std::vector<Float4> slots(slot_count(), {out, out, out, 0});
   for (int place = 0; const AtomId atom : ownership.atoms()) {
     slots[first + place] = with_w(values[atom], charges_[place]);
     ++place;

@@ -61,9 +61,6 @@ struct Enlargements {
 /// for each atom that it owns or needs as a *ghost*. A rank that is alone has only the first.
 class Domain {
  public:
-  /// A filler slot has no atom and no charge, and is this far out on every axis.
-  static constexpr float filler_position = -1e6F;
-
   Domain(Device& device, const System& system, bool periodic_z = true);
   Domain(Device& device, const System& system, const RunParams& params, const Decomposition& decomposition = {});
   ~Domain();

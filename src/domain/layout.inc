@@ -5,6 +5,8 @@ enum {
   cluster_size = 8,
   // A super-cluster is a run of slots whose atoms are close together.
   super_cluster_size = 64,
+  // A filler slot has no atom and no charge, and is this far out on every axis.
+  filler_position = -1000000,
   // Each entry of a table of sums exists this many times, so that atomic adds seldom meet.
   sum_replicas = 16,
   // The 64-bit words that a slot takes in exact sums of forces.

@@ -79,9 +79,9 @@ void ClusterGrid::add_tasks(Plan& plan, Step step, bool lj_first) const {
   plan.launch_items(kernel("sort_bins"), count, reads(wrapped_), reads(arrival_), count, shape, reads(column_starts),
                     reads(bin_starts), reads(binned_), writes(by_height_), reads(domain.status));
   plan.launch(kernel("form_clusters"), domain.cluster_slots() / super_cluster_size, reads(labels), has_labels,
-              writes(by_height_), reads(wrapped_), reads(kind_of_atom_), Domain::filler_position, int{lj_first},
-              writes(domain.positions), writes(slots), writes(used_if(has_labels != 0, domain.cluster_slot_of_atom)),
-              writes(domain.atom_of_slot), writes(kind_of_slot), writes(bounds));
+              writes(by_height_), reads(wrapped_), reads(kind_of_atom_), int{lj_first}, writes(domain.positions),
+              writes(slots), writes(used_if(has_labels != 0, domain.cluster_slot_of_atom)), writes(domain.atom_of_slot),
+              writes(kind_of_slot), writes(bounds));
 }
 
 }  // namespace octomd

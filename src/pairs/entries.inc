@@ -4,6 +4,9 @@
 #include "domain/domain.inc"
 #include "pairs/layout.inc"
 
+// Half precision takes the atoms of a cluster in *couples*.
+enum { couple_count = cluster_size / 2 };
+
 INLINE uint make_entry(int slot, int shift) { return (uint)slot | ((uint)shift << entry_slot_bits); }
 INLINE int entry_slot(uint entry) {
   int slot = (int)(entry & ((1u << entry_slot_bits) - 1u));

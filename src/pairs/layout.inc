@@ -18,9 +18,9 @@ typedef struct {
 } ListSizes;
 
 // A row holds the atoms within `coulomb` of an i-atom, and those with LJ within `lj`. Beyond `far`, unless that is 0,
-// they are far entries.
+// they are far entries. The first two exceed their cut-offs by `buffer`.
 typedef struct {
-  float coulomb, lj, far;
+  float coulomb, lj, far, buffer;
 } RowRadii;
 
 // A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest. In a GPU's list

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <numbers>
+#include <numeric>
 
 #include "pairs/prune_cpu.h"
 #include "pairs/row_groups.h"
@@ -70,6 +71,10 @@ void PairList::allocate_lists(const ListSizes& room) {
   extents = device.allocate<RowExtent>(clusters);
   outer_ = device.allocate<Int2>(clusters * room_.outer);
   rows = device.allocate<std::uint32_t>(clusters * room_.row);
+  std::vector<int> numbers(clusters);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  order = device.upload(numbers);
+  plain_order = device.upload(numbers);
   masks = device.allocate<std::uint8_t>(clusters * room_.masked);
   if (settings_.tiles) tiles.emplace(*domain_, *settings_.tiles, room_);
 }
@@ -142,19 +147,33 @@ void PairList::add_tasks(Plan& plan, Step step) const {
     if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, turn, parts);
     return;
   }
-  const int per_group = rows_per_group(domain.device().properties());
-  Kernel& prune = subgroup_kernel(
-      "pairs/prune.kernel", "prune_rows",
-      KernelOptions().set("OPT_TWO_RADII", settings_.lj_excess > 0).set("OPT_FAR", settings_.far_radius > 0),
-      per_group);
+  const DeviceProperties& device = domain.device().properties();
+  const int per_group = rows_per_group(device);
+  Kernel& prune = subgroup_kernel("pairs/prune.kernel", "prune_rows",
+                                  KernelOptions()
+                                      .set("OPT_HALVES", device.has_half_pairs)
+                                      .set("OPT_TWO_RADII", settings_.lj_excess > 0)
+                                      .set("OPT_FAR", settings_.far_radius > 0),
+                                  per_group);
   const double radius = settings_.inner_radius;
   // Few atoms close in by more than half of the buffer, and the far forces are still good a little further in.
-  const RowRadii radii{
-      static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
-      static_cast<float>(settings_.far_radius > 0 ? settings_.far_radius + (radius - cutoff_) / 2 : 0)};
+  const RowRadii radii{static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
+                       static_cast<float>(settings_.far_radius > 0 ? settings_.far_radius + (radius - cutoff_) / 2 : 0),
+                       static_cast<float>(radius - cutoff_)};
   plan.launch(prune, (clusters + parts * per_group - 1) / (parts * per_group), reads(domain.positions), turn, clusters,
               parts, reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(rows),
               writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+  if (step.search && settings_.search_interval > 1 && !domain.device().is_cpu()) add_ordering(plan);
+}
+
+void PairList::add_ordering(Plan& plan) const {
+  constexpr int longest_run = 16384;
+  Device& device = domain_->device();
+  const int clusters = grid_.cluster_count();
+  Kernel& kernel = device.kernel({.file = "pairs/row_order.kernel",
+                                  .name = "order_rows",
+                                  .group_size = device.properties().subgroup_kernel_size(512)});
+  plan.launch(kernel, (clusters + longest_run - 1) / longest_run, reads(extents), clusters, room_.row, writes(order));
 }
 
 }  // namespace octomd

@@ -48,11 +48,15 @@ class PairList {
   Buffer<std::uint32_t> rows;
   Buffer<std::uint8_t> masks;  ///< For a row's first entries, the i-atoms that exclude each.
   Buffer<RowExtent> extents;
+  /// The clusters, in the order in which a GPU should take their rows. It is made while the search's own step runs.
+  Buffer<int> order;
+  Buffer<int> plain_order;        ///< 0, 1, 2 and so on.
   std::optional<TileList> tiles;  ///< With it, a row holds only its first entries.
 
  private:
   friend class TileList;
 
+  void add_ordering(Plan& plan) const;
   void allocate_lists(const ListSizes& room);
   Kernel& subgroup_kernel(const char* file, const char* name, const KernelOptions& options = {},
                           int subgroups = 1) const;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "testing/every_device.h"
+#include "testing/forwarding_device.h"
 #include "testing/random.h"
 #include "testing/reference_pairs.h"
 
@@ -15,17 +16,32 @@ namespace {
 using testing::Configuration;
 
 constexpr double cutoff = 0.6;
-constexpr ListSettings settings{.outer_radius = 0.85, .inner_radius = 0.7, .prune_interval = 1, .prune_parts = 3};
+constexpr ListSettings settings{
+    .outer_radius = 0.85, .inner_radius = 0.7, .search_interval = 10, .prune_interval = 1, .prune_parts = 3};
 // Rounding may put a pair this near to the radius on either side.
 constexpr double margin = 1e-4;
 
 /// How often each pair occurs, by its atoms and whether it is excluded.
 using PairCounts = std::map<std::tuple<AtomId, AtomId, bool>, int>;
 
+/// A device that prunes in the given precision, whichever is faster on it.
+class Pruning final : public testing::ForwardingDevice {
+ public:
+  Pruning(Device& device, bool in_halves) : ForwardingDevice(device), properties_(device.properties()) {
+    properties_.has_half_pairs = in_halves;
+  }
+  const DeviceProperties& properties() const override { return properties_; }
+
+ private:
+  DeviceProperties properties_;
+};
+
 struct Listed {
-  Listed(Device& device, const Configuration& liquid, double density)
-      : domain(device, liquid.system),
-        list(domain, liquid.system, AtomKinds(liquid.system), liquid.state.box, density, cutoff, settings) {
+  Listed(Device& real, const Configuration& liquid, double density, const ListSettings& radii = settings,
+         bool in_halves = false)
+      : pruning(real, in_halves),
+        domain(pruning, liquid.system),
+        list(domain, liquid.system, AtomKinds(liquid.system), liquid.state.box, density, cutoff, radii) {
     domain.set_box(liquid.state.box);
     domain.set_positions(liquid.state.positions);
     list.fit();
@@ -61,6 +77,7 @@ struct Listed {
     return counts;
   }
 
+  Pruning pruning;
   Domain domain;
   PairList list;
 };
@@ -78,11 +95,11 @@ int surplus(const PairCounts& some, const PairCounts& others) {
   return total;
 }
 
-void expect_each_pair_once(const Listed& listed, const Configuration& liquid) {
-  const PairCounts found = listed.pairs_within(settings.inner_radius - margin);
+void expect_each_pair_once(const Listed& listed, const Configuration& liquid, double radius = settings.inner_radius) {
+  const PairCounts found = listed.pairs_within(radius - margin);
   ASSERT_FALSE(found.empty());
-  EXPECT_EQ(surplus(brute_force(liquid, settings.inner_radius - 2 * margin), found), 0) << "pairs are missing";
-  EXPECT_EQ(surplus(found, brute_force(liquid, settings.inner_radius)), 0) << "pairs are doubled or wrongly masked";
+  EXPECT_EQ(surplus(brute_force(liquid, radius - 2 * margin), found), 0) << "pairs are missing";
+  EXPECT_EQ(surplus(found, brute_force(liquid, radius)), 0) << "pairs are doubled or wrongly masked";
 }
 
 Box random_box(testing::Random& random) {
@@ -105,6 +122,26 @@ TEST_P(EveryDevice, ListsGrowWhenTheDensityWasUnderestimated) {
   expect_each_pair_once(Listed(device(), liquid, 2), liquid);
 }
 
+TEST_P(EveryDevice, RowsMayBeLongerThanLocalMemory) {
+  const auto liquid = testing::random_liquid({{{2, 0, 0}, {0, 2, 0}, {0, 0, 2}}}, 200, 1, 6);
+  const ListSettings wide{.outer_radius = 1.6, .inner_radius = 1.6};
+  const Listed listed(device(), liquid, 200, wide);
+  const auto is_long = [](const RowExtent& row) { return row.end > 1600; };
+  ASSERT_TRUE(std::ranges::any_of(device().read(listed.list.extents), is_long));
+  expect_each_pair_once(listed, liquid, wide.inner_radius);
+}
+
+TEST_P(EveryDevice, HalfPrecisionTakesLittleOfTheBufferAndNothingOfTheCutOff) {
+  const auto liquid = testing::random_liquid({{{2.6, 0, 0}, {0, 2.6, 0}, {0, 0, 2.6}}}, 90, 1, 7);
+  expect_each_pair_once(Listed(device(), liquid, 90, settings, true), liquid, settings.inner_radius - 0.002);
+
+  // In a gas, a cluster is many times as wide as the cut-off.
+  const auto gas = testing::random_liquid({{{25, 0, 0}, {0, 25, 0}, {0, 0, 25}}}, 0.1, 1, 8);
+  const ListSettings bare{.outer_radius = cutoff, .inner_radius = cutoff};
+  expect_each_pair_once(Listed(device(), liquid, 90, bare, true), liquid, cutoff);
+  expect_each_pair_once(Listed(device(), gas, 0.1, bare, true), gas, cutoff);
+}
+
 TEST_P(EveryDevice, ClustersAreCompactInASliverOfEachColumn) {
   testing::Random random(5);
   auto film = testing::random_liquid({{{3, 0, 0}, {0, 3, 0}, {0, 0, 12}}}, 4, 1, 5);
@@ -119,6 +156,18 @@ TEST_P(EveryDevice, ClustersAreCompactInASliverOfEachColumn) {
   for (std::size_t low = 0; low < bounds.size(); low += 2)
     heights += bounds[low].w * (bounds[low + 1].z - bounds[low].z);
   EXPECT_LT(heights / film.system.atom_count(), 1);
+}
+
+TEST_P(EveryDevice, AGpuTakesEachRowOnceAndTheLongOnesFirst) {
+  if (device().is_cpu()) GTEST_SKIP() << "its threads take the rows by their place";
+  const auto slab = testing::random_liquid({{{3, 0, 0}, {0, 3, 0}, {0, 0, 3}}}, 90, 0.5, 9);
+  const Listed listed(device(), slab, 90);
+  const std::vector<int> order = device().read(listed.list.order);
+  EXPECT_TRUE(std::ranges::is_permutation(order, device().read(listed.list.plain_order)));
+  const std::vector<RowExtent> extents = device().read(listed.list.extents);
+  const int longest = std::ranges::max(extents, {}, &RowExtent::end).end;
+  EXPECT_GT(extents[order.front()].end, 0.8 * longest);
+  EXPECT_EQ(extents[order.back()].end, 0);
 }
 
 TEST_P(EveryDevice, RollingPruningRenewsEveryRow) {

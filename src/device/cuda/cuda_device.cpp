@@ -51,6 +51,7 @@ DeviceProperties properties_of(int device) {
           .local_bytes_per_unit = carved_out_bytes(attribute(device, DeviceAttribute::shared_bytes_per_multiprocessor)),
           .local_bytes_per_group = attribute(device, DeviceAttribute::reserved_shared_bytes_per_block),
           .has_half_pairs = has_half_pairs(architecture_of(device)),
+          .has_vector_atomics = has_vector_atomics(architecture_of(device)) && !acts_as_sm_80(),
           .has_graphs = true,
           .has_device_fence = true};
 }

@@ -40,6 +40,11 @@
 #define fetch_ahead(pointer, count)
 #endif
 
+// A hint that what comes before it should start before what follows.
+#ifndef keep_order
+#define keep_order() ((void)0)
+#endif
+
 // Formulas in physics/ are written in these, so that the host can compile them in double precision.
 typedef float real;
 typedef float3 real3;

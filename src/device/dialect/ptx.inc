@@ -5,3 +5,6 @@
 #define fetch_ahead(pointer, count)                      \
   if (LANE_ID * 128 < (count) * (int)sizeof(*(pointer))) \
   asm volatile("prefetch.global.L2 [%0];" ::"l"((GLOBAL const char*)(pointer) + LANE_ID * 128))
+
+// This only counts an event for profilers, but NVIDIA's compiler moves no instruction across it.
+#define keep_order() asm volatile("pmevent 0;")

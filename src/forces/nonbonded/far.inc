@@ -8,8 +8,6 @@
 FLOAT_OPTIONS(OPT_FAR_CUTOFF2, OPT_FAR_COULOMB_1, OPT_FAR_COULOMB_2, OPT_FAR_COULOMB_3, OPT_FAR_COULOMB_4,
               OPT_FAR_COULOMB_5, OPT_FAR_LJ_1, OPT_FAR_LJ_2, OPT_FAR_LJ_3, OPT_FAR_LJ_4, OPT_FAR_REPULSION)
 
-enum { couple_count = cluster_size / 2 };
-
 // One number for each i-atom.
 typedef struct __attribute__((aligned(16))) {
   Halves couples[couple_count];
@@ -23,8 +21,6 @@ typedef struct {
   FarVectors positions, forces;
   FarValues charges;
 } FarCluster;
-
-INLINE Halves twice(float value) { return make_halves(value, value); }
 
 // The little that is left of the repulsion counts against the dispersion. `c` is an entry of the LJ table.
 INLINE float far_lj_strength(float2 c) { return c.x - OPT_FAR_REPULSION * c.y; }

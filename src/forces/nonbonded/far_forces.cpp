@@ -70,7 +70,7 @@ FarForces fit_far_forces(const exact::PairPotential& potential, double cutoff) {
 void set_far_options(KernelOptions& options, const FarForces& far) {
   for (std::size_t n = 0; n < far.coulomb.size(); ++n) options.set(text("OPT_FAR_COULOMB_{}", n + 1), far.coulomb[n]);
   for (std::size_t n = 0; n < far.lj.size(); ++n) options.set(text("OPT_FAR_LJ_{}", n + 1), far.lj[n]);
-  options.set("OPT_FAR_CUTOFF2", far.cutoff2).set("OPT_FAR_REPULSION", far.repulsion);
+  options.set("OPT_FAR_CUTOFF2", far.cutoff2).set("OPT_FAR_REPULSION", far.repulsion).set("OPT_HALVES", true);
 }
 
 }  // namespace octomd

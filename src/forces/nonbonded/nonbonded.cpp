@@ -107,7 +107,9 @@ class Nonbonded final : public ForceTerm {
     }
     const Range clusters = part.piece(work_.piece, work_.pieces);
     const int per_group = rows_per_group(domain.device().properties());
-    launch((clusters.size() + per_group - 1) / per_group, clusters.first, clusters.end);
+    // Pieces should be of like cost.
+    const Buffer<int>& order = step.search || work_.pieces > 1 ? list_->plain_order : list_->order;
+    launch((clusters.size() + per_group - 1) / per_group, clusters.first, clusters.end, reads(order));
   }
 
   void observe(Record record, std::vector<Observable>& observables) const override {
@@ -181,9 +183,10 @@ class Nonbonded final : public ForceTerm {
     const bool list_has_far = list_->settings().far_radius > 0;
     // Energies and the virial are always in single precision.
     const bool takes_far = list_has_far && !step.virial && !step.energy;
-    const RowShape shape = row_shape(properties, type_count_, takes_far);
+    const RowShape shape = row_shape(properties, list_->grid().cluster_count(), type_count_, takes_far);
     options.set("OPT_LIST_HAS_FAR", list_has_far)
         .set("OPT_FAR", takes_far)
+        .set("OPT_EARLY_LOADS", shape.has_early_loads)
         .set("SIZE_STAGED_LJ_TYPES", shape.staged_types);
     variant =
         &domain_->device().kernel({.file = "forces/nonbonded/rows.kernel",

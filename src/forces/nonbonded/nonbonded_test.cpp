@@ -330,18 +330,27 @@ TEST_P(EveryDevice, TileListsGrowForManyExclusions) {
 }
 
 TEST(RowShape, FollowsTheLimitsOfAComputeUnit) {
-  DeviceProperties device{.subgroup_width = 32,
+  DeviceProperties device{.compute_units = 100,
+                          .subgroup_width = 32,
                           .independent_subgroups = true,
                           .groups_per_unit = 32,
                           .local_bytes_per_unit = 132 << 10,
-                          .local_bytes_per_group = 1 << 10};
-  EXPECT_EQ(row_shape(device, 45, false).subgroups, 1);
-  EXPECT_EQ(row_shape(device, 45, false).staged_types, 45);
+                          .local_bytes_per_group = 1 << 10,
+                          .has_vector_atomics = true};
+  const auto resident_rows = [&](int rows) {
+    const RowShape shape = row_shape(device, rows, 45, false);
+    return shape.subgroups * shape.resident_groups;
+  };
+  EXPECT_EQ(resident_rows(2800), 28);
+  EXPECT_EQ(resident_rows(2801), 32);
+  EXPECT_EQ(row_shape(device, 5000, 45, false).staged_types, 45);
+  device.has_vector_atomics = false;
+  EXPECT_EQ(row_shape(device, 5000, 45, false).subgroups, 1);
   device.groups_per_unit = 16;
   device.local_bytes_per_unit = 64 << 10;
-  EXPECT_EQ(row_shape(device, 45, false).subgroups, 2);
-  EXPECT_EQ(row_shape(device, 45, false).staged_types, 1);
-  EXPECT_EQ(row_shape(device, 12, false).staged_types, 12);
+  EXPECT_EQ(resident_rows(5000), 24);
+  EXPECT_EQ(row_shape(device, 5000, 45, false).staged_types, 1);
+  EXPECT_EQ(row_shape(device, 5000, 12, false).staged_types, 12);
 }
 
 TEST_P(EveryDevice, AWishForAKernelIsMetOrRefused) {

@@ -31,7 +31,7 @@ INLINE float3 phasor(GLOBAL const DeviceBox* box, int axis, float3 position) {
 INLINE float3 centre_of(CENTRE_PARAMS, int group) {
   const float3 anchor = xyz(anchors[group]);
   const float3 sum = sum_of_chunks(groups + group, offsets);
-  const int axis = groups[group].cosine_axis;
+  const int axis = OPT_COSINE ? groups[group].cosine_axis : -1;
   if (axis < 0) return anchor + sum;
   const float turns = atan2(sum.y, sum.x) / 6.2831853f;
   return unit_along(axis) * ((turns - floor(turns)) * box_length(box, axis));

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <set>
 #include <vector>
 
 #include "forces/pull/tables.h"
@@ -31,6 +33,19 @@ double force_per_impulse(const RunParams& params) {
   const double tau = params.traits().is_stochastic ? params.thermostat.groups.front().tau : 0;
   const double decay = tau > 0 ? std::exp(-params.time_step / tau) : 1;
   return (3 - decay) / (1 + decay) / (params.time_step * params.time_step);
+}
+
+KernelOptions options_for(const PullTables& tables) {
+  std::set<std::pair<int, int>> kinds;
+  for (const DevicePullCoordinate& coordinate : tables.coordinates) {
+    if (coordinate.geometry != pull_transformation) kinds.emplace(coordinate.geometry, coordinate.member_count);
+  }
+  const auto [geometry, members] = kinds.size() == 1 ? *kinds.begin() : std::pair(-1, 0);
+  const auto has_cosine = [](const DevicePullGroup& group) { return group.cosine_axis >= 0; };
+  return KernelOptions()
+      .set("OPT_GEOMETRY", geometry)
+      .set("OPT_MEMBERS", members)
+      .set("OPT_COSINE", std::ranges::any_of(tables.groups, has_cosine));
 }
 
 class PullTerm final : public ForceTerm {
@@ -124,9 +139,12 @@ class PullTerm final : public ForceTerm {
     return static_cast<int>(buffer.size());
   }
 
-  Kernel& kernel(const char* name, const char* file = "forces/pull/pull.kernel") const {
-    Device& device = domain_->device();
-    return device.kernel({.file = file, .name = name, .group_size = device.properties().subgroup_width});
+  Kernel& kernel(const char* name, const char* file = "forces/pull/pull.kernel", int subgroups = 1) const {
+    const DeviceProperties& device = domain_->device().properties();
+    return domain_->device().kernel({.file = file,
+                                     .name = name,
+                                     .options = options_for(tables_),
+                                     .group_size = device.subgroup_kernel_size(subgroups * device.subgroup_width)});
   }
 
   Argument sums_of(Step step) const { return adds_to(used_if(step.virial, domain_->ledger.sums())); }
@@ -144,23 +162,34 @@ class PullTerm final : public ForceTerm {
     plan.launch(kernel, groups, reads(groups_), reads(anchors_), reads(offsets_), reads(domain_->box), arguments...);
   }
 
+  /// For a kernel whose parameters start with those of a Summing, and the box.
+  template <typename... Args>
+  void launch_on_atoms(Plan& plan, Kernel& kernel, int groups, const Args&... arguments) const {
+    plan.launch(kernel, groups, reads(domain_->positions), reads(domain_->slot_of_atom), reads(groups_),
+                reads(previous_centres_), reads(atoms_), reads(group_chunks_), writes(anchors_), writes(offsets_),
+                reads(domain_->box), arguments...);
+  }
+
   void sum_groups(Plan& plan, float lead) const {
-    plan.launch(kernel("sum_pull_groups"), count(group_chunks_), reads(domain_->positions),
-                reads(domain_->slot_of_atom), reads(groups_), reads(previous_centres_), reads(domain_->box),
-                reads(atoms_), reads(group_chunks_), reads(used_if(lead != 0, domain_->velocities)), lead,
-                writes(anchors_), writes(offsets_));
+    launch_on_atoms(plan, kernel("sum_pull_groups"), count(group_chunks_),
+                    reads(used_if(lead != 0, domain_->velocities)), lead);
   }
 
   void evaluate(Plan& plan, Step step) const {
+    constexpr int most_joint_chunks = 8;
     const Domain& domain = *domain_;
     const int width = domain.device().properties().subgroup_width;
-    sum_groups(plan, 0);
+    const int chunks = count(group_chunks_);
+    const bool is_joint = chunks <= most_joint_chunks && count(cylinder_chunks_) == 0 && count(coordinates_) <= width;
+    if (!is_joint) sum_groups(plan, 0);
     launch_on_centres(plan, kernel("sum_pull_cylinders"), count(cylinder_chunks_), reads(domain.positions),
                       reads(domain.slot_of_atom), reads(atoms_), reads(cylinder_chunks_), reads(coordinates_),
                       inverse_radius2_, reads(domain.controls), step.offset, writes(cylinder_sums_));
-    launch_on_centres(plan, kernel("evaluate_pull"), (count(coordinates_) + width - 1) / width, reads(cylinder_sums_),
-                      reads(coordinates_), count(coordinates_), places_of(step), reads(domain.controls),
-                      writes(readings_), writes(gradients_), sums_of(step), adds_to(domain.status));
+    const int subgroups = is_joint ? static_cast<int>(std::bit_ceil(static_cast<unsigned>(chunks))) : 1;
+    launch_on_atoms(plan, kernel("evaluate_pull", "forces/pull/pull.kernel", subgroups),
+                    (count(coordinates_) + width - 1) / width, is_joint ? chunks : 0, reads(cylinder_sums_),
+                    reads(coordinates_), count(coordinates_), places_of(step), reads(domain.controls),
+                    writes(readings_), writes(gradients_), sums_of(step), adds_to(domain.status));
     if (count(nodes_) > 0) {
       plan.launch(kernel("transform_pull"), 1, reads(coordinates_), count(coordinates_), reads(nodes_), places_of(step),
                   reads(domain.controls), writes(readings_), writes(outcomes_), sums_of(step), adds_to(domain.status));
