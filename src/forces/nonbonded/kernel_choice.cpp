@@ -72,6 +72,8 @@ double seconds_per_step(Device& device, const Water& water, std::optional<TileSh
 
 /// How many times as long tiles take as rows.
 double tiles_over_rows(Device& device) {
+  // Atomics this cheap leave tiles no chance, whereas other jobs on the GPU could spoil a timing that is then kept.
+  if (device.properties().has_vector_atomics) return std::numeric_limits<double>::infinity();
   const TileShape shape = tile_shape(device.properties());
   const auto time_both = [&] {
     const Water water(device.properties());
