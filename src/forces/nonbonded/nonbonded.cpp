@@ -107,7 +107,7 @@ class Nonbonded final : public ForceTerm {
     }
     const Range clusters = part.piece(work_.piece, work_.pieces);
     const int per_group = rows_per_group(domain.device().properties());
-    // Pieces should be of like cost.
+    // A search's own step does not wait for the order, and pieces should be of like cost.
     const Buffer<int>& order = step.search || work_.pieces > 1 ? list_->plain_order : list_->order;
     launch((clusters.size() + per_group - 1) / per_group, clusters.first, clusters.end, reads(order));
   }

@@ -348,6 +348,7 @@ TEST(RowShape, FollowsTheLimitsOfAComputeUnit) {
   EXPECT_EQ(row_shape(device, 5000, 45, false).subgroups, 1);
   device.groups_per_unit = 16;
   device.local_bytes_per_unit = 64 << 10;
+  EXPECT_EQ(row_shape(device, 5000, 45, false).subgroups, 2);
   EXPECT_EQ(resident_rows(5000), 24);
   EXPECT_EQ(row_shape(device, 5000, 45, false).staged_types, 1);
   EXPECT_EQ(row_shape(device, 5000, 12, false).staged_types, 12);

@@ -55,6 +55,7 @@ class PullTerm final : public ForceTerm {
         params_(&params),
         pull_(*params.modules.find<PullParams>()),
         tables_(system, params),
+        options_(options_for(tables_)),
         inverse_radius2_(static_cast<float>(1 / (pull_.cylinder_radius * pull_.cylinder_radius))),
         groups_(domain.device().upload(tables_.groups)),
         nodes_(domain.device().upload(tables_.nodes)),
@@ -143,7 +144,7 @@ class PullTerm final : public ForceTerm {
     const DeviceProperties& device = domain_->device().properties();
     return domain_->device().kernel({.file = file,
                                      .name = name,
-                                     .options = options_for(tables_),
+                                     .options = options_,
                                      .group_size = device.subgroup_kernel_size(subgroups * device.subgroup_width)});
   }
 
@@ -221,6 +222,7 @@ class PullTerm final : public ForceTerm {
   const RunParams* params_;
   PullParams pull_;  ///< As the run began.
   PullTables tables_;
+  KernelOptions options_;
   float inverse_radius2_;
   PullStep places_{};
   int first_entry_ = 0;
