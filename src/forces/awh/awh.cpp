@@ -43,6 +43,16 @@ std::vector<double> first_state(const AwhParams& settings, const RunParams& para
   return state;
 }
 
+KernelOptions options_for(const AwhShape& shape) {
+  int periodic_axes = 0;
+  for (int d = 0; d < shape.axis_count; ++d) periodic_axes |= shape.axes[d].period_count > 0 ? 1 << d : 0;
+  return KernelOptions()
+      .set("OPT_AXES", shape.axis_count)
+      .set("OPT_LAMBDA_AXIS", shape.lambda_axis)
+      .set("OPT_PERIODIC_AXES", periodic_axes)
+      .set("OPT_CONVOLVED", shape.is_convolved);
+}
+
 class AwhTerm final : public ForceTerm {
  public:
   AwhTerm(Domain& domain, const RunParams& params)
@@ -148,7 +158,7 @@ class AwhTerm final : public ForceTerm {
     Device& device = domain_->device();
     return device.kernel({.file = file,
                           .name = name,
-                          .options = KernelOptions().set("OPT_AXES", bias.shape.axis_count),
+                          .options = options_for(bias.shape),
                           .group_size = device.properties().group_size(group_size)});
   }
   Kernel& window_kernel(const Bias& bias, const char* name, int items) const {

@@ -12,8 +12,12 @@ namespace octomd::awh {
 using int64 = std::int64_t;
 
 #define AXIS_COUNT(shape) (shape)->axis_count
+#define LAMBDA_AXIS(shape) (shape)->lambda_axis
+#define IS_PERIODIC(shape, d) ((shape)->axes[d].period_count > 0)
 #include "forces/awh/grid.inc"
 #undef AXIS_COUNT
+#undef LAMBDA_AXIS
+#undef IS_PERIODIC
 
 /// The size of a bias's entry of State::modules.
 inline std::size_t state_size(const AwhShape& shape) { return level_start(&shape, shape.point_count, 0); }

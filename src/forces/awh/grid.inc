@@ -1,4 +1,5 @@
-// The points of a bias, for the host and the kernels. The last axis runs fastest. Each defines AXIS_COUNT first.
+// The points of a bias, for the host and the kernels. The last axis runs fastest. Each first defines
+// AXIS_COUNT, LAMBDA_AXIS and IS_PERIODIC, which in kernels are literals.
 #pragma once
 
 #include "forces/awh/layout.inc"
@@ -16,35 +17,40 @@ INLINE int level_start(GLOBAL const AwhShape* shape, int point, int level) {
          (point * awh_block_levels + level) * level_size(shape);
 }
 
-INLINE int index_along(GLOBAL const AwhAxis* axis, int point) { return point / axis->stride % axis->count; }
-
-INLINE double within_period(GLOBAL const AwhAxis* axis, double value) {
-  return axis->period > 0.0 ? value - axis->period * floor(value / axis->period + 0.5) : value;
+INLINE int index_along(GLOBAL const AwhShape* shape, int d, int point) {
+  const int line = d == AXIS_COUNT(shape) - 1 ? point : point / shape->axes[d].stride;
+  return d == 0 ? line : line % shape->axes[d].count;
 }
 
-INLINE double value_along(GLOBAL const AwhAxis* axis, int point) {
-  return within_period(axis, axis->origin + (double)index_along(axis, point) * axis->spacing);
+INLINE double within_period(GLOBAL const AwhShape* shape, int d, double value) {
+  const double period = shape->axes[d].period;
+  return IS_PERIODIC(shape, d) ? value - period * floor(value / period + 0.5) : value;
 }
 
-INLINE int index_in_period(GLOBAL const AwhAxis* axis, int index) {
-  return axis->period_count > 0 ? (index % axis->period_count + axis->period_count) % axis->period_count : index;
+INLINE double value_along(GLOBAL const AwhShape* shape, int d, int point) {
+  return within_period(shape, d, shape->axes[d].origin + (double)index_along(shape, d, point) * shape->axes[d].spacing);
+}
+
+INLINE int index_in_period(GLOBAL const AwhShape* shape, int d, int index) {
+  const int count = shape->axes[d].period_count;
+  return IS_PERIODIC(shape, d) ? (index % count + count) % count : index;
 }
 
 // Where the nearest point would be if the axis went on.
-INLINE int open_index(GLOBAL const AwhAxis* axis, double value) {
-  if (!(axis->spacing > 0.0)) return 0;
-  const double steps = within_period(axis, value - axis->origin) / axis->spacing;
-  return index_in_period(axis, (int)(float)floor(fmin(fmax(steps, -1e7), 1e7) + 0.5));
+INLINE int open_index(GLOBAL const AwhShape* shape, int d, double value) {
+  if (!(shape->axes[d].spacing > 0.0)) return 0;
+  const double steps = within_period(shape, d, value - shape->axes[d].origin) / shape->axes[d].spacing;
+  return index_in_period(shape, d, (int)(float)floor(fmin(fmax(steps, -1e7), 1e7) + 0.5));
 }
 
 INLINE int nearest_point(GLOBAL const AwhShape* shape, const double* values) {
   int point = 0;
   for (int d = 0; d < AXIS_COUNT(shape); ++d) {
     GLOBAL const AwhAxis* axis = shape->axes + d;
-    int index = open_index(axis, values[d]);
+    int index = open_index(shape, d, values[d]);
     const int last = axis->count - 1;
-    if (index > last) index = axis->period_count > 0 && axis->period_count - index < index - last ? 0 : last;
-    if (index > 0) point += index * axis->stride;
+    if (index > last) index = IS_PERIODIC(shape, d) && axis->period_count - index < index - last ? 0 : last;
+    point = point * axis->count + (index > 0 ? index : 0);
   }
   return point;
 }
@@ -54,8 +60,8 @@ INLINE int window_point(GLOBAL const AwhShape* shape, int centre, int place) {
   int point = 0;
   for (int d = AXIS_COUNT(shape) - 1; d >= 0; --d) {
     GLOBAL const AwhAxis* axis = shape->axes + d;
-    const int first = axis->reading < 0 ? 0 : index_along(axis, centre) - axis->window / 2;
-    const int index = index_in_period(axis, first + place % axis->window);
+    const int first = d == LAMBDA_AXIS(shape) ? 0 : index_along(shape, d, centre) - axis->window / 2;
+    const int index = index_in_period(shape, d, first + (d == 0 ? place : place % axis->window));
     if (index < 0 || index >= axis->count) return -1;
     point += index * axis->stride;
     place /= axis->window;
@@ -63,15 +69,15 @@ INLINE int window_point(GLOBAL const AwhShape* shape, int centre, int place) {
   return point;
 }
 
-INLINE double deviation_from(GLOBAL const AwhAxis* axis, int point, double value) {
-  return within_period(axis, value - value_along(axis, point));
+INLINE double deviation_from(GLOBAL const AwhShape* shape, int d, int point, double value) {
+  return within_period(shape, d, value - value_along(shape, d, point));
 }
 
 // In kT.
 INLINE double umbrella_energy(GLOBAL const AwhShape* shape, int point, const double* values) {
   double energy = 0.0;
   for (int d = 0; d < AXIS_COUNT(shape); ++d) {
-    const double deviation = deviation_from(shape->axes + d, point, values[d]);
+    const double deviation = deviation_from(shape, d, point, values[d]);
     energy += 0.5 * shape->axes[d].stiffness * deviation * deviation;
   }
   return energy;
@@ -79,10 +85,7 @@ INLINE double umbrella_energy(GLOBAL const AwhShape* shape, int point, const dou
 
 // -1 if no axis is of lambda.
 INLINE int lambda_state_at(GLOBAL const AwhShape* shape, int point) {
-  for (int d = 0; d < AXIS_COUNT(shape); ++d) {
-    if (shape->axes[d].reading < 0) return index_along(shape->axes + d, point);
-  }
-  return -1;
+  return LAMBDA_AXIS(shape) < 0 ? -1 : index_along(shape, LAMBDA_AXIS(shape), point);
 }
 
 INLINE double log_sum(double a, double b) { return fmax(a, b) + log(1.0 + exp(-fabs(a - b))); }

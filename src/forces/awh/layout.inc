@@ -79,6 +79,7 @@ typedef struct {
   double metric_limit;  // 0 unless the target follows the friction.
   int64 seed, covering_interval;
   int axis_count, point_count, window_size, lambda_count;
+  int lambda_axis;  // Or -1.
   int target, is_convolved, walkers, number;
   int force_after_value;  // In the channel.
   int energy_entry, trouble;

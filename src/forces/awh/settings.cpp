@@ -87,7 +87,7 @@ std::vector<double> awh::convolved(const AwhShape& shape, std::span<const double
   for (int centre = 0; centre < shape.point_count; ++centre) {
     if (!(target[centre] > 0)) continue;
     std::array<double, awh_most_axes> values{};
-    for (int d = 0; d < shape.axis_count; ++d) values[d] = value_along(&shape.axes[d], centre);
+    for (int d = 0; d < shape.axis_count; ++d) values[d] = value_along(&shape, d, centre);
     double total = 0;
     for (int place = 0; place < shape.window_size; ++place) {
       const int point = window_point(&shape, centre, place);
@@ -133,6 +133,7 @@ awh::AwhShape AwhParams::shape(const RunParams& params, int bias) const {
                       .axis_count = static_cast<int>(own.dimensions.size()),
                       .point_count = 1,
                       .window_size = 1,
+                      .lambda_axis = -1,
                       .target = static_cast<int>(own.target),
                       .is_convolved = is_convolved ? 1 : 0,
                       .walkers = walkers,
@@ -146,7 +147,10 @@ awh::AwhShape AwhParams::shape(const RunParams& params, int bias) const {
     axis.stride = shape.point_count;
     shape.point_count *= axis.count;
     shape.window_size *= axis.window;
-    if (dimension.is_lambda) shape.lambda_count = axis.count;
+    if (dimension.is_lambda) {
+      shape.lambda_count = axis.count;
+      shape.lambda_axis = d;
+    }
     fewest_samples = std::max(fewest_samples,
                               dimension.is_lambda ? axis.count : static_cast<int>(width_count(params, dimension)) + 1);
   }

@@ -107,9 +107,8 @@ ModuleBlock AwhParams::block(const RunParams& params, const Frame& frame) const 
     constexpr double single_arrays = 7;
     add({single_arrays + grid.axis_count + tensor_size(&grid), error, state[awh_log_sample_weight]});
     for (int d = 0; d < grid.axis_count; ++d) {
-      add(at_each_point(grid, [&](int point) {
-        return value_along(&grid.axes[d], point) * unit(params, biases[bias].dimensions[d]);
-      }));
+      add(at_each_point(
+          grid, [&](int point) { return value_along(&grid, d, point) * unit(params, biases[bias].dimensions[d]); }));
     }
     add(with_lowest_zero(at_each_point(grid, [&](int point) { return -column(grid, state, awh_log_pmf_sum)[point]; }),
                          target));

@@ -12,12 +12,13 @@ namespace octomd::awh {
 namespace {
 
 /// For each index along the axis, the nearest of the file's values, as a multiple of `stride` rows.
-std::vector<std::size_t> nearest_rows(const AwhAxis& axis, const std::vector<double>& values, std::size_t stride,
-                                      const std::string& file) {
-  const double gap = values.size() > 1 ? std::abs(within_period(&axis, values[1] - values[0])) : axis.spacing;
+std::vector<std::size_t> nearest_rows(const AwhShape& shape, int d, const std::vector<double>& values,
+                                      std::size_t stride, const std::string& file) {
+  const AwhAxis& axis = shape.axes[d];
+  const double gap = values.size() > 1 ? std::abs(within_period(&shape, d, values[1] - values[0])) : axis.spacing;
   std::vector<std::size_t> rows;
   for (int index = 0; index < axis.count; ++index) {
-    const auto distance = [&](double value) { return std::abs(deviation_from(&axis, index * axis.stride, value)); };
+    const auto distance = [&](double value) { return std::abs(deviation_from(&shape, d, index * axis.stride, value)); };
     const auto nearest = std::ranges::min_element(values, {}, distance);
     require(distance(*nearest) <= 0.501 * std::max(gap, axis.spacing), "{} does not span the interval of its bias",
             file);
@@ -48,7 +49,7 @@ void read_bias(const std::filesystem::path& path, const RunParams& params, const
     std::vector<double> values(distinct.size());
     for (std::size_t k = 0; k < values.size(); ++k)
       values[k] = rows[k * stride][d] / AwhParams::unit(params, bias.dimensions[d]);
-    row_of[d] = nearest_rows(shape.axes[d], values, stride, file);
+    row_of[d] = nearest_rows(shape, d, values, stride, file);
     stride *= values.size();
   }
 
@@ -56,7 +57,7 @@ void read_bias(const std::filesystem::path& path, const RunParams& params, const
   bias.user_target.clear();
   for (int point = 0; point < shape.point_count; ++point) {
     std::size_t row = 0;
-    for (std::size_t d = 0; d < axes; ++d) row += row_of[d][index_along(&shape.axes[d], point)];
+    for (int d = 0; d < shape.axis_count; ++d) row += row_of[d][index_along(&shape, d, point)];
     const double profile = rows[row][axes], target = rows[row][target_column];
     require(std::abs(profile) <= 700 && target >= 0 && fits_float(target),
             "{} has a PMF beyond 700 kT, or a negative target, in row {}", file, row + 1);

@@ -4,8 +4,11 @@
 #include "domain/domain.inc"
 #include "domain/group_totals.inc"
 
-// As a literal, it lets the arrays of values stay in registers.
+// Each step waits for a bias's force. As literals, these leave its kernel a fraction of the instructions and registers.
 #define AXIS_COUNT(shape) ((void)(shape), OPT_AXES)
+#define LAMBDA_AXIS(shape) ((void)(shape), OPT_LAMBDA_AXIS)
+#define IS_PERIODIC(shape, d) ((OPT_PERIODIC_AXES >> (d)) & 1)
+#define LAMBDA_COUNT(shape) (OPT_LAMBDA_AXIS < 0 ? 0 : (shape)->lambda_count)
 #include "forces/awh/grid.inc"
 
 #define COLUMN(which) (state + column_start(shape, which))
@@ -15,7 +18,7 @@ INLINE void recall_values(GLOBAL const double* work, double* values) {
   for (int d = 0; d < awh_most_axes; ++d) values[d] = work[awh_values + d];
 }
 
-INLINE int first_weight(GLOBAL const AwhShape* shape) { return awh_state_energies + 2 * shape->lambda_count; }
+INLINE int first_weight(GLOBAL const AwhShape* shape) { return awh_state_energies + 2 * LAMBDA_COUNT(shape); }
 
 #define NO_WEIGHT (-1e30)
 
@@ -24,7 +27,7 @@ INLINE double log_weight(GLOBAL const AwhShape* shape, GLOBAL const double* stat
                          const double* values, int point) {
   if (point < 0) return NO_WEIGHT;
   double exponent = COLUMN(awh_bias)[point] - umbrella_energy(shape, point, values);
-  if (shape->lambda_count > 0) exponent -= work[awh_state_energies + 2 * lambda_state_at(shape, point)];
+  if (LAMBDA_COUNT(shape) > 0) exponent -= work[awh_state_energies + 2 * lambda_state_at(shape, point)];
   return COLUMN(awh_target)[point] > 0.0 ? exponent : (double)NO_WEIGHT;
 }
 
@@ -52,5 +55,5 @@ INLINE double weigh_window(ITEM_PARAM, LOCAL double* scratch, GLOBAL const AwhSh
 
 // That of the umbrella at a point, along an axis.
 INLINE double umbrella_force(GLOBAL const AwhShape* shape, int point, const double* values, int d) {
-  return -shape->thermal_energy * shape->axes[d].stiffness * deviation_from(shape->axes + d, point, values[d]);
+  return -shape->thermal_energy * shape->axes[d].stiffness * deviation_from(shape, d, point, values[d]);
 }

@@ -1,12 +1,8 @@
 // The tables of pulling, which the host and the kernels share.
 #pragma once
 
-enum {
-  // A sub-group works on at most this many atoms of one group.
-  pull_chunk_size = 256,
-  // The groups of a coordinate, in pairs.
-  pull_most_members = 6,
-};
+// The groups of a coordinate, in pairs.
+enum { pull_most_members = 6 };
 
 // In the order of PullCoordinate's.
 enum { pull_umbrella, pull_constant_force, pull_flat_bottom, pull_flat_bottom_high, pull_constraint, pull_external };

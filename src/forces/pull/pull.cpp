@@ -115,14 +115,15 @@ class PullTerm final : public ForceTerm {
 
   void add_later_tasks(Plan& plan, Step step, const Buffer<Float4>& forces) const override {
     const Domain& domain = *domain_;
+    constexpr int spreading_subgroups = 4;
     if (count(nodes_) > 0) {
       plan.launch(kernel("pass_pull_forces"), 1, reads(coordinates_), count(coordinates_), reads(nodes_),
                   reads(outcomes_), writes(node_forces_), writes(readings_));
     }
-    plan.launch(kernel("spread_pull"), count(member_chunks_), reads(domain.positions), reads(domain.slot_of_atom),
-                reads(groups_), reads(domain.box), reads(atoms_), reads(member_chunks_), reads(group_chunks_),
-                reads(offsets_), reads(coordinates_), inverse_radius2_, reads(readings_), reads(gradients_),
-                adds_to(forces), static_cast<int>(step.virial), sums_of(step));
+    plan.launch(kernel("spread_pull", "forces/pull/pull.kernel", spreading_subgroups), count(member_chunks_),
+                reads(domain.positions), reads(domain.slot_of_atom), reads(groups_), reads(domain.box), reads(atoms_),
+                reads(member_chunks_), reads(group_chunks_), reads(offsets_), reads(coordinates_), inverse_radius2_,
+                reads(readings_), reads(gradients_), adds_to(forces), static_cast<int>(step.virial), sums_of(step));
   }
 
   void add_last_tasks(Plan& plan, Step step) const override {

@@ -8,6 +8,15 @@
 #include "model/perturbation.h"
 
 namespace octomd {
+namespace {
+
+/// A step waits for the rounds of one chunk, and then for the sum over a group's chunks, so neither should be many.
+int chunk_size_for(int atoms) {
+  constexpr int quantum = 64, largest = 256, usual_count = 16;
+  return std::min((atoms / (usual_count * quantum) + 1) * quantum, largest);
+}
+
+}  // namespace
 
 static_assert(pull_transformation == static_cast<int>(PullCoordinate::Geometry::transformation));
 static_assert(pull_external == static_cast<int>(PullCoordinate::Potential::external));
@@ -36,8 +45,9 @@ void PullTables::add_group(const PullParams& pull, const std::vector<double>& ma
     atoms.push_back({group.atoms[k], static_cast<float>(share)});
   }
   const int first_chunk = static_cast<int>(group_chunks.size());
-  for (int start = 0; start < size; start += pull_chunk_size) {
-    group_chunks.push_back({first + start, std::min<int>(size - start, pull_chunk_size), index});
+  const int chunk_size = chunk_size_for(size);
+  for (int start = 0; start < size; start += chunk_size) {
+    group_chunks.push_back({first + start, std::min<int>(size - start, chunk_size), index});
     if (pull.is_constrained(index)) constrained_chunks.push_back(group_chunks.back());
   }
   const int reference = size == 1                                   ? group.atoms[0]
