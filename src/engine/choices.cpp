@@ -55,6 +55,7 @@ void Choices::choose_list(Stepper& stepper, std::int64_t step, double failed_rad
   ListSettings chosen;
   if (stepper.peers().is_first()) chosen = tuner().choose();
   stepper.peers().agree(chosen);
+  if (chosen == list()) return;
   if (describe_list(chosen) != describe_list(list())) {
     ++list_changes_;
     last_list_change_ = step;

@@ -77,7 +77,7 @@ void ListTuner::measure_density(const State& state) {
   memory_.density = effective_density(state, pair_cutoff(params_->nonbonded));
 }
 
-ListSettings ListTuner::choose() const {
+ListSettings ListTuner::choose() {
   ListProblem problem = problem_;
   problem.density = memory_.density;
   problem.longest_radius = memory_.longest_radius;
@@ -85,7 +85,12 @@ ListSettings ListTuner::choose() const {
   if (params_->deformation) problem.strain_per_step = strain_rate(*params_->deformation) * params_->time_step;
   const PairListParams& asked = params_->pair_list;
   if (asked.energy_tolerance <= 0) return fixed_list(asked.radius, search_interval_.value_or(asked.interval), problem);
+  return cheapest_list(buffers().outer, buffers().inner, problem, search_interval_);
+}
 
+const ListTuner::Buffers& ListTuner::buffers() {
+  const double temperature = memory_.temperature, density = memory_.density;
+  if (buffers_ && buffers_->temperature == temperature && buffers_->density == density) return *buffers_;
   // The estimate is generous for clusters and long lifetimes, but close for short-lived rows. GROMACS's lists therefore
   // drift far less than the tolerance allows, users rely on that, and rows need this share of it to do as well.
   constexpr double inner_share = 0.015;
@@ -97,9 +102,9 @@ ListSettings ListTuner::choose() const {
   inner.pair_list.pressure_tolerance *= inner_pressure_share;
   RunParams outer = *params_;
   outer.pair_list.pressure_tolerance *= outer_pressure_share;
-  return cheapest_list(BufferEstimator(*system_, outer, splitting_, memory_.temperature, memory_.density),
-                       BufferEstimator(*system_, inner, splitting_, memory_.temperature, memory_.density), problem,
-                       search_interval_);
+  return buffers_.emplace(Buffers{temperature, density,
+                                  BufferEstimator(*system_, outer, splitting_, temperature, density),
+                                  BufferEstimator(*system_, inner, splitting_, temperature, density)});
 }
 
 double ListTuner::temperature_of(const Status& status) const {

@@ -21,7 +21,10 @@ class ListTuner {
             const Preferences& preferences, std::optional<int> search_interval, const State& state);
 
   /// The input's list if its radius is fixed, and otherwise the cheapest that keeps its tolerances.
-  ListSettings choose() const;
+  ListSettings choose();
+
+  /// For when the settings have changed in place.
+  void follow_parameters() { buffers_.reset(); }
 
   /// A list of `failed_radius`, if there is one, did not fit a box that came later.
   void measure_box(const Box& box, double failed_radius = HUGE_VAL);
@@ -51,6 +54,13 @@ class ListTuner {
     double patience = 20;
   };
 
+  /// The device idles while a list is chosen, and most choices are for the same temperature and density.
+  struct Buffers {
+    double temperature, density;
+    BufferEstimator outer, inner;
+  };
+
+  const Buffers& buffers();
   double temperature_of(const Status& status) const;
   void start_over();
 
@@ -60,6 +70,7 @@ class ListTuner {
   std::optional<int> search_interval_;
   ListProblem problem_;
   Memory memory_;
+  std::optional<Buffers> buffers_;
 };
 
 }  // namespace octomd

@@ -1,3 +1,5 @@
+#include "engine/list_tuner.h"
+
 #include <gmock/gmock.h>
 
 #include <string>
@@ -59,6 +61,18 @@ TEST_P(EveryDevice, ListsLastLongerAgainOnceTheAtomsHaveSlowedDown) {
   EXPECT_THAT(simulation.describe(), ::testing::Not(lasts_long));
   simulation.run_until(7000);
   EXPECT_THAT(simulation.describe(), lasts_long);
+}
+
+TEST_P(EveryDevice, KeptBuffersGiveWayToNewSettings) {
+  TprFile input = testing::restless_fluid(0, 1728);
+  const auto make_tuner = [&] { return ListTuner(device(), 1, input.system, input.params, {}, {}, 20, input.state); };
+  ListTuner tuner = make_tuner();
+  const ListSettings first = tuner.choose();
+  EXPECT_EQ(tuner.choose(), first);
+  input.params.time_step /= 2;
+  tuner.follow_parameters();
+  EXPECT_LT(tuner.choose().outer_radius, first.outer_radius);
+  EXPECT_EQ(tuner.choose(), make_tuner().choose());
 }
 
 }  // namespace

@@ -103,7 +103,10 @@ void Simulation::replace_atoms(State state) {
   set_state(state);
 }
 
-void Simulation::follow_parameters() { parts_->stepper.follow_parameters(); }
+void Simulation::follow_parameters() {
+  parts_->stepper.follow_parameters();
+  parts_->choices.tuner().follow_parameters();
+}
 
 void Simulation::meet(const AllGather& all_gather) { parts_->loop.meet(all_gather); }
 

@@ -248,9 +248,16 @@ BufferEstimator::BufferEstimator(const System& system, const RunParams& params, 
           .friction = friction_time(params),
       })) {}
 
+BufferEstimator::BufferEstimator(BufferEstimator&& other) noexcept = default;
 BufferEstimator::~BufferEstimator() = default;
 
 double BufferEstimator::radius(int lifetime_steps, ClusterShape shape) const {
+  const auto [known, is_new] = radii_.try_emplace({lifetime_steps, shape});
+  if (is_new) known->second = find_radius(lifetime_steps, shape);
+  return known->second;
+}
+
+double BufferEstimator::find_radius(int lifetime_steps, ClusterShape shape) const {
   const Model& model = *model_;
   const double cutoff = std::max(model.potentials.lj_cutoff(), model.potentials.coulomb_cutoff());
   if (lifetime_steps <= 0) return cutoff;

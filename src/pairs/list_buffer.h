@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <utility>
 
 #include "model/run_params.h"
 #include "model/state.h"
@@ -15,6 +17,8 @@ struct ClusterShape {
   int i_atoms = 8;
   int j_atoms = 1;
   double lj_excess = 0;  ///< As in ListSettings. Half of the i-atoms then stand for those with LJ.
+
+  auto operator<=>(const ClusterShape&) const = default;
 };
 
 /// A temperature that is higher by less than this factor counts as the same.
@@ -35,15 +39,20 @@ class BufferEstimator {
   /// The density is in atoms per nm^3, where there are any.
   BufferEstimator(const System& system, const RunParams& params, const Splitting& splitting, double temperature,
                   double density);
+  BufferEstimator(BufferEstimator&& other) noexcept;
   ~BufferEstimator();
 
   /// The larger cut-off plus a buffer that is a multiple of 0.001 nm. `lifetime_steps` counts the steps of motion
-  /// between building the list and its last use: 9 for a list that is rebuilt every 10 steps.
+  /// between building the list and its last use: 9 for a list that is rebuilt every 10 steps. Each answer
+  /// takes milliseconds, and is kept.
   double radius(int lifetime_steps, ClusterShape shape = {}) const;
 
  private:
+  double find_radius(int lifetime_steps, ClusterShape shape) const;
+
   struct Model;
   std::unique_ptr<const Model> model_;
+  mutable std::map<std::pair<int, ClusterShape>, double> radii_;
 };
 
 }  // namespace octomd

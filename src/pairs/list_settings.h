@@ -15,6 +15,7 @@ struct TileShape {
   int prune_concurrency = 1;  ///< The packs that a work-group of the prune kernel takes at once.
 
   int j_atoms() const { return cluster_size / split; }
+  bool operator==(const TileShape&) const = default;
 };
 
 /// The radii and lifetimes of the dual pair list.
@@ -31,6 +32,8 @@ struct ListSettings {
   /// If not 0, a row ends with its *far entries*: the atoms beyond this from all i-atoms, with or without LJ. Short
   /// polynomials do for their forces.
   double far_radius = 0;
+
+  bool operator==(const ListSettings&) const = default;
 
   /// The steps between two looks at the atoms' displacements. The inner list must hold for so long, which is twice its
   /// life: its parts are of different ages, and an atom may speed up.
