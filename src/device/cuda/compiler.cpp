@@ -62,11 +62,17 @@ Compiler::Compiler(int architecture, int driver_major_version)
 
 std::string Compiler::name() const { return "NVRTC " + nvrtc_.version(); }
 
+bool Compiler::has_vector_atomics() const {
+  // NVRTC 12.0 knows sm_90, but not its atomic sums of vectors.
+  return cuda::has_vector_atomics(architecture_) && !acts_as_sm_80() && nvrtc_.version() != "12.0";
+}
+
 Cubin Compiler::compile(const KernelSpec& asked) const {
   KernelSpec spec = asked;
   // On sm_70 the pair kernel spills unless each thread has 128 registers.
   if (architecture_ < 75) spec.min_resident_groups = std::min(spec.min_resident_groups, 512 / spec.group_size);
-  const std::string source = (acts_as_sm_80() ? "#define AS_SM_80 1\n" : "") + kernel_source(spec, "cuda", warp_size);
+  const std::string source = text("#define AS_SM_80 {:d}\n#define VECTOR_ATOMICS {:d}\n{}", acts_as_sm_80(),
+                                  has_vector_atomics(), kernel_source(spec, "cuda", warp_size));
   const std::vector<std::string> flags = {text("--gpu-architecture=sm_{}", architecture_), "--std=c++17", "--ftz=true",
                                           "--generate-line-info", "--ptxas-options=-v"};
   std::string recipe = text("{}\n{}", name(), source);

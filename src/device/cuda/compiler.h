@@ -30,6 +30,8 @@ class Compiler {
   /// With its version.
   std::string name() const;
 
+  bool has_vector_atomics() const;
+
   /// Compiles the spec's file, or loads it from the disk cache. Several threads may call this at once.
   Cubin compile(const KernelSpec& asked) const;
 

@@ -51,7 +51,6 @@ DeviceProperties properties_of(int device) {
           .local_bytes_per_unit = carved_out_bytes(attribute(device, DeviceAttribute::shared_bytes_per_multiprocessor)),
           .local_bytes_per_group = attribute(device, DeviceAttribute::reserved_shared_bytes_per_block),
           .has_half_pairs = has_half_pairs(architecture_of(device)),
-          .has_vector_atomics = has_vector_atomics(architecture_of(device)) && !acts_as_sm_80(),
           .has_graphs = true,
           .has_device_fence = true};
 }
@@ -204,6 +203,7 @@ std::unique_ptr<Device> open_device(int index, int sharers) {
   Compiler compiler = compiler_for(device);
   DeviceProperties properties = properties_of(device);
   properties.sharers = sharers;
+  properties.has_vector_atomics = compiler.has_vector_atomics();
   properties.toolchain = text("CUDA {}, {}", driver().version_number(), compiler.name());
   if (acts_as_sm_80()) properties.toolchain += ", as sm_80";
   return std::make_unique<CudaDevice>(device, std::move(properties), std::move(compiler));

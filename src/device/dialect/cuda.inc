@@ -8,14 +8,9 @@
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE, MIN_RESIDENT_GROUPS)
 
-#ifndef AS_SM_80
-#define AS_SM_80 0
-#endif
-#define FROM_SM_90 (__CUDA_ARCH__ >= 900 && !AS_SM_80)
-
 // A kernel may be started before the ones that it depends on have ended. The compiler may lift a read-only load over
 // the wait, but not over a return, so there is one that is never taken.
-#if FROM_SM_90
+#if __CUDA_ARCH__ >= 900 && !AS_SM_80
 #define WAIT_FOR_INPUTS                              \
   asm volatile("griddepcontrol.wait;" ::: "memory"); \
   if (gridDim.y != 1) return
@@ -40,9 +35,6 @@ typedef uint LaneMask;
 // About 2 ulp on a GPU; rsqrt, sqrt and division are as exact as the device allows.
 #define fast_rsqrt(value) rsqrtf(value)
 #define fast_reciprocal(value) __fdividef(1.0f, value)
-
-// NVRTC 12.0 knows sm_90, but not its atomic sums of vectors.
-#define VECTOR_ATOMICS (FROM_SM_90 && (__CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ > 0))
 
 // Adds to x, y and z.
 INLINE void atomic_add_float3(float4* pointer, float3 value) {
