@@ -106,12 +106,13 @@ std::string difference(const Frame& found, const Frame& truth) {
   return {};
 }
 
-/// A wrong vote can keep a real kernel in its loop for ever, so this comes first.
-bool has_sound_subgroups(Device& device) {
+/// Runs a kernel of self_check.kernel, in which each work-item says whether it got the right answer.
+template <typename... Args>
+bool passes(Device& device, const char* name, const Args&... arguments) {
   const int size = device.properties().subgroup_kernel_size(64);
   const auto is_right = device.allocate<int>(size);
   Plan plan;
-  plan.launch(device.kernel({.file = "engine/self_check.kernel", .name = "try_subgroups", .group_size = size}), 1,
+  plan.launch(device.kernel({.file = "engine/self_check.kernel", .name = name, .group_size = size}), 1, arguments...,
               writes(is_right));
   device.run(plan);
   return device.read(is_right) == std::vector(size, 1);
@@ -136,9 +137,11 @@ void require_right_answers(std::unique_ptr<Device>& device, const DeviceListing&
 }  // namespace
 
 std::string self_check(Device& device) {
-  if (!has_sound_subgroups(device)) {
+  // A wrong vote can keep a real kernel in its loop for ever, so this comes first.
+  if (!passes(device, "try_subgroups")) {
     return text("votes and shuffles do not act on sub-groups of {}", device.properties().subgroup_width);
   }
+  if (!passes(device, "try_root", 1.0F)) return "the inverse square root of 1 is not exactly 1";
   const auto reference = open_device({.backend = "cpu", .threads = {.count = 1, .pinning = Pinning::off}});
   const Frame truth = run_on(*reference, PairKernel::rows);
   try {

@@ -31,14 +31,14 @@ INLINE int entry_shift(uint entry) { return (int)(entry >> entry_slot_bits); }
 INLINE int kind_lj_type(int kind) { return kind & ((1 << kind_type_bits) - 1); }
 INLINE int kind_energy_group(int kind) { return kind >> kind_type_bits; }
 
-// Fills a sub-group's table of what takes a j-atom into the frame whose origin is `origin`.
-INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, float3 origin) {
+// Fills a sub-group's table of what takes a j-atom into the frame whose origin is `origin`, times `scale`.
+INLINE void fill_shift_table(ITEM_PARAM, LOCAL float4* table, DeviceBox box, float3 origin, float scale) {
   const float far = 1e4f;  // Half precision holds it.
   UNROLL
   for (int first = 0; first <= shift_away; first += SUBGROUP_WIDTH) {
     const int shift = first + LANE_ID;
     const float3 vector = shift == shift_away ? make_float3(far, far, far) : shift_vector(box, shift) - origin;
-    if (shift <= shift_away) table[shift] = with_w(vector, 0.0f);
+    if (shift <= shift_away) table[shift] = with_w(vector * scale, 0.0f);
   }
   subgroup_barrier();
 }

@@ -78,7 +78,7 @@ INLINE void fill_stage(ITEM_PARAM, LOCAL Stage* stage, const Share* share, GLOBA
     const float3 r = xyz(atom) - origin;
     stage->i_atoms[i] = make_float4(fmax(r.x, farthest), r.y, r.z, atom.w * charge_factor);
   }
-  fill_shift_table(ITEM, stage->shifts[SUBGROUP_ID], box, origin);
+  fill_shift_table(ITEM, stage->shifts[SUBGROUP_ID], box, origin, 1.0f);
   group_barrier();
 }
 

@@ -40,6 +40,16 @@
 #define fetch_ahead(pointer, count)
 #endif
 
+// Whether fast_rsqrt(1) is known to be exactly 1.
+#ifndef EXACT_ROOT_OF_ONE
+#define EXACT_ROOT_OF_ONE 0
+#endif
+
+// a b + c, held between 0 and 1. On a GPU that costs no more than the sum.
+#ifndef clamped_fma
+#define clamped_fma(a, b, c) fmin(fmax((a) * (b) + (c), 0.0f), 1.0f)
+#endif
+
 // A hint that what comes before it should start before what follows.
 #ifndef keep_order
 #define keep_order() ((void)0)

@@ -58,6 +58,7 @@ INLINE uint unsigned_mul_hi(uint a, uint b) { return mul_hi(a, b); }
 #else
 // The native functions of a CPU runtime may have only 12 good bits.
 #define fast_rsqrt(value) (1.0f / sqrt(value))
+#define EXACT_ROOT_OF_ONE 1
 #define fast_reciprocal(value) (1.0f / (value))
 #endif
 

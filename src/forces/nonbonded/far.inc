@@ -53,7 +53,9 @@ INLINE Halves far_lj(Halves u) {
   return halves_fma(halves_fma(sum, u, twice(OPT_FAR_LJ_2)), u, twice(OPT_FAR_LJ_1));
 }
 
-INLINE float sum_of_both(Halves a) { return floats_of(halves_sum(first_twice(a), second_twice(a))).x; }
+INLINE float minus_both(Halves a) {
+  return floats_of(halves_sum(halves_negated(first_twice(a)), halves_negated(second_twice(a)))).x;
+}
 
 // Returns the force on the j-atom.
 INLINE float3 interact_far(FarCluster* cluster, float4 j_atom, FarValues lj_strengths) {
@@ -78,8 +80,9 @@ INLINE float3 interact_far(FarCluster* cluster, float4 j_atom, FarValues lj_stre
     on_x = k == 0 ? halves_product(x, force) : halves_fma(x, force, on_x);
     on_y = k == 0 ? halves_product(y, force) : halves_fma(y, force, on_y);
     on_z = k == 0 ? halves_product(z, force) : halves_fma(z, force, on_z);
+    if (OPT_EARLY_LOADS && k == 0) keep_order();
   }
-  return -make_float3(sum_of_both(on_x), sum_of_both(on_y), sum_of_both(on_z));
+  return make_float3(minus_both(on_x), minus_both(on_y), minus_both(on_z));
 }
 
 // As the first two levels of fold_over_lanes. It leaves each lane one couple.

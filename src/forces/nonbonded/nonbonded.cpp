@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/text.h"
+#include "forces/nonbonded/coefficients.h"
 #include "forces/nonbonded/far_forces.h"
 #include "forces/nonbonded/row_shape.h"
 #include "forces/nonbonded/rows_cpu.h"
@@ -43,11 +45,11 @@ class Nonbonded final : public ForceTerm {
         type_count_(kinds.type_count()),
         coulomb_entry_(domain.ledger.entry(EnergyTerm::coulomb)),
         lj_entry_(domain.ledger.entry(EnergyTerm::lj)),
-        first_group_entry_(domain.ledger.reserve(group_count() > 1 ? 2 * group_count() * group_count() : 0)) {
+        first_group_entry_(domain.ledger.reserve(group_count() > 1 ? 2 * group_count() * group_count() : 0)),
+        in_nm_(coefficients_in_nm(domain.device(), system, params, splitting, kinds)) {
     const NonbondedParams& nonbonded = params.nonbonded;
     const double cutoff = pair_cutoff(nonbonded);
     const exact::PairPotential potential = make_pair_potential(params, splitting);
-    set_potential_options(options_, potential);
     cpu_settings_ = {potential,
                      coulomb_constant(nonbonded),
                      cutoff,
@@ -60,24 +62,21 @@ class Nonbonded final : public ForceTerm {
                      work.piece,
                      work.pieces};
     exclusion_cutoff_ = exclusion_cutoff(nonbonded, splitting);
-    options_.set("OPT_COULOMB", coulomb_constant(nonbonded))
-        .set("OPT_CUTOFF2", cutoff * cutoff)
-        .set("OPT_COULOMB_CUTOFF2", std::pow(coulomb_cutoff(nonbonded, splitting), 2))
-        .set("OPT_LJ_CUTOFF2", nonbonded.lj_cutoff * nonbonded.lj_cutoff)
-        .set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
+    options_.set("OPT_LJ_MESH", nonbonded.lj_pme.has_value())
         .set("OPT_ENERGY_GROUPS", group_count())
         .set("OPT_LJ_TYPES", type_count_);
-    const double largest_c12 = upload_tables(system, nonbonded, kinds);
-    shares_switch_ = may_share_switch(potential, nonbonded, largest_c12);
+    if (nonbonded.lj_pme) upload_mesh_c6(system, *nonbonded.lj_pme, kinds);
+    shares_switch_ = may_share_switch(potential, nonbonded, in_nm_.largest_c12);
+    if (!domain.device().is_cpu() && !list.tiles && list.settings().far_radius == 0)
+      for_clamping_ = coefficients_for_clamping(domain.device(), system, params, splitting, kinds);
     if (list.settings().far_radius > 0) cpu_settings_.far = fit_far_forces(potential, cutoff);
     set_far_options(options_, cpu_settings_.far.value_or(FarForces{}));
     follow_long_molecules();
   }
 
   void follow_long_molecules() override {
+    cpu_settings_.fade_cutoff = domain_->images.size() > 0 ? exclusion_cutoff_ : 0;
     RowSettings settings = cpu_settings_;
-    settings.fade_cutoff = domain_->images.size() > 0 ? exclusion_cutoff_ : 0;
-    options_.set("OPT_FADE_CUTOFF2", settings.fade_cutoff * settings.fade_cutoff);
     variants_ = {};
     cpu_kernels_.clear();
     for (int kind = 0; kind < 3 && domain_->device().is_cpu(); ++kind) {
@@ -98,8 +97,8 @@ class Nonbonded final : public ForceTerm {
     const auto launch = [&](int groups, int first_cluster, const auto&... more) {
       plan.launch(row_kernel(step), groups, first_cluster, reads(domain.positions), reads(list_->grid().kind_of_slot),
                   reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),
-                  reads(lj_table_), reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_, lj_entry_,
-                  first_group_entry_, more...);
+                  reads(coefficients(step).lj_table), reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_,
+                  lj_entry_, first_group_entry_, more...);
     };
     if (!cpu_kernels_.empty()) {
       launch(part.size(), part.first);
@@ -128,29 +127,24 @@ class Nonbonded final : public ForceTerm {
  private:
   int group_count() const { return std::max(1, static_cast<int>(group_names_.size())); }
 
-  /// Returns the largest c12.
-  double upload_tables(const System& system, const NonbondedParams& params, const AtomKinds& kinds) {
-    std::vector<Float2> table;
-    std::vector<float> mesh;
-    double largest_c12 = 0;
-    const auto system_mesh = params.lj_pme ? mesh_c6_table(system, *params.lj_pme) : std::vector<double>{};
-    for (int i = 0; i < type_count_; ++i) {
-      for (int j = 0; j < type_count_; ++j) {
-        const LennardJones lj = kinds.lj(system, i, j);
-        table.push_back({static_cast<float>(6 * lj.c6), static_cast<float>(12 * lj.c12)});
-        largest_c12 = std::max(largest_c12, std::abs(lj.c12));
-        if (!params.lj_pme) continue;
-        const int pair = kinds.system_types[i] * system.lj_type_count + kinds.system_types[j];
-        mesh.push_back(i == 0 || j == 0 ? 0 : static_cast<float>(system_mesh[pair]));
-      }
+  void upload_mesh_c6(const System& system, LjGridRule rule, const AtomKinds& kinds) {
+    const std::vector<double> system_table = mesh_c6_table(system, rule);
+    std::vector<float> table;
+    for (const int i : kinds.system_types) {
+      for (const int j : kinds.system_types)
+        table.push_back(i < 0 || j < 0 ? 0 : static_cast<float>(system_table[i * system.lj_type_count + j]));
     }
-    lj_table_ = domain_->device().upload(table);
-    if (params.lj_pme) mesh_c6_ = domain_->device().upload(mesh);
-    return largest_c12;
+    mesh_c6_ = domain_->device().upload(table);
   }
+
+  bool clamps(Step step) const { return for_clamping_ && !step.virial && !step.energy; }
+  const PairCoefficients& coefficients(Step step) const { return clamps(step) ? *for_clamping_ : in_nm_; }
 
   KernelOptions options_for(Step step) const {
     return KernelOptions(options_)
+        .add(coefficients(step).options)
+        .set("OPT_FADE_CUTOFF2", std::pow(cpu_settings_.fade_cutoff / coefficients(step).unit, 2))
+        .set("OPT_CLAMPS", clamps(step))
         .set("OPT_ENERGY", step.energy)
         .set("OPT_VIRIAL", step.virial)
         .set("OPT_SHARED_SWITCH", shares_switch_ && !step.virial && !step.energy);
@@ -169,7 +163,7 @@ class Nonbonded final : public ForceTerm {
                 reads(domain_->positions), reads(list_->grid().kind_of_slot), reads(domain_->box), launch.layout,
                 reads(tiles.lengths), reads(tiles.entries), reads(tiles.outer_masks),
                 reads(prunes ? none : tiles.inner_masks), writes(prunes ? tiles.inner_masks : none),
-                reads(tiles.exclusions), static_cast<float>(list_->settings().inner_radius), reads(lj_table_),
+                reads(tiles.exclusions), static_cast<float>(list_->settings().inner_radius), reads(in_nm_.lj_table),
                 reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_, lj_entry_, first_group_entry_);
   }
 
@@ -186,6 +180,7 @@ class Nonbonded final : public ForceTerm {
     const RowShape shape = row_shape(properties, list_->grid().cluster_count(), type_count_, takes_far);
     options.set("OPT_LIST_HAS_FAR", list_has_far)
         .set("OPT_FAR", takes_far)
+        .set("OPT_UNITS_PER_NM", 1 / coefficients(step).unit)
         .set("OPT_EARLY_LOADS", shape.has_early_loads)
         .set("SIZE_STAGED_LJ_TYPES", shape.staged_types);
     variant =
@@ -203,11 +198,12 @@ class Nonbonded final : public ForceTerm {
   PairWork work_;
   std::vector<std::string> group_names_;
   int type_count_, coulomb_entry_, lj_entry_, first_group_entry_;
+  PairCoefficients in_nm_;
+  std::optional<PairCoefficients> for_clamping_;
   double exclusion_cutoff_;
   RowSettings cpu_settings_;
   bool shares_switch_ = false;
   KernelOptions options_;
-  Buffer<Float2> lj_table_;
   Buffer<float> mesh_c6_;
   std::vector<std::unique_ptr<Kernel>> cpu_kernels_;
   mutable std::array<Kernel*, 3> variants_{};

@@ -226,6 +226,36 @@ TEST_P(EveryDevice, RowsWithAShortCoulombCutOffKeepTheirBuffer) {
   expect_reference({device(), skewed_liquid(), flavours()[2], std::nullopt}, {});
 }
 
+TEST_P(EveryDevice, ForcesInUnitsOfTheCutOffMatchTheSumOverAllPairs) {
+  const Flavour switched{"polynomial, potential switch",
+                         {.lj_switch = 0.6, .lj_modifier = LjModifier::potential_switch},
+                         flavours()[1].splitting};
+  expect_reference({device(), without_groups(skewed_liquid()), switched, std::nullopt}, {});
+}
+
+TEST_P(EveryDevice, NeitherPaddingNorChargesBeyondTheCutOffExertAForce) {
+  const Flavour flavour = flavours()[2];
+  constexpr int side = 6;
+  const double spacing = flavour.splitting.cutoff + 0.02;
+  testing::Configuration lattice = skewed_liquid();
+  const AtomState ion{.mass = 1, .charge = 1};
+  lattice.system = {.molecule_types = {{.atoms = {{ion, ion}}, .exclusions = {{}}}},
+                    .blocks = {{0, side * side * side}},
+                    .lj_type_count = 1,
+                    .lj_table = {{}}};
+  lattice.state = {.box = {{{side * spacing, 0, 0}, {0, side * spacing, 0}, {0, 0, side * spacing}}}};
+  for (int k = 0; k < side * side * side; ++k) {
+    const int x = k % side, y = k / side % side, z = k / (side * side);
+    lattice.state.positions.push_back(narrow(Vec3{x + 0.5, y + 0.5, z + 0.5} * spacing));
+  }
+  Rig rig(device(), lattice, flavour, std::nullopt, 1 / std::pow(spacing, 3));
+  rig.take_step({});
+  const auto has_unmasked_entries = [](const RowExtent& extent) { return extent.lj_end > 0 && extent.end > 32; };
+  ASSERT_TRUE(device().is_cpu() || std::ranges::any_of(device().read(rig.list.extents), has_unmasked_entries));
+  const float rounding_of_positions = 2e-3F;
+  for (const Vec3f& force : rig.domain.read_forces()) ASSERT_LT(length(force), rounding_of_positions);
+}
+
 TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
   if (!device().is_cpu() && device().properties().subgroup_width < 8) GTEST_SKIP() << "it never has far entries";
   Flavour flavour = flavours()[1];

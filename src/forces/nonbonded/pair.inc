@@ -68,13 +68,33 @@ INLINE float force_with_shared_switch(ForceSwitch dispersion, float r2, float in
   const float inv_r2 = inv_r * inv_r;
   const float inv_r4 = inv_r2 * inv_r2;
   // The upper bound is beyond the cut-off. With it, the clamp is free.
-  const float s = fmin(fmax(r2 * inv_r - OPT_SWITCH_RADIUS, 0.0f), 1.0f);
+  const float s = clamped_fma(r2, inv_r, -OPT_SWITCH_RADIUS);
   return (c.y * (inv_r4 * inv_r2) - c.x) * (inv_r4 * inv_r4 + (s * inv_r) * (s * switch_force(dispersion, s)));
+}
+
+// With OPT_CLAMPS the unit of length is the Coulomb cut-off, where that force is exactly 0. A clamp of the distance,
+// which is free, then does for the test of the cut-off. The padding of a row is so far away that nearly 0 would not do.
+#define CLAMPS (OPT_CLAMPS && EXACT_ROOT_OF_ONE)
+
+// For a pair that has no LJ and is not excluded.
+INLINE void add_clamped_pair(float4 i_atom, float4 j_atom, float3* i_force, float3* j_force, bool starts_j_force) {
+  const PairPotential potential = POTENTIAL_FROM_OPTIONS;
+  const float3 d = xyz(i_atom) - xyz(j_atom);
+  const float r2 = clamped_fma(d.z, d.z, squared_distance(0.0f, d.x, d.y));
+  const float force = i_atom.w * (j_atom.w * cut_coulomb(&potential, r2, fast_rsqrt(r2), 1.0f).force);
+  *i_force += d * force;
+  *j_force = starts_j_force ? d * -force : *j_force + d * -force;
+}
+
+// The F/r that end_coulomb gives, in fewer instructions. Beyond 1, the smooth part is -1/r^3.
+INLINE float clamped_coulomb_force(const PairPotential* potential, float r2, float inv_r) {
+  const float root = fast_rsqrt(r2), inv_r2 = root * root;
+  return smooth_coulomb(potential, fmin(r2, 1.0f)).force * clamped_fma(root, inv_r2, 0.0f) + inv_r * inv_r2;
 }
 
 // Returns the squared distance. The i-atom's w is its charge times the Coulomb constant, and `c` is the pair's entry in
 // the LJ table.
-INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool included, bool has_lj, float2 c,
+INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool included, bool masked, bool has_lj, float2 c,
                       Tables tables, Sums* sums, float3* i_force, float3* j_force, bool starts_j_force) {
   const PairPotential potential = POTENTIAL_FROM_OPTIONS;
   const float3 d = xyz(i_atom) - xyz(j.position);
@@ -83,12 +103,13 @@ INLINE float add_pair(ITEM_PARAM, float4 i_atom, int i_kind, JAtom j, bool inclu
   const float charges = i_atom.w * j.position.w;
   const PairTerm within = cut_coulomb(&potential, r2, inv_r, included ? 1.0f : 0.0f);
   const PairTerm ended = end_coulomb(within, r2, OPT_COULOMB_CUTOFF2, included ? 1.0f : 0.0f);
-  const bool reaches_further = OPT_COULOMB_CUTOFF2 < OPT_CUTOFF2 && (has_lj || !included);
+  const bool clamps = CLAMPS && OPT_COULOMB_CUTOFF2 < OPT_CUTOFF2 && masked;
+  const bool reaches_further = OPT_COULOMB_CUTOFF2 < OPT_CUTOFF2 && (has_lj || !included || clamps);
   const float cutoff2 = reaches_further ? OPT_CUTOFF2 : OPT_COULOMB_CUTOFF2;
   // With a branch here, the masked bodies would spill registers.
   const PairTerm coulomb =
       pair_term(reaches_further ? ended.energy : within.energy, reaches_further ? ended.force : within.force);
-  float force = charges * coulomb.force;
+  float force = charges * (clamps ? clamped_coulomb_force(&potential, r2, inv_r) : coulomb.force);
 
   float lj_energy = 0.0f;
   if (has_lj) {
