@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "domain/atom_transfer.h"
 #include "domain/domain.h"
 #include "model/frame.h"
 #include "model/host_force.h"
@@ -27,7 +28,7 @@ class Evaluator {
   /// Callers may move the atoms, and may claim ledger entries before the first evaluation.
   Domain& domain() { return domain_; }
 
-  /// Takes the box and the positions, to be evaluated as those of `step`.
+  /// Takes the box and the atoms, to be evaluated as those of `step`.
   void load(const State& state, std::int64_t step);
 
   /// Places the virtual sites, searches (which reassigns the slots), and leaves the forces in Domain::forces.
@@ -46,6 +47,9 @@ class Evaluator {
   const System* system_;
   Domain domain_;
   std::unique_ptr<ForceField> force_field_;
+  // Replicas wait for these copies at each exchange, so they are queued.
+  AtomTransfer transfer_;
+  std::unique_ptr<PinnedMemory> clean_status_, found_status_, found_record_;
   Buffer<double> record_;
   std::unique_ptr<Executable> executable_;
 };
