@@ -124,11 +124,12 @@ def with_walkers(lab: Lab, steps: int, phi: list[int]) -> Array:
 
 
 def with_umbrellas(lab: Lab, steps: int) -> Array:
-    centres, stiffness = np.arange(-180, 180, 20), 150
+    # On the highest barrier, near 120 degrees, psi is too slow to be sampled. So the windows go round the other way.
+    centres, stiffness = (np.arange(140, 480, 20) + 180) % 360 - 180, 150
     windows: list[Settings] = [
         {"pull-coord1-init": c, "pull-coord1-k": stiffness, "nsteps": steps // len(centres)} for c in centres
     ]
-    values = np.concatenate([angles(folder) for folder in run_together(lab, "window", windows, "-replex 1000")])
+    values = np.concatenate([angles(folder) for folder in run_together(lab, "window", windows, "-replex 200")])
     factors = np.exp(-stiffness / 2 * np.radians((values - centres[:, None] + 180) % 360 - 180) ** 2 / KT)
     norms = np.ones(len(centres))
     for _ in range(3000):  # The weighted histogram equations, without bins.
