@@ -124,7 +124,7 @@ def with_walkers(lab: Lab, steps: int, phi: list[int]) -> Array:
 
 
 def with_umbrellas(lab: Lab, steps: int) -> Array:
-    # On the highest barrier, near 120 degrees, psi is too slow to be sampled. So the windows go round the other way.
+    # Windows on the highest barrier, near 120 degrees, converge slowly. So these go round the other way.
     centres, stiffness = (np.arange(140, 480, 20) + 180) % 360 - 180, 150
     windows: list[Settings] = [
         {"pull-coord1-init": c, "pull-coord1-k": stiffness, "nsteps": steps // len(centres)} for c in centres

@@ -60,12 +60,11 @@ Frame NonbondedEngine::compute(std::vector<Vec3f> positions, const Box& box) {
   const State state{.box = box, .positions = std::move(positions)};
   check_state(system_, params_, state);
   if (!evaluator_) evaluator_ = std::make_unique<Evaluator>(*device_, system_, params_, state);
-  Domain& domain = evaluator_->domain();
-  domain.set_box(box);
-  domain.set_positions(state.positions);
+  evaluator_->load(state, state.step);
   const std::vector<double> record = evaluator_->evaluate();
 
-  Frame frame{.box = box, .energies = evaluator_->potential_energies(record), .forces = domain.read_forces()};
+  Frame frame{
+      .box = box, .energies = evaluator_->potential_energies(record), .forces = evaluator_->domain().read_forces()};
   const Matrix3 virial = Ledger::virial(record);
   for (int k = 0; k < 9; ++k) {
     frame.energies.push_back({text("Vir-{}{}", "XYZ"[k / 3], "XYZ"[k % 3]), "kJ/mol", virial[k / 3][k % 3]});

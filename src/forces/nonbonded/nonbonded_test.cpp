@@ -237,7 +237,7 @@ TEST_P(EveryDevice, NeitherPaddingNorChargesBeyondTheCutOffExertAForce) {
   const Flavour flavour = flavours()[2];
   constexpr int side = 6;
   const double spacing = flavour.splitting.cutoff + 0.02;
-  testing::Configuration lattice = skewed_liquid();
+  testing::Configuration lattice;
   const AtomState ion{.mass = 1, .charge = 1};
   lattice.system = {.molecule_types = {{.atoms = {{ion, ion}}, .exclusions = {{}}}},
                     .blocks = {{0, side * side * side}},
