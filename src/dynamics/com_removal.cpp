@@ -34,7 +34,7 @@ void ComRemover::add_tasks(Plan& plan, bool is_before_run) const {
     return domain.device().kernel({.file = "dynamics/com_removal.kernel",
                                    .name = name,
                                    .options = KernelOptions().set("OPT_ANGULAR", is_angular_),
-                                   .group_size = domain.device().properties().group_size(128)});
+                                   .group_size = domain.device().properties().group_size(is_angular_ ? 128 : 512)});
   };
   const float drift_time = is_before_run ? 0 : drift_time_;
   const Argument slots = reads(used_if(is_angular_ || drift_time != 0, domain.slot_of_place));
