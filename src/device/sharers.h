@@ -13,4 +13,11 @@ inline int own_compute_units(const Device& device) {
   return std::max(device.properties().compute_units / sharers, 1);
 }
 
+/// Whether the step of so many atoms is a short chain of kernels, which leaves the device half idle between them.
+inline bool is_bound_by_latency(const Device& device, int atoms) {
+  constexpr int most_atoms_per_unit = 256;
+  const DeviceProperties& properties = device.properties();
+  return properties.has_graphs && properties.sharers == 1 && atoms < most_atoms_per_unit * properties.compute_units;
+}
+
 }  // namespace octomd

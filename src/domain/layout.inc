@@ -63,8 +63,8 @@ typedef struct {
   float list_entries;  // and the mean length of a cluster's outer list.
 } BatchNotes;
 
-// The greatest distance that an atom has moved since a pair list was made, and the greatest sum of that and the radius
-// of its core. Both are the bits of floats, for atomic maxima.
+// Of the atoms that have outrun a pair list: the greatest distance that one has moved, and the greatest sum of that and
+// the radius of its core. Both are the bits of floats, for atomic maxima.
 typedef struct {
   int distance, reach;
 } Displacement;
@@ -77,7 +77,7 @@ typedef struct {
   int atom;     // Or -1. With trouble_not_finite and trouble_constraint, and in a turn, kernels give its place.
   int partner;  // Only for a trouble between two atoms.
   Displacement outer, inner;
-  int list_age;           // The steps from the search to the latest look at those two.
+  int list_age;           // The steps from the search to the look that found those two.
   BatchNotes open_notes;  // Of the running batch, whose end moves them to `notes`.
   BatchNotes notes;
 } Status;

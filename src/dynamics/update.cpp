@@ -48,6 +48,7 @@ Update::Update(Domain& domain, const System& system, const RunParams& params, co
   options_.set("OPT_STOCHASTIC", is_stochastic_)
       .set("OPT_BOX_FRICTION", params.barostat.kind == BarostatKind::parrinello_rahman)
       .set("OPT_DRIVEN", is_driven)
+      .set("OPT_STARTS_CHILDREN", domain.device().properties().sharers == 1)
       .set("OPT_TAGGED", is_driven || !system.groups(GroupKind::temperature).of_atom.empty());
   if (domain.device().is_cpu()) cpu_kernel_ = make_cpu_update(is_stochastic_, is_driven);
   if (constraints.has_networks()) network_moves_ = domain.device().allocate<Float4>(domain.owned_count());

@@ -14,7 +14,7 @@ BatchLoop::BatchLoop(const System& system, const RunParams& params, Stepper& ste
       choices_(choices),
       host_(stepper.forces().host_forces()),
       expects_short_calls_(expects_short_calls),
-      schedule_(params, stepper.integrator(), stepper.domain().registry, reporters, first_step),
+      schedule_(params, stepper.integrator(), stepper.domain(), reporters, first_step),
       writer_(reporters),
       step_(first_step),
       reported_(first_step) {
@@ -24,7 +24,7 @@ BatchLoop::BatchLoop(const System& system, const RunParams& params, Stepper& ste
 }
 
 std::int64_t BatchLoop::launch(Batch batch, bool is_cut) {
-  const int period = Schedule::batch_period(choices_.list());
+  const int period = schedule_.batch_period(choices_.list());
   const bool in_pieces =
       expects_short_calls_ && is_cut && !(is_due(batch.first_step, period) && is_due(batch.end(), period));
   if (in_pieces && !stepper_.is_prepared(pieces_of(batch))) {
@@ -133,7 +133,7 @@ bool BatchLoop::replay(const State& target) {
   ordinary.take();
   const std::vector<double> first_choices = choices_.save(stepper_);
   if (choices_.load(record->choices, stepper_) && record->step <= target.step &&
-      record->step >= target.step - Schedule::batch_period(choices_.list()) &&
+      record->step >= target.step - schedule_.batch_period(choices_.list()) &&
       replay_point_->load(*record, stepper_.domain())) {
     schedule_.set_first_step(record->is_first_step ? std::optional(record->step) : std::nullopt);
     roll_back(replay_point_->snapshot, record->step);
@@ -198,8 +198,8 @@ void BatchLoop::accept(PendingBatch& pending) {
 }
 
 bool BatchLoop::review_list() {
-  if (!is_due(step_, Schedule::batch_period(choices_.list()))) return false;
-  ListTuner::Verdict verdict = choices_.tuner().review(status_, choices_.list());
+  if (!is_due(step_, schedule_.batch_period(choices_.list()))) return false;
+  ListTuner::Verdict verdict = choices_.tuner().review(status_);
   stepper_.peers().agree(verdict);
   if (verdict == ListTuner::Verdict::keep && !stepper_.domain().wants_other_borders()) return false;
   stepper_.drop_batches(step_);

@@ -161,6 +161,7 @@ void ForceField::add_tasks(Plan& plan, Step step) const {
   }
   pair_list_.add_tasks(plan, step);
   add_terms(plan, step);
+  pair_list_.add_later_tasks(plan, step);
   for (const ForceSums& sums : sums_at(step)) {
     domain_->return_forces(plan, sums.target());
     if (sites_) sites_->add_spreading(plan, step, sums.target());

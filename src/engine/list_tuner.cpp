@@ -29,6 +29,23 @@ double strain_rate(const Deformation& deformation) {
   return rate;
 }
 
+/// Whether the velocities foretell where all atoms will be, relative to the box, in a few steps.
+bool is_foreseeable(const System& system, const RunParams& params) {
+  constexpr int least_steps_to_forget = 25;
+  const double friction = friction_time(params);
+  const bool has_sites = std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
+    return std::ranges::any_of(type.atoms, &Atom::is_virtual_site);
+  });
+  return !has_sites && !params.deformation && (friction == 0 || friction >= least_steps_to_forget * params.time_step);
+}
+
+double foresight_for(const Device& device, const System& system, const RunParams& params) {
+  // The list serves from the next step on. Aiming a step further makes up for the forces, which a forecast leaves out.
+  constexpr int steps = 2;
+  const bool pays = is_bound_by_latency(device, system.atom_count()) && !device.is_reproducible();
+  return pays && is_foreseeable(system, params) ? steps * params.time_step : 0;
+}
+
 Excursions excursions_of(const Status& status, const ListSettings& list) {
   const int age = status.list_age;
   return {excursion_of(status.outer, age),
@@ -51,7 +68,8 @@ ListTuner::ListTuner(const Device& device, int ranks, const System& system, cons
                .on_cpu = device.is_cpu(),
                .lj_excess = pair_cutoff(params.nonbonded) - coulomb_cutoff(params.nonbonded, splitting_),
                .far_radius = tuning.far.radius,
-               .list_cost = preferences.list_cost},
+               .list_cost = preferences.list_cost,
+               .foresight = preferences.tiles || ranks > 1 ? 0 : foresight_for(device, system, params)},
       memory_{.temperature = expected_temperature(system, params, state)} {
   const PairListParams& asked = params.pair_list;
   if (asked.energy_tolerance <= 0 && search_interval && *search_interval > asked.interval) {
@@ -112,10 +130,7 @@ double ListTuner::temperature_of(const Status& status) const {
   return std::isfinite(temperature) ? temperature : 0;
 }
 
-void ListTuner::start_over() {
-  memory_.list_entries = memory_.calm_reviews = memory_.recent_temperature = 0;
-  memory_.recent = {};
-}
+void ListTuner::start_over() { memory_.list_entries = memory_.calm_reviews = memory_.recent_temperature = 0; }
 
 void ListTuner::note_outrun(const Status& status, const ListSettings& list) {
   memory_.seen = memory_.seen.with(excursions_of(status, list));
@@ -130,7 +145,7 @@ bool ListTuner::note_overheating(const Status& status) {
   return true;
 }
 
-ListTuner::Verdict ListTuner::review(const Status& status, const ListSettings& list) {
+ListTuner::Verdict ListTuner::review(const Status& status) {
   Memory& memory = memory_;
   const bool is_estimated = params_->pair_list.energy_tolerance > 0;
   const double temperature = temperature_of(status);
@@ -145,20 +160,19 @@ ListTuner::Verdict ListTuner::review(const Status& status, const ListSettings& l
   }
 
   memory.recent_temperature = std::max({memory.recent_temperature, temperature, 1.0});
-  if (list.search_interval > 1) memory.recent = memory.recent.with(excursions_of(status, list));
   if (++memory.calm_reviews < memory.patience) return Verdict::keep;
 
   const double expected = std::max(memory.recent_temperature, highest_reference_temperature(*params_));
   const bool is_cooler = is_estimated && temperature_fluctuation * expected < memory.temperature;
   const bool was_outrun = memory.seen.outer.per_step > 0;
   if (is_cooler) memory.temperature = expected;
-  if (was_outrun) memory.seen = memory.recent;
+  // Even in a calm liquid, an atom outruns the list now and then. If it is no such rare event, it soon happens again.
+  memory.seen = {};
   start_over();
-  if (!is_cooler && !was_outrun) return Verdict::keep;
   // Each choice stalls the device, and one that is too hopeful costs a batch.
-  constexpr double most_patience = 1280;
-  memory.patience = std::min(2 * memory.patience, most_patience);
-  return Verdict::choose_again;
+  const bool relaxes = is_cooler || was_outrun;
+  memory.patience = std::clamp(memory.patience * (relaxes ? 4 : 0.5), least_patience, most_patience);
+  return relaxes ? Verdict::choose_again : Verdict::keep;
 }
 
 std::vector<double> ListTuner::save() const {

@@ -37,21 +37,22 @@ class ListTuner {
 
   enum class Verdict : std::uint8_t { keep, choose_again, measure_density };
   /// For a sound batch that ends just before a search. The calls should be evenly spaced.
-  Verdict review(const Status& status, const ListSettings& list);
+  Verdict review(const Status& status);
 
   /// All that it has learnt. Loading takes its values from the front, and fails if they are not a tuner's.
   std::vector<double> save() const;
   bool load(std::span<const double>& values);
 
  private:
+  static constexpr double least_patience = 20, most_patience = 1280;
+
   struct Memory {
     double temperature = 0, density = 0, longest_radius = 0;
     Excursions seen;
     double list_entries = 0;  ///< At the first review of the present choice.
-    /// The reviews since that choice, the extremes that they saw, and how many it takes to relax the list.
+    /// The reviews since that choice, the highest temperature that they saw, and how many it takes to relax the list.
     double calm_reviews = 0, recent_temperature = 0;
-    Excursions recent;
-    double patience = 20;
+    double patience = least_patience;
   };
 
   /// The device idles while a list is chosen, and most choices are for the same temperature and density.

@@ -2,10 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <string>
 
+#include "base/units.h"
 #include "testing/every_device.h"
 #include "testing/fluids.h"
+#include "testing/forwarding_device.h"
 #include "testing/restless_fluids.h"
 #include "testing/runs.h"
 
@@ -23,6 +26,27 @@ TEST_P(EveryDevice, NoPairIsMissedInRandomFluidsAtDefaultSettings) {
     if (device().is_cpu()) testing::expect_no_pair_is_missed(device(), input, 300, 1);
     testing::expect_no_pair_is_missed(device(), input, 1000, 50);
   }
+}
+
+/// It leaves a small system bound by latency.
+testing::DisguisedDevice as_large_gpu(Device& device) {
+  return {device, [](DeviceProperties& properties) {
+            properties.has_graphs = true;
+            properties.compute_units = std::max(properties.compute_units, 16);
+          }};
+}
+
+TEST_P(EveryDevice, NoPairIsMissedWhenPruningAhead) {
+  testing::DisguisedDevice gpu = as_large_gpu(device());
+  int tried = 0;
+  for (unsigned seed = 0; seed < 100 && tried < (device().is_cpu() ? 12 : 1); ++seed) {
+    SCOPED_TRACE(seed);
+    const TprFile input = testing::restless_fluid(seed, 216);
+    if (ListTuner(gpu, 1, input.system, input.params, {}, {}, {}, input.state).choose().foresight == 0) continue;
+    testing::expect_no_pair_is_missed(gpu, input, 600, device().is_cpu() ? 1 : 50);
+    ++tried;
+  }
+  EXPECT_GT(tried, 0);
 }
 
 /// Two atoms that start 3 nm apart and meet head on after 100 steps.
@@ -61,6 +85,30 @@ TEST_P(EveryDevice, ListsLastLongerAgainOnceTheAtomsHaveSlowedDown) {
   EXPECT_THAT(simulation.describe(), ::testing::Not(lasts_long));
   simulation.run_until(7000);
   EXPECT_THAT(simulation.describe(), lasts_long);
+}
+
+TEST_P(EveryDevice, ARareOutrunIsSoonForgottenAndFrequentOnesAreNot) {
+  const TprFile input =
+      testing::make_fluid({.cells = {12, 12, 12}, .spacing = 0.4, .box = {4.8, 4.8, 4.8}, .temperature = 300});
+  ListTuner tuner(device(), 1, input.system, input.params, {}, {}, {}, input.state);
+  const ListSettings usual = tuner.choose();
+  Status calm{};
+  calm.notes.kinetic = static_cast<float>(1.5 * units::boltzmann * 300);
+  Status outrun = calm;
+  outrun.outer.distance = outrun.outer.reach = std::bit_cast<int>(static_cast<float>(usual.outer_radius));
+  outrun.list_age = usual.search_interval - 1;
+  const auto reviews_to_forget = [&] {
+    tuner.note_outrun(outrun, usual);
+    EXPECT_NE(tuner.choose(), usual);
+    int reviews = 1;
+    while (reviews < 10000 && tuner.review(calm) == ListTuner::Verdict::keep) ++reviews;
+    EXPECT_EQ(tuner.choose(), usual);
+    return reviews;
+  };
+  const int first = reviews_to_forget();
+  EXPECT_GT(reviews_to_forget(), 2 * first);
+  for (int review = 0; review < 2000; ++review) ASSERT_EQ(tuner.review(calm), ListTuner::Verdict::keep);
+  EXPECT_EQ(reviews_to_forget(), first);
 }
 
 TEST_P(EveryDevice, KeptBuffersGiveWayToNewSettings) {

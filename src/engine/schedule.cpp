@@ -1,12 +1,26 @@
 #include "engine/schedule.h"
 
-namespace octomd {
+#include "device/sharers.h"
 
-Schedule::Schedule(const RunParams& params, const Integrator& integrator, const Registry& registry,
+namespace octomd {
+namespace {
+
+/// Starting a batch costs about as much as a short step. The length is a round number, so that batches repeat.
+int usual_batch_length(const Domain& domain) {
+  const Device& device = domain.device();
+  const bool steps_are_short = is_bound_by_latency(device, domain.atom_count()) && domain.peers.size() == 1;
+  // A reproducible run must not depend on its company.
+  return steps_are_short && !device.is_reproducible() ? 200 : 100;
+}
+
+}  // namespace
+
+Schedule::Schedule(const RunParams& params, const Integrator& integrator, const Domain& domain,
                    std::vector<Reporter*> reporters, std::int64_t first_step)
     : params_(&params),
       integrator_(&integrator),
-      registry_(&registry),
+      registry_(&domain.registry),
+      usual_length_(usual_batch_length(domain)),
       reporters_(std::move(reporters)),
       first_step_(first_step),
       last_search_(first_step) {}
@@ -41,10 +55,8 @@ void Schedule::append(Batch& batch, StepPlace place, FrameFields fields, const L
   if (fields.any()) batch.reports.push_back({place, fields});
 }
 
-int Schedule::batch_period(const ListSettings& list) {
-  // Starting a batch costs about as much as a step. Its length is a round number, so that batches repeat.
-  constexpr int usual_length = 100;
-  return usual_length % list.search_interval == 0 ? usual_length : list.search_interval;
+int Schedule::batch_period(const ListSettings& list) const {
+  return usual_length_ % list.search_interval == 0 ? usual_length_ : list.search_interval;
 }
 
 Batch Schedule::empty_batch(std::int64_t first, const ListSettings& list) const {

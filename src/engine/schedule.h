@@ -35,9 +35,9 @@ class Schedule {
   static constexpr int longest_batch = 200;
 
   /// A batch starts, and searches, at each multiple of this.
-  static int batch_period(const ListSettings& list);
+  int batch_period(const ListSettings& list) const;
 
-  Schedule(const RunParams& params, const Integrator& integrator, const Registry& registry,
+  Schedule(const RunParams& params, const Integrator& integrator, const Domain& domain,
            std::vector<Reporter*> reporters, std::int64_t first_step);
 
   /// The steps from `first` on, and before `end`. Batches must be asked for in order, or after restart_at.
@@ -79,6 +79,7 @@ class Schedule {
   const RunParams* params_;
   const Integrator* integrator_;
   const Registry* registry_;
+  int usual_length_;
   std::vector<Reporter*> reporters_;
   std::optional<std::int64_t> first_step_;
   std::int64_t last_search_;

@@ -130,7 +130,7 @@ std::vector<std::string> Simulation::describe_run() const {
 std::vector<KernelTime> Simulation::profile() {
   give({Order::Call::profile}, parts_->stepper.peers());
   const ListSettings& list = parts_->choices.list();
-  Schedule schedule(parts_->params, parts_->stepper.integrator(), parts_->stepper.domain().registry, {}, step() - 1);
+  Schedule schedule(parts_->params, parts_->stepper.integrator(), parts_->stepper.domain(), {}, step() - 1);
   const std::int64_t first = (step() + list.search_interval) / list.search_interval * list.search_interval;
   return parts_->stepper.profile(schedule.next_batch(first, first + Schedule::longest_batch, list));
 }

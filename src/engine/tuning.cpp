@@ -40,11 +40,12 @@ std::string describe_pair_kernel(std::optional<TileShape> tiles) {
 }
 
 std::vector<std::string> describe_list(const ListSettings& list) {
+  const std::string pruning = list.prune_interval == 0 ? "after each search"
+                              : list.foresight > 0     ? text("every {} steps, a step ahead", list.prune_interval)
+                                                       : text("every {} steps, rolling parts: {}",
+                                                              list.prune_interval * list.prune_parts, list.prune_parts);
   return {text("Outer pair list: radius {:.3f} nm, searched every {} steps", list.outer_radius, list.search_interval),
-          list.prune_interval == 0
-              ? text("Inner pair list: radius {:.3f} nm, pruned after each search", list.inner_radius)
-              : text("Inner pair list: radius {:.3f} nm, pruned every {} steps, rolling parts: {}", list.inner_radius,
-                     list.prune_interval * list.prune_parts, list.prune_parts)};
+          text("Inner pair list: radius {:.3f} nm, pruned {}", list.inner_radius, pruning)};
 }
 
 std::vector<std::string> describe_tuning(const Tuning& tuning, const RunParams& params) {

@@ -104,6 +104,10 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   best.tiles = problem.tiles;
   best.lj_excess = problem.lj_excess;
   best.far_radius = problem.far_radius;
+  // Over a shorter life, the forecast of an atom that vibrates may err by more than the free flight that the buffer is
+  // for.
+  constexpr int least_life_for_foresight = 5;
+  if (best.prune_interval >= least_life_for_foresight && best.prune_parts == 1) best.foresight = problem.foresight;
   return best;
 }
 

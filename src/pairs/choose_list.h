@@ -23,6 +23,7 @@ struct ListProblem {
   Excursions seen;        ///< The radii must cover these, whatever the estimators say.
   /// Of a box that is deformed.
   double strain_per_step = 0;
+  double foresight = 0;  ///< As in ListSettings, if the lifetime that is chosen suits it.
 };
 
 /// The largest list radius that the periodic shifts can serve in this box.

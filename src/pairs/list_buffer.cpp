@@ -111,14 +111,6 @@ std::vector<std::vector<Vec3>> pair_strengths(const System& system, const std::v
   return all;
 }
 
-/// The time over which sd's friction forgets a velocity; 0 if some atoms feel none.
-double friction_time(const RunParams& params) {
-  const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
-  if (!params.traits().is_stochastic || groups.empty()) return 0;
-  const auto [least, most] = std::ranges::minmax_element(groups, {}, &TemperatureGroup::tau);
-  return least->tau > 0 ? most->tau : 0;
-}
-
 /// The share of the pairs beyond the radius that a list of clusters leaves out. Just beyond it, that is the one pair
 /// of each entry that is closest. The exponent and the factor are fitted to counts of missed pairs in water, where the
 /// share grows with the distance.
@@ -147,6 +139,13 @@ Vec3 integrate_missed(const Approach& approach, double radius, double cutoff, Fu
 }
 
 }  // namespace
+
+double friction_time(const RunParams& params) {
+  const std::vector<TemperatureGroup>& groups = params.thermostat.groups;
+  if (!params.traits().is_stochastic || groups.empty()) return 0;
+  const auto [least, most] = std::ranges::minmax_element(groups, {}, &TemperatureGroup::tau);
+  return least->tau > 0 ? most->tau : 0;
+}
 
 double highest_reference_temperature(const RunParams& params) {
   const bool is_coupled = params.thermostat.kind != ThermostatKind::none || params.traits().is_stochastic;

@@ -24,6 +24,8 @@ struct ClusterShape {
 /// A temperature that is higher by less than this factor counts as the same.
 inline constexpr double temperature_fluctuation = 1.25;
 
+/// The time over which sd's friction forgets a velocity; 0 if some atoms feel none.
+double friction_time(const RunParams& params);
 /// The highest that a thermostat aims at, or 0 without one.
 double highest_reference_temperature(const RunParams& params);
 /// The temperature of the whole system, if it has this kinetic energy.

@@ -32,6 +32,9 @@ struct ListSettings {
   /// If not 0, a row ends with its *far entries*: the atoms beyond this from all i-atoms, with or without LJ. Short
   /// polynomials do for their forces.
   double far_radius = 0;
+  /// If not 0, pruning comes a step sooner, after the pair kernel and beside the update. It then takes the positions
+  /// that the atoms' velocities foretell for so many ps later.
+  double foresight = 0;
 
   bool operator==(const ListSettings&) const = default;
 
@@ -43,8 +46,9 @@ struct ListSettings {
 
   /// The part, counted from 1, that is pruned `age` steps after a search; 0 for none.
   std::uint8_t part_to_prune(std::int64_t age) const {
-    if (prune_interval == 0 || age == 0 || age % prune_interval != 0) return 0;
-    return static_cast<std::uint8_t>((age / prune_interval - 1) % prune_parts + 1);
+    const std::int64_t first_use = foresight > 0 ? age + 1 : age;
+    if (prune_interval == 0 || age == 0 || first_use % prune_interval != 0 || first_use == search_interval) return 0;
+    return static_cast<std::uint8_t>((first_use / prune_interval - 1) % prune_parts + 1);
   }
 };
 

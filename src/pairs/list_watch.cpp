@@ -31,8 +31,7 @@ void ListWatch::add_tasks(Plan& plan, Step step) {
         static_cast<float>(settings.lj_excess > 0 ? bare_core_radius + settings.lj_excess / 2 : 0);
     plan.launch_items(kernel("note_origins"), slots, reads(domain.positions), reads(domain.atom_of_slot), slots,
                       reads(core_radii_), least_inner_core, reads(domain.box), writes(outer_origins_),
-                      writes(inner_origins_), reads(domain.controls), step.offset, writes(search_step_),
-                      adds_to(domain.status));
+                      writes(inner_origins_), reads(domain.controls), step.offset, writes(search_step_));
   } else if (!step.search && (step.watch || step.ends_batch)) {
     plan.launch_items(kernel("watch_displacements"), slots, reads(domain.positions), slots, reads(domain.box),
                       reads(outer_origins_), writes(inner_origins_), static_cast<float>(settings.outer_radius),

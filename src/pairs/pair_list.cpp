@@ -123,30 +123,58 @@ Kernel& PairList::subgroup_kernel(const char* file, const char* name, const Kern
                         .min_resident_groups = wanted_resident_rows / subgroups});
 }
 
+bool PairList::prunes_ahead(Step step) const { return settings_.foresight > 0 && step.prune != 0 && !step.search; }
+
 void PairList::add_tasks(Plan& plan, Step step) const {
+  if (step.search) {
+    add_search(plan, step);
+    add_pruning(plan, step, domain_->positions, 0, 1);
+    if (!tiles && settings_.search_interval > 1 && !domain_->device().is_cpu()) add_ordering(plan);
+  } else if (step.prune != 0 && settings_.foresight == 0) {
+    add_pruning(plan, step, domain_->positions, step.prune - 1, settings_.prune_parts);
+  }
+  if (prunes_ahead(step)) add_forecast(plan);
+}
+
+void PairList::add_later_tasks(Plan& plan, Step step) const {
+  if (prunes_ahead(step)) add_pruning(plan, step, forecast_, step.prune - 1, settings_.prune_parts);
+}
+
+void PairList::add_search(Plan& plan, Step step) const {
   const Domain& domain = *domain_;
   const int clusters = grid_.cluster_count();
-  if (!step.search && step.prune == 0) return;
+  grid_.add_tasks(plan, step, !tiles);
+  plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.rank_of_column),
+              domain.peers.rank(), domain.strip_size(), reads(domain.positions), reads(grid_.bounds), reads(domain.box),
+              domain.grid(), reads(grid_.column_starts), reads(grid_.bin_starts), static_cast<float>(cutoff_),
+              static_cast<float>(settings_.outer_radius), room_, writes(outer_), writes(outer_counts_),
+              adds_to(needed_), adds_to(domain.status), step.offset);
+  plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
+              reads(domain.atom_of_slot), reads(domain.cluster_slot_of_atom), reads(exclusion_starts_),
+              reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
+              writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+  if (tiles) tiles->add_packing(plan, step, *this);
+}
 
-  if (step.search) {
-    grid_.add_tasks(plan, step, !tiles);
-    plan.launch(subgroup_kernel("pairs/search.kernel", "find_cluster_pairs"), clusters, reads(domain.rank_of_column),
-                domain.peers.rank(), domain.strip_size(), reads(domain.positions), reads(grid_.bounds),
-                reads(domain.box), domain.grid(), reads(grid_.column_starts), reads(grid_.bin_starts),
-                static_cast<float>(cutoff_), static_cast<float>(settings_.outer_radius), room_, writes(outer_),
-                writes(outer_counts_), adds_to(needed_), adds_to(domain.status), step.offset);
-    plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
-                reads(domain.atom_of_slot), reads(domain.cluster_slot_of_atom), reads(exclusion_starts_),
-                reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
-                writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
-    if (tiles) tiles->add_packing(plan, step, *this);
-  }
-  const int parts = step.search ? 1 : settings_.prune_parts;
-  const int turn = step.search ? 0 : step.prune - 1;
+void PairList::add_forecast(Plan& plan) const {
+  const Domain& domain = *domain_;
+  Device& device = domain.device();
+  const int slots = domain.slot_count();
+  if (std::ssize(forecast_) != slots) forecast_ = device.allocate<Float4>(slots);
+  Kernel& kernel = device.kernel({.file = "pairs/forecast.kernel",
+                                  .name = "forecast_positions",
+                                  .group_size = device.properties().group_size(256)});
+  plan.launch_items(kernel, slots, slots, reads(domain.positions), reads(domain.atom_of_slot), reads(domain.velocities),
+                    static_cast<float>(settings_.foresight), writes(forecast_));
+}
+
+void PairList::add_pruning(Plan& plan, Step step, const Buffer<Float4>& positions, int turn, int parts) const {
   if (tiles) {
     if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, turn, parts);
     return;
   }
+  const Domain& domain = *domain_;
+  const int clusters = grid_.cluster_count();
   const DeviceProperties& device = domain.device().properties();
   const int per_group = rows_per_group(device);
   Kernel& prune = subgroup_kernel("pairs/prune.kernel", "prune_rows",
@@ -160,10 +188,9 @@ void PairList::add_tasks(Plan& plan, Step step) const {
   const RowRadii radii{static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
                        static_cast<float>(settings_.far_radius > 0 ? settings_.far_radius + (radius - cutoff_) / 2 : 0),
                        static_cast<float>(radius - cutoff_)};
-  plan.launch(prune, (clusters + parts * per_group - 1) / (parts * per_group), reads(domain.positions), turn, clusters,
-              parts, reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(rows),
-              writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
-  if (step.search && settings_.search_interval > 1 && !domain.device().is_cpu()) add_ordering(plan);
+  plan.launch(prune, (clusters + parts * per_group - 1) / (parts * per_group), reads(positions), turn, clusters, parts,
+              reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(rows), writes(extents),
+              adds_to(needed_), adds_to(domain.status), step.offset);
 }
 
 void PairList::add_ordering(Plan& plan) const {

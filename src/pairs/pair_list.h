@@ -23,6 +23,9 @@ class PairList {
   /// up reports trouble_list_full.
   void add_tasks(Plan& plan, Step step) const;
 
+  /// Adds the pruning for the next step, if the settings have foresight. It follows the pair kernel.
+  void add_later_tasks(Plan& plan, Step step) const;
+
   /// Follows Domain::lay_out.
   void follow_layout();
 
@@ -56,6 +59,10 @@ class PairList {
  private:
   friend class TileList;
 
+  bool prunes_ahead(Step step) const;
+  void add_search(Plan& plan, Step step) const;
+  void add_forecast(Plan& plan) const;
+  void add_pruning(Plan& plan, Step step, const Buffer<Float4>& positions, int turn, int parts) const;
   void add_ordering(Plan& plan) const;
   void allocate_lists(const ListSizes& room);
   Kernel& subgroup_kernel(const char* file, const char* name, const KernelOptions& options = {},
@@ -71,6 +78,7 @@ class PairList {
   Buffer<int> outer_counts_;
   Buffer<Int2> outer_;
   Buffer<ListSizes> needed_;
+  mutable Buffer<Float4> forecast_;                     ///< The positions for pruning ahead. It is sized at first use.
   std::array<std::unique_ptr<Kernel>, 3> cpu_kernels_;  ///< They replace the kernels of the same names.
 };
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <numbers>
 #include <tuple>
 
 #include "testing/every_device.h"
@@ -24,22 +25,10 @@ constexpr double margin = 1e-4;
 /// How often each pair occurs, by its atoms and whether it is excluded.
 using PairCounts = std::map<std::tuple<AtomId, AtomId, bool>, int>;
 
-/// A device that prunes in the given precision, whichever is faster on it.
-class Pruning final : public testing::ForwardingDevice {
- public:
-  Pruning(Device& device, bool in_halves) : ForwardingDevice(device), properties_(device.properties()) {
-    properties_.has_half_pairs = in_halves;
-  }
-  const DeviceProperties& properties() const override { return properties_; }
-
- private:
-  DeviceProperties properties_;
-};
-
 struct Listed {
   Listed(Device& real, const Configuration& liquid, double density, const ListSettings& radii = settings,
          bool in_halves = false)
-      : pruning(real, in_halves),
+      : pruning(real, [&](DeviceProperties& properties) { properties.has_half_pairs = in_halves; }),
         domain(pruning, liquid.system),
         list(domain, liquid.system, AtomKinds(liquid.system), liquid.state.box, density, cutoff, radii) {
     domain.set_box(liquid.state.box);
@@ -77,7 +66,7 @@ struct Listed {
     return counts;
   }
 
-  Pruning pruning;
+  testing::DisguisedDevice pruning;
   Domain domain;
   PairList list;
 };
@@ -192,6 +181,37 @@ TEST_P(EveryDevice, RollingPruningRenewsEveryRow) {
   for (int age = 1; age <= settings.prune_parts; ++age)
     listed.list.add_tasks(plan, {{.prune = settings.part_to_prune(age)}});
   device().run(std::move(plan));
+  expect_each_pair_once(listed, liquid);
+}
+
+TEST_P(EveryDevice, PruningAheadListsThePairsThatTheVelocitiesForetell) {
+  testing::Random random(3);
+  auto liquid = testing::random_liquid(random_box(random), 90, 1, 4);
+  constexpr ListSettings ahead{
+      .outer_radius = 0.85, .inner_radius = 0.7, .search_interval = 10, .prune_interval = 5, .foresight = 0.5};
+  Listed listed(device(), liquid, 90, ahead);
+  const PairCounts first_pairs = listed.pairs_within(ahead.inner_radius);
+
+  // No two atoms close in by more than the outer buffer.
+  const double speed = (ahead.outer_radius - ahead.inner_radius) / 2 / std::numbers::sqrt3 / ahead.foresight;
+  std::vector<Vec3f> velocities;
+  auto foretold = device().read(listed.domain.positions);
+  for (const int slot : device().read(listed.domain.slot_of_atom)) {
+    const Vec3f move = narrow(widen(velocities.emplace_back(narrow(random.in_cube(speed)))) * ahead.foresight);
+    const Float4 old = foretold[slot];
+    foretold[slot] = {old.x + move.x, old.y + move.y, old.z + move.z, old.w};
+  }
+  listed.domain.set_velocities(velocities);
+
+  for (int age = 0; age < ahead.search_interval; ++age) EXPECT_EQ(ahead.part_to_prune(age), age == 4 ? 1 : 0);
+  Plan before_pairs, after_pairs;
+  listed.list.add_tasks(before_pairs, {{.prune = 1}});
+  listed.list.add_later_tasks(after_pairs, {{.prune = 1}});
+  device().run(std::move(before_pairs));
+  EXPECT_EQ(listed.pairs_within(ahead.inner_radius), first_pairs);
+  device().run(std::move(after_pairs));
+  device().write(listed.domain.positions, foretold);
+  liquid.state.positions = listed.domain.read_positions();
   expect_each_pair_once(listed, liquid);
 }
 

@@ -35,4 +35,17 @@ class ForwardingDevice : public Device {
   Device* device_;
 };
 
+/// Another device, with properties that a test may change.
+class DisguisedDevice final : public ForwardingDevice {
+ public:
+  template <typename Change>
+  DisguisedDevice(Device& device, Change change) : ForwardingDevice(device), properties_(device.properties()) {
+    change(properties_);
+  }
+  const DeviceProperties& properties() const override { return properties_; }
+
+ private:
+  DeviceProperties properties_;
+};
+
 }  // namespace octomd::testing

@@ -17,7 +17,7 @@ NodeAttributeValue highest_priority() {
 }  // namespace
 
 // Along a programmatic edge the child starts early and waits, in WAIT_FOR_INPUTS, until its parents have ended. Every
-// thread passes there, so no kernel ends before its parents, and edges that others imply are still not needed.
+// thread passes there before it ends or starts its own children, so edges that others imply are still not needed.
 Owned<GraphInstance> build_graph(std::span<const JointTask> tasks, int architecture) {
   const bool has_programmatic_edges = architecture >= 90 && !acts_as_sm_80() && driver().graph_add_edges != nullptr;
   const NodeAttributeValue urgent = highest_priority();

@@ -7,6 +7,10 @@
   KERNEL_PROLOGUE;   \
   WAIT_FOR_INPUTS
 
+#ifndef START_CHILDREN
+#define START_CHILDREN
+#endif
+
 // Whether the device's Summation is exact.
 #ifndef EXACT_SUMS
 #define EXACT_SUMS 0

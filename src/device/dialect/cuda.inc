@@ -14,6 +14,7 @@
 #define WAIT_FOR_INPUTS                              \
   asm volatile("griddepcontrol.wait;" ::: "memory"); \
   if (gridDim.y != 1) return
+#define START_CHILDREN asm volatile("griddepcontrol.launch_dependents;" ::: "memory")
 #else
 #define WAIT_FOR_INPUTS
 #endif

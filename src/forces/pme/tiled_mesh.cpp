@@ -2,6 +2,7 @@
 #include <cmath>
 #include <optional>
 
+#include "device/sharers.h"
 #include "forces/pme/grid_solver.h"
 #include "forces/pme/mesh.h"
 #include "forces/pme/mesh_potential.h"
@@ -126,10 +127,12 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
   const int gather_lanes = has_lanes ? gather_size / super_cluster_size : 1;
   const bool has_all_planes = solver_.grid.planes().size() == spec.grid[0];
   KernelOptions options = tile_options(spec, tile).set("OPT_SLAB", !has_all_planes);
-  spread_ = &domain.device().kernel({.file = "forces/pme/spread.kernel",
-                                     .name = "spread",
-                                     .options = options,
-                                     .group_size = device.group_size(spread_size)});
+  spread_ =
+      &domain.device().kernel({.file = "forces/pme/spread.kernel",
+                               .name = "spread",
+                               .options = KernelOptions(options).set(
+                                   "OPT_STARTS_CHILDREN", is_bound_by_latency(domain.device(), domain.atom_count())),
+                               .group_size = device.group_size(spread_size)});
   gather_ = &domain.device().kernel({.file = "forces/pme/gather.kernel",
                                      .name = "gather",
                                      .options = options.set("SIZE_LANES", gather_lanes),
