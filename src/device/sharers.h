@@ -6,6 +6,8 @@
 
 namespace octomd {
 
+constexpr int atoms_to_fill_a_compute_unit = 500;
+
 /// A simulation's share of a device that several fill together.
 inline int own_compute_units(const Device& device) {
   // A reproducible run must not depend on its company.
@@ -15,9 +17,9 @@ inline int own_compute_units(const Device& device) {
 
 /// Whether the step of so many atoms is a short chain of kernels, which leaves the device half idle between them.
 inline bool is_bound_by_latency(const Device& device, int atoms) {
-  constexpr int most_atoms_per_unit = 256;
   const DeviceProperties& properties = device.properties();
-  return properties.has_graphs && properties.sharers == 1 && atoms < most_atoms_per_unit * properties.compute_units;
+  return properties.has_graphs && properties.sharers == 1 &&
+         atoms < atoms_to_fill_a_compute_unit * properties.compute_units;
 }
 
 }  // namespace octomd

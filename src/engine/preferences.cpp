@@ -138,7 +138,6 @@ Preferences usual_preferences(Device& device, const System& system, const RunPar
 
 bool gains_from_shorter_cutoff(Device& device, const System& system, const RunParams& params,
                                const EngineOptions& options) {
-  constexpr int atoms_to_fill_a_compute_unit = 500;
   // The CPU has a fast body for two cut-offs only if LJ is not switched.
   const bool suits =
       device.is_cpu() ? params.nonbonded.lj_modifier <= LjModifier::potential_shift : device.properties().is_gpu;

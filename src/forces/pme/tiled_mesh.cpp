@@ -121,7 +121,7 @@ TiledMesh::TiledMesh(Domain& domain, const MeshSpec& spec, const Box& box)
   const TileShape tile = choose_tile(domain, spec, box);
   // Small groups take the fewest instructions. But with the large tiles of a skewed box, too few would be resident.
   const int widest = widest_group(domain, spec);
-  const int gather_size = !fills_device(domain) ? widest : tile.quads() > 1024 ? 128 : 64;
+  const int gather_size = widest > 256 ? widest : !fills_device(domain) || tile.quads() > 1024 ? 128 : 64;
   const int spread_size = std::min(2 * gather_size, widest);
   const bool has_lanes = device.max_group_size >= gather_size && device.independent_subgroups;
   const int gather_lanes = has_lanes ? gather_size / super_cluster_size : 1;
