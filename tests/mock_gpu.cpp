@@ -258,7 +258,6 @@ int cuGraphKernelNodeSetAttribute(std::size_t, int, void*) { return success; }
 int cuGraphInstantiateWithFlags(Graph** instance, Graph* graph, unsigned long long) {
   return give(instance, new Graph(*graph));
 }
-int cuGraphUpload(Graph*, Stream*) { return success; }
 int cuGraphLaunch(Graph* instance, Stream* stream) {
   return stream->add([graph = *instance] { graph.run(); });
 }

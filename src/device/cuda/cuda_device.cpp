@@ -116,8 +116,8 @@ class CudaExecutable final : public Executable {
     constexpr std::size_t fewest_tasks_for_a_graph = 3;
     if (graph_ || plan_.tasks().size() < fewest_tasks_for_a_graph) return;
     queue_->enter();
+    // The first launch uploads it. With driver 580, cuGraphUpload can hang a GPU that other processes use too.
     graph_ = build_graph(plan_, architecture_);
-    check(driver().graph_upload(graph_.get(), queue_->stream()), "upload a graph");
   }
 
  private:

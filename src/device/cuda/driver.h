@@ -87,7 +87,6 @@ struct Driver : gpu::Driver {
   Status (*graph_add_edges)(Graph*, GraphNode* const*, GraphNode* const*, const EdgeData*,
                             std::size_t) = library.find("cuGraphAddDependencies_v2");
   Status (*graph_instantiate)(GraphInstance**, Graph*, std::uint64_t) = library.require("cuGraphInstantiateWithFlags");
-  Status (*graph_upload)(GraphInstance*, Stream*) = library.require("cuGraphUpload");
   Status (*graph_launch)(GraphInstance*, Stream*) = library.require("cuGraphLaunch");
   Status (*instance_destroy)(GraphInstance*) = library.require("cuGraphExecDestroy");
 };
