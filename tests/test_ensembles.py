@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from systems import BAROSTAT, THERMOSTAT, Settings, grompp
 from tools import (
+    MPIRUN,
     OCTOMD,
     Array,
     checkpoint_step,
@@ -79,7 +80,6 @@ DECOUPLED: Settings = {
 }
 SPARSE: Settings = {"nstxout": 0, "nstvout": 0, "nstxout_compressed": 100, "nstlog": 0, "nstcalcenergy": 10}
 EXCHANGE = "-backend cpu -deffnm md -multidir a b c -replex 10"
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n"]
 
 
 def argon(common: Settings, *replicas: Settings) -> None:

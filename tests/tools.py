@@ -18,6 +18,7 @@ Array = NDArray[np.float64]
 
 ROOT = Path(__file__).resolve().parents[1]
 OCTOMD = str(Path(os.environ.get("OCTOMD", ROOT / "build" / "octomd")).resolve())
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n"]
 TIMEOUT_SECONDS = 600
 
 

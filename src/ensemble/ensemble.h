@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ class Ensemble {
 
   int index() const { return index_; }
   int count() const { return count_; }
+  /// As in Communicator, if each simulation has a process of its own.
+  std::optional<int> mpi_group() const { return processes_->size() == count_ ? processes_->mpi_group() : std::nullopt; }
 
   // All simulations call these together.
 

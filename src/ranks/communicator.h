@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -46,6 +47,9 @@ class Communicator {
 
   /// Whether the ranks are threads of one process, so that a pointer means the same to all.
   virtual bool are_threads() const { return false; }
+
+  /// The integer handle of its MPI communicator, for a library that talks through MPI itself.
+  virtual std::optional<int> mpi_group() const { return std::nullopt; }
 
   /// The ranks that give the same colour, in their present order.
   virtual std::unique_ptr<Communicator> split(int colour) = 0;

@@ -115,6 +115,7 @@ class MpiCommunicator : public Communicator {
   }
 
   bool takes_device_memory() const override { return mpi->takes_cuda_memory() != 0; }
+  std::optional<int> mpi_group() const override { return group_; }
 
   // Splitting spins, so the ranks meet first.
   std::unique_ptr<Communicator> split(int colour) override {

@@ -11,6 +11,7 @@
 #include "model/maxwell.h"
 #include "ranks/threads.h"
 #include "run/common_checkpoint.h"
+#include "run/joined_plumed.h"
 #include "run/restart.h"
 
 namespace octomd {
@@ -133,6 +134,7 @@ void Driver::add_plumed(PlumedScript script) {
   require_no_files("add PLUMED");
   if (job_.plumed_script) throw Error(ErrorKind::usage, "the simulation has a PLUMED script already");
   Plumed::check(script);
+  if (script.replica) script.mpi_group = group_for_plumed(script, job_.member->ensemble);
   run_->release_engine();
   job_.plumed_script = std::move(script);
 }
@@ -169,6 +171,10 @@ void Driver::claim_files(FileOptions files, RunKind run_kind) {
   if (restart) require_plumed_to_wait();
   const State& start = restart ? restart->checkpoint.state : present;
   const std::int64_t step_count = count_steps(job_.input.params, start.step, job_.options);
+  if (job_.is_joined_by_plumed()) {
+    require_same_steps(job_.member->ensemble, run_kind == RunKind::dynamics, start.step,
+                       step_count < 0 ? std::nullopt : std::optional(job_.input.params.first_step + step_count));
+  }
   if (job_.member != nullptr) refuse_shared_files(outputs, job_.member->ensemble);
   auto claimed = std::make_unique<RunOutputs>(job_.input, start, outputs,
                                               restart && restart->appends ? &restart->checkpoint : nullptr);

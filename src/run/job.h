@@ -45,7 +45,8 @@ struct Job {
   /// The steps between two meetings of its modules with those of the other simulations; 0 if there are none.
   int meeting_interval() const;
   AllGather all_gather() const;
-  bool is_in_lockstep() const { return exchanges() || meeting_interval() > 0; }
+  bool is_joined_by_plumed() const { return plumed_script && plumed_script->mpi_group; }
+  bool is_in_lockstep() const { return exchanges() || meeting_interval() > 0 || is_joined_by_plumed(); }
 
   std::vector<Reporter*> reporters() const;
 

@@ -99,6 +99,7 @@ Plumed::Plumed(PlumedScript script, const TprFile& input, bool is_continued)
     masses_.push_back(at_initial_lambda(params, LambdaKind::mass, atom.a.mass, atom.b.mass));
     charges_.push_back(atom.a.charge);
   });
+  if (script_.mpi_group) join_replicas(*script_.mpi_group);
   // Its default units are ours.
   set<int>("setRealPrecision", sizeof(double));
   set("setNatoms", input.system.atom_count());
@@ -134,6 +135,16 @@ void Plumed::command(const char* key, const void* value) {
   failure->erase(0, failure->find_first_not_of('\n'));
   throw Error(ErrorKind::input, text("PLUMED failed on {}:\n{}", script_.path.string(), *failure),
               text("its log is {}", (script_.folder / script_.log).string()));
+}
+
+void Plumed::join_replicas(int mpi_group) {
+  try {
+    set("GREX setMPIFIntercomm", mpi_group);
+    command("GREX init");
+  } catch (const Error& error) {
+    throw Error(error.kind(), error.what(),
+                "the script joins the simulations, so PLUMED must be built with octomd's MPI");
+  }
 }
 
 void Plumed::prepare(std::int64_t step) {

@@ -44,6 +44,7 @@ class Plumed final : public HostForce {
   bool has_ended_run() const { return ends_run_ != 0; }
 
  private:
+  void join_replicas(int mpi_group);
   void prepare(std::int64_t step);
   void share_atoms(const Box& box);
   void command(const char* key, const void* value = nullptr);

@@ -95,11 +95,20 @@ std::string with_file_walkers(std::string lines, const PlumedScript& script) {
   return lines;
 }
 
+/// The names of actions, flags and keys.
+std::set<std::string> keywords_of(const PlumedScript& script) {
+  std::set<std::string> keywords;
+  for (const std::string& word : words_in(read_with_includes(script, script.path, 0))) {
+    keywords.emplace(word.find(replica_list) != std::string::npos ? replica_list : word.substr(0, word.find('=')));
+  }
+  return keywords;
+}
+
 }  // namespace
 
 std::string read_plumed_script(const PlumedScript& script) {
   const std::string lines = read_with_includes(script, script.path, 0);
-  return script.replica ? with_file_walkers(lines, script) : lines;
+  return script.replica && !script.mpi_group ? with_file_walkers(lines, script) : lines;
 }
 
 bool uses_energy(const PlumedScript& script) {
@@ -107,27 +116,31 @@ bool uses_energy(const PlumedScript& script) {
                              [](const std::string& word) { return word == "ENERGY"; });
 }
 
+std::optional<std::string> joining_word(const PlumedScript& script) {
+  const std::set<std::string> keywords = keywords_of(script);
+  std::vector<std::string> joining{"ENSEMBLE", "GATHER_REPLICAS",  "MAXENT",        "CALIBER",        "RESCALE",
+                                   "LOGMFD",   "MULTIPLE_WALKERS", "REWEIGHT_WHAM", "WHAM_HISTOGRAM", "WHAM_WEIGHTS"};
+  if (!keywords.contains("NOENSEMBLE")) joining.insert(joining.end(), {"METAINFERENCE", "DOSCORE", "EMMI", "EMMIVOX"});
+  // These have no walkers that share through files.
+  if (keywords.contains(std::string(mpi_walkers)))
+    joining.insert(joining.end(), {"OPES_METAD", "OPES_METAD_EXPLORE", "OPES_EXPANDED", "FLYING_GAUSSIAN"});
+  const auto found = std::ranges::find_first_of(joining, keywords);
+  return found != joining.end() ? std::optional(*found) : std::nullopt;
+}
+
 void check_for_ensemble(const PlumedScript& script, bool exchanges) {
-  std::set<std::string> keywords;
-  for (const std::string& word : words_in(read_with_includes(script, script.path, 0))) {
-    keywords.emplace(word.find(replica_list) != std::string::npos ? replica_list : word.substr(0, word.find('=')));
-  }
+  const std::set<std::string> keywords = keywords_of(script);
   const auto refuse = [&](std::initializer_list<const char*> words, const char* reason, const char* hint) {
     for (const char* word : words) {
       if (!keywords.contains(word)) continue;
       throw Error(ErrorKind::unsupported, text("{} uses {}, but {}", script.path.string(), word, reason), hint);
     }
   };
-  const char* alone = "the simulations' copies of PLUMED cannot talk to each other";
-  const char* through_files = "only the walkers of METAD and PBMETAD can share their bias, through files";
-  refuse({"MULTIPLE_WALKERS"}, alone, through_files);
-  if (keywords.contains(std::string(mpi_walkers))) {
-    refuse({"OPES_METAD", "OPES_METAD_EXPLORE", "OPES_EXPANDED", "FLYING_GAUSSIAN"}, alone, through_files);
-    if (!script.replica)
-      refuse({mpi_walkers.data()}, "only -multidir numbers the replicas", "set WALKERS_N and WALKERS_ID");
-  }
-  refuse({"ENSEMBLE", "MAXENT", "CALIBER", "RESCALE", "RANDOM_EXCHANGES"}, alone, "run it with gmx mdrun");
-  if (!keywords.contains("NOENSEMBLE")) refuse({"METAINFERENCE", "DOSCORE", "EMMI"}, alone, "run it with gmx mdrun");
+  if (const auto word = joining_word(script); word && exchanges)
+    refuse({word->c_str()}, "replicas that PLUMED joins cannot weigh an exchange in pairs", "drop -replex");
+  refuse({"RANDOM_EXCHANGES"}, "PLUMED does not choose who exchanges", "use -nex");
+  if (!script.replica)
+    refuse({mpi_walkers.data()}, "only -multidir numbers the replicas", "set WALKERS_N and WALKERS_ID");
   refuse({replica_list.data()}, "only -multidir numbers the replicas", "give each simulation a script of its own");
   if (exchanges) refuse({"NL_STRIDE", "NEIGH_STRIDE"}, "an exchange would outdate that list", "do without the list");
 }
