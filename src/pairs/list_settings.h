@@ -47,7 +47,8 @@ struct ListSettings {
   /// The part, counted from 1, that is pruned `age` steps after a search; 0 for none.
   std::uint8_t part_to_prune(std::int64_t age) const {
     const std::int64_t first_use = foresight > 0 ? age + 1 : age;
-    if (prune_interval == 0 || age == 0 || first_use % prune_interval != 0 || first_use == search_interval) return 0;
+    if (prune_interval == 0 || age == 0 || first_use % prune_interval != 0) return 0;
+    if (foresight > 0 && first_use == search_interval) return 0;
     return static_cast<std::uint8_t>((first_use / prune_interval - 1) % prune_parts + 1);
   }
 };
