@@ -71,12 +71,10 @@ std::string describe_free_energy(const std::optional<FreeEnergyParams>& params) 
 std::string describe_methods(const System& system, const RunParams& params) {
   using enum InteractionKind;
   std::set<InteractionKind> kinds;
-  bool has_sites = false;
   for (const MoleculeBlock& block : system.blocks) {
     if (block.count == 0) continue;
     const MoleculeType& type = system.molecule_types[block.type];
     for (const Interaction& interaction : type.interactions) kinds.insert(interaction.kind);
-    has_sites = has_sites || std::ranges::any_of(type.atoms, &Atom::is_virtual_site);
   }
   for (const Interaction& interaction : system.intermolecular) kinds.insert(interaction.kind);
   const auto any = [&](auto... wanted) { return (kinds.contains(wanted) || ...); };
@@ -89,7 +87,7 @@ std::string describe_methods(const System& system, const RunParams& params) {
   };
   name_if(any(constraint, constraint_unconnected), params.constraints.shake ? "SHAKE" : "LINCS");
   name_if(any(settle), "SETTLE");
-  name_if(has_sites, "virtual sites");
+  name_if(system.has_virtual_sites(), "virtual sites");
   name_if(any(cmap), "CMAP");
   name_if(params.nonbonded.dispersion_correction != DispersionCorrection::none, "dispersion correction");
   name_if(params.pme.slab_correction, "slab correction");

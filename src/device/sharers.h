@@ -22,4 +22,9 @@ inline bool is_bound_by_latency(const Device& device, int atoms) {
          atoms < atoms_to_fill_a_compute_unit * properties.compute_units;
 }
 
+/// Whether batches and pruning are timed for such a step. A reproducible run must not depend on its company.
+inline bool schedules_for_latency(const Device& device, int atoms, int ranks) {
+  return ranks == 1 && !device.is_reproducible() && is_bound_by_latency(device, atoms);
+}
+
 }  // namespace octomd

@@ -33,16 +33,14 @@ double strain_rate(const Deformation& deformation) {
 bool is_foreseeable(const System& system, const RunParams& params) {
   constexpr int least_steps_to_forget = 25;
   const double friction = friction_time(params);
-  const bool has_sites = std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
-    return std::ranges::any_of(type.atoms, &Atom::is_virtual_site);
-  });
-  return !has_sites && !params.deformation && (friction == 0 || friction >= least_steps_to_forget * params.time_step);
+  return !system.has_virtual_sites() && !params.deformation &&
+         (friction == 0 || friction >= least_steps_to_forget * params.time_step);
 }
 
-double foresight_for(const Device& device, const System& system, const RunParams& params) {
+double foresight_for(const Device& device, int ranks, const System& system, const RunParams& params) {
   // The list serves from the next step on. Aiming a step further makes up for the forces, which a forecast leaves out.
   constexpr int steps = 2;
-  const bool pays = is_bound_by_latency(device, system.atom_count()) && !device.is_reproducible();
+  const bool pays = schedules_for_latency(device, system.atom_count(), ranks);
   return pays && is_foreseeable(system, params) ? steps * params.time_step : 0;
 }
 
@@ -69,7 +67,7 @@ ListTuner::ListTuner(const Device& device, int ranks, const System& system, cons
                .lj_excess = pair_cutoff(params.nonbonded) - coulomb_cutoff(params.nonbonded, splitting_),
                .far_radius = tuning.far.radius,
                .list_cost = preferences.list_cost,
-               .foresight = preferences.tiles || ranks > 1 ? 0 : foresight_for(device, system, params)},
+               .foresight = preferences.tiles ? 0 : foresight_for(device, ranks, system, params)},
       memory_{.temperature = expected_temperature(system, params, state)} {
   const PairListParams& asked = params.pair_list;
   if (asked.energy_tolerance <= 0 && search_interval && *search_interval > asked.interval) {

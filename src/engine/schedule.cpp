@@ -7,10 +7,8 @@ namespace {
 
 /// Starting a batch costs about as much as a short step. The length is a round number, so that batches repeat.
 int usual_batch_length(const Domain& domain) {
-  const Device& device = domain.device();
-  const bool steps_are_short = is_bound_by_latency(device, domain.atom_count()) && domain.peers.size() == 1;
-  // A reproducible run must not depend on its company.
-  return steps_are_short && !device.is_reproducible() ? 200 : 100;
+  return schedules_for_latency(domain.device(), domain.atom_count(), domain.peers.size()) ? Schedule::longest_batch
+                                                                                          : 100;
 }
 
 }  // namespace

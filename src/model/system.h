@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -90,6 +91,12 @@ struct System {
 
   const Groups& groups(GroupKind kind) const { return group_sets[static_cast<int>(kind)]; }
   const LennardJones& lj(int type_i, int type_j) const { return lj_table[type_i * lj_type_count + type_j]; }
+
+  bool has_virtual_sites() const {
+    return std::ranges::any_of(blocks, [&](const MoleculeBlock& block) {
+      return block.count > 0 && std::ranges::any_of(molecule_types[block.type].atoms, &Atom::is_virtual_site);
+    });
+  }
 
   int atom_count() const {
     int count = 0;

@@ -104,6 +104,17 @@ std::set<std::string> keywords_of(const PlumedScript& script) {
   return keywords;
 }
 
+std::optional<std::string> joining_word_among(const std::set<std::string>& keywords) {
+  std::vector<std::string> joining{"ENSEMBLE", "GATHER_REPLICAS",  "MAXENT",        "CALIBER",        "RESCALE",
+                                   "LOGMFD",   "MULTIPLE_WALKERS", "REWEIGHT_WHAM", "WHAM_HISTOGRAM", "WHAM_WEIGHTS"};
+  if (!keywords.contains("NOENSEMBLE")) joining.insert(joining.end(), {"METAINFERENCE", "DOSCORE", "EMMI", "EMMIVOX"});
+  // These have no walkers that share through files.
+  if (keywords.contains(std::string(mpi_walkers)))
+    joining.insert(joining.end(), {"OPES_METAD", "OPES_METAD_EXPLORE", "OPES_EXPANDED", "FLYING_GAUSSIAN"});
+  const auto found = std::ranges::find_first_of(joining, keywords);
+  return found != joining.end() ? std::optional(*found) : std::nullopt;
+}
+
 }  // namespace
 
 std::string read_plumed_script(const PlumedScript& script) {
@@ -116,17 +127,7 @@ bool uses_energy(const PlumedScript& script) {
                              [](const std::string& word) { return word == "ENERGY"; });
 }
 
-std::optional<std::string> joining_word(const PlumedScript& script) {
-  const std::set<std::string> keywords = keywords_of(script);
-  std::vector<std::string> joining{"ENSEMBLE", "GATHER_REPLICAS",  "MAXENT",        "CALIBER",        "RESCALE",
-                                   "LOGMFD",   "MULTIPLE_WALKERS", "REWEIGHT_WHAM", "WHAM_HISTOGRAM", "WHAM_WEIGHTS"};
-  if (!keywords.contains("NOENSEMBLE")) joining.insert(joining.end(), {"METAINFERENCE", "DOSCORE", "EMMI", "EMMIVOX"});
-  // These have no walkers that share through files.
-  if (keywords.contains(std::string(mpi_walkers)))
-    joining.insert(joining.end(), {"OPES_METAD", "OPES_METAD_EXPLORE", "OPES_EXPANDED", "FLYING_GAUSSIAN"});
-  const auto found = std::ranges::find_first_of(joining, keywords);
-  return found != joining.end() ? std::optional(*found) : std::nullopt;
-}
+std::optional<std::string> joining_word(const PlumedScript& script) { return joining_word_among(keywords_of(script)); }
 
 void check_for_ensemble(const PlumedScript& script, bool exchanges) {
   const std::set<std::string> keywords = keywords_of(script);
@@ -136,7 +137,7 @@ void check_for_ensemble(const PlumedScript& script, bool exchanges) {
       throw Error(ErrorKind::unsupported, text("{} uses {}, but {}", script.path.string(), word, reason), hint);
     }
   };
-  if (const auto word = joining_word(script); word && exchanges)
+  if (const auto word = joining_word_among(keywords); word && exchanges)
     refuse({word->c_str()}, "replicas that PLUMED joins cannot weigh an exchange in pairs", "drop -replex");
   refuse({"RANDOM_EXCHANGES"}, "PLUMED does not choose who exchanges", "use -nex");
   if (!script.replica)
