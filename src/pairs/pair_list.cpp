@@ -133,11 +133,12 @@ void PairList::add_tasks(Plan& plan, Step step) const {
   } else if (step.prune != 0 && settings_.foresight == 0) {
     add_pruning(plan, step, domain_->positions, step.prune - 1, settings_.prune_parts);
   }
-  if (prunes_ahead(step)) add_forecast(plan);
 }
 
 void PairList::add_later_tasks(Plan& plan, Step step) const {
-  if (prunes_ahead(step)) add_pruning(plan, step, forecast_, step.prune - 1, settings_.prune_parts);
+  if (!prunes_ahead(step)) return;
+  add_forecast(plan);
+  add_pruning(plan, step, forecast_, step.prune - 1, settings_.prune_parts);
 }
 
 void PairList::add_search(Plan& plan, Step step) const {
