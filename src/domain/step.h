@@ -15,6 +15,7 @@ struct StepKind {
   bool watch = false;            ///< The atoms' displacements are checked against the pair list.
   bool tries_volume = false;     ///< A Monte Carlo barostat tries a move, after the forces. The next step must search.
   bool is_trial = false;         ///< It is a batch of its own, which is undone: the step is only looked at.
+  bool spare_rows = false;       ///< The inner list is in the rows that pruning ahead has besides the search's.
   std::uint8_t prune = 0;        ///< The part of the pair list that is pruned, counted from 1.
   std::uint8_t periods = 0;      ///< The bits from Registry::every whose interval divides the step's number.
   std::uint32_t integrator = 0;  ///< The integrator's own flags.

@@ -38,7 +38,8 @@ bool is_foreseeable(const System& system, const RunParams& params) {
 }
 
 double foresight_for(const Device& device, int ranks, const System& system, const RunParams& params) {
-  // The list serves from the next step on. Aiming a step further makes up for the forces, which a forecast leaves out.
+  // A part serves from one or two steps later on. Any further, and the forces would matter, which a forecast leaves
+  // out.
   constexpr int steps = 2;
   const bool pays = schedules_for_latency(device, system.atom_count(), ranks);
   return pays && is_foreseeable(system, params) ? steps * params.time_step : 0;

@@ -6,6 +6,8 @@
 #include <string>
 
 #include "base/units.h"
+#include "model/check.h"
+#include "pairs/core_radii.h"
 #include "testing/every_device.h"
 #include "testing/fluids.h"
 #include "testing/forwarding_device.h"
@@ -42,7 +44,7 @@ TEST_P(EveryDevice, NoPairIsMissedWhenPruningAhead) {
   for (unsigned seed = 0; seed < 100 && tried < (device().is_cpu() ? 12 : 1); ++seed) {
     SCOPED_TRACE(seed);
     const TprFile input = testing::restless_fluid(seed, 216);
-    if (ListTuner(gpu, 1, input.system, input.params, {}, {}, {}, input.state).choose().foresight == 0) continue;
+    if (ListTuner(gpu, 1, input.system, input.params, {}, {}, {}, input.state).choose().parts_ahead == 0) continue;
     testing::expect_no_pair_is_missed(gpu, input, 600, device().is_cpu() ? 1 : 50);
     ++tried;
   }
@@ -63,6 +65,28 @@ TEST_P(EveryDevice, AtomsFromBeyondAFixedListBounce) {
   simulation.run_until(200);
   EXPECT_NEAR(simulation.state().velocities[0].x, -13, 1.5);
   EXPECT_THAT(simulation.describe_run(), Contains(HasSubstr("Changes of the pair lists")));
+}
+
+TEST_P(EveryDevice, AnAtomMayTakeOverHalfOfTheRadiusIfNoOtherTakesTheRest) {
+  constexpr double radius = 1.1;
+  const auto changes_lists = [&](double first_share, double second_share) {
+    TprFile input = duel();
+    input.params.pair_list = {.interval = 100, .radius = radius, .energy_tolerance = -1};
+    const double core = core_radii(input.system, AtomKinds(input.system), pair_cutoff(input.params.nonbonded)).front();
+    const auto speed = [&](double share) {
+      return static_cast<float>((share * radius - core) / (99 * input.params.time_step));
+    };
+    input.state.velocities = {{0, speed(first_share), 0}, {0, speed(second_share), 0}};
+    Simulation simulation(device(), input.system, input.params, input.state, {}, {});
+    simulation.run_until(300);
+    return ::testing::Value(simulation.describe_run(), Contains(HasSubstr("Changes of the pair lists")));
+  };
+  // A reproducible run holds each atom to half.
+  EXPECT_EQ(changes_lists(0.55, 0.43), device().is_reproducible());
+  EXPECT_FALSE(changes_lists(0.49, 0.49));
+  EXPECT_TRUE(changes_lists(0.55, 0.47));
+  EXPECT_TRUE(changes_lists(0.47, 0.55));
+  EXPECT_TRUE(changes_lists(0.65, 0.2));
 }
 
 TEST_P(EveryDevice, ListsShortenForABoxThatShrinksWithinABatch) {

@@ -27,7 +27,7 @@ double time_forces(Domain& domain, const ForceField& forces, int first_age, int 
   constexpr double enough_seconds = 0.05;
   Plan plan;
   for (int age = first_age; age < first_age + steps; ++age) {
-    forces.add_tasks(plan, {{.search = age == 0, .prune = forces.pair_list().settings().part_to_prune(age)}});
+    forces.add_tasks(plan, {forces.pair_list().settings().step_at(age)});
     domain.clear_forces(plan);
   }
   const std::unique_ptr<Executable> executable = domain.device().prepare(std::move(plan));

@@ -30,10 +30,8 @@ FrameFields Schedule::needs(StepPlace place) const {
 }
 
 void Schedule::append(Batch& batch, StepPlace place, FrameFields fields, const ListSettings& list) {
-  StepKind kind;
-  kind.search = searches_at(place.step, list);
-  if (kind.search) last_search_ = place.step;
-  kind.prune = list.part_to_prune(place.step - last_search_);
+  if (searches_at(place.step, list)) last_search_ = place.step;
+  StepKind kind = list.step_at(place.step - last_search_);
   kind.watch =
       !kind.search && (watches_closely(place.step) || is_due(place.step - last_search_, list.watch_interval()) ||
                        searches_at(place.step + 1, list));

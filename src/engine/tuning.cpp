@@ -40,10 +40,11 @@ std::string describe_pair_kernel(std::optional<TileShape> tiles) {
 }
 
 std::vector<std::string> describe_list(const ListSettings& list) {
-  const std::string pruning = list.prune_interval == 0 ? "after each search"
-                              : list.foresight > 0     ? text("every {} steps, a step ahead", list.prune_interval)
-                                                       : text("every {} steps, rolling parts: {}",
-                                                              list.prune_interval * list.prune_parts, list.prune_parts);
+  const std::string pruning =
+      list.prune_interval == 0 ? "after each search"
+      : list.parts_ahead > 0
+          ? text("every {} steps, parts ahead: {}", list.prune_interval, list.parts_ahead)
+          : text("every {} steps, rolling parts: {}", list.prune_interval * list.prune_parts, list.prune_parts);
   return {text("Outer pair list: radius {:.3f} nm, searched every {} steps", list.outer_radius, list.search_interval),
           text("Inner pair list: radius {:.3f} nm, pruned {}", list.inner_radius, pruning)};
 }

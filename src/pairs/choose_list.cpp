@@ -104,10 +104,13 @@ ListSettings cheapest_list(const BufferEstimator& outer_buffers, const BufferEst
   best.tiles = problem.tiles;
   best.lj_excess = problem.lj_excess;
   best.far_radius = problem.far_radius;
-  // Over a shorter life, the forecast of an atom that vibrates may err by more than the free flight that the buffer is
-  // for.
-  constexpr int least_life_for_foresight = 5;
-  if (best.prune_interval >= least_life_for_foresight && best.prune_parts == 1) best.foresight = problem.foresight;
+  // If a part came any sooner, the forecast of an atom that vibrates could err by more than the free flight that the
+  // buffer is for.
+  constexpr int life_without_forecast = 4, most_parts_ahead = 2;
+  if (problem.foresight > 0 && best.prune_parts == 1 && best.prune_interval > life_without_forecast) {
+    best.parts_ahead = std::min(best.prune_interval - life_without_forecast, most_parts_ahead);
+    best.foresight = problem.foresight;
+  }
   return best;
 }
 

@@ -10,6 +10,8 @@ enum {
   shift_away = shift_count,
   // An atom's kind is its LJ type, with its energy group above it. Type 0 has no LJ interaction with any type.
   kind_type_bits = 16,
+  // The ages of a list that the watch tells apart. To mix up two only makes it stricter.
+  watched_ages = 256,
 };
 
 // For each cluster, the room in the outer list, in its row, and for the exclusion masks of that row.
@@ -20,7 +22,7 @@ typedef struct {
 // A row holds the atoms within `coulomb` of an i-atom, and those with LJ within `lj`. Beyond `far`, unless that is 0,
 // they are far entries. The first two exceed their cut-offs by `buffer`.
 typedef struct {
-  float coulomb, lj, far, buffer;
+  float coulomb, lj, far, buffer, outer;
 } RowRadii;
 
 // A cluster's row lists single j-atoms: first those with exclusions, then those with LJ, then the rest. In a GPU's list

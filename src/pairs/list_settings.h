@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "domain/step.h"
+
 namespace octomd {
 
 /// Which pair kernel the user wants.
@@ -32,8 +34,10 @@ struct ListSettings {
   /// If not 0, a row ends with its *far entries*: the atoms beyond this from all i-atoms, with or without LJ. Short
   /// polynomials do for their forces.
   double far_radius = 0;
-  /// If not 0, pruning comes a step sooner, after the pair kernel and beside the update. It then takes the positions
-  /// that the atoms' velocities foretell for so many ps later.
+  /// If not 0, the next inner list is pruned into spare rows, one of so many parts on each step before it is due. That
+  /// fills the time in which a small system leaves the device idle.
+  int parts_ahead = 0;
+  /// Each of those parts takes the positions that the atoms' velocities foretell for so many ps later.
   double foresight = 0;
 
   bool operator==(const ListSettings&) const = default;
@@ -44,12 +48,18 @@ struct ListSettings {
     return prune_interval > 0 ? 2 * prune_interval * prune_parts : (search_interval + 3) / 4;
   }
 
-  /// The part, counted from 1, that is pruned `age` steps after a search; 0 for none.
-  std::uint8_t part_to_prune(std::int64_t age) const {
-    const std::int64_t first_use = foresight > 0 ? age + 1 : age;
-    if (prune_interval == 0 || age == 0 || first_use % prune_interval != 0) return 0;
-    if (foresight > 0 && first_use == search_interval) return 0;
-    return static_cast<std::uint8_t>((first_use / prune_interval - 1) % prune_parts + 1);
+  /// What a step does with the lists, `age` steps after a search.
+  StepKind step_at(std::int64_t age) const {
+    StepKind kind{.search = age == 0};
+    if (prune_interval == 0 || age == 0) return kind;
+    const std::int64_t life = age / prune_interval, due = (life + 1) * prune_interval;
+    if (parts_ahead == 0) {
+      kind.prune = static_cast<std::uint8_t>(age % prune_interval == 0 ? (life - 1) % prune_parts + 1 : 0);
+    } else {
+      kind.prune = static_cast<std::uint8_t>(due - age <= parts_ahead && due < search_interval ? due - age : 0);
+      kind.spare_rows = life % 2 == 1;
+    }
+    return kind;
   }
 };
 

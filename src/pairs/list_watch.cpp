@@ -8,7 +8,8 @@ ListWatch::ListWatch(const Domain& domain, const PairList& list, const std::vect
     : domain_(&domain),
       list_(&list),
       core_radii_(domain.device().upload(core_radii)),
-      search_step_(domain.device().allocate<std::int64_t>(1)) {}
+      search_step_(domain.device().allocate<std::int64_t>(1)),
+      farthest_(domain.device().allocate<int>(std::size_t{2} * watched_ages)) {}
 
 Kernel& ListWatch::kernel(const char* name) const {
   Device& device = domain_->device();
@@ -31,13 +32,17 @@ void ListWatch::add_tasks(Plan& plan, Step step) {
         static_cast<float>(settings.lj_excess > 0 ? bare_core_radius + settings.lj_excess / 2 : 0);
     plan.launch_items(kernel("note_origins"), slots, reads(domain.positions), reads(domain.atom_of_slot), slots,
                       reads(core_radii_), least_inner_core, reads(domain.box), writes(outer_origins_),
-                      writes(inner_origins_), reads(domain.controls), step.offset, writes(search_step_));
+                      writes(inner_origins_), reads(domain.controls), step.offset, writes(search_step_),
+                      writes(farthest_));
   } else if (!step.search && (step.watch || step.ends_batch)) {
+    // Even in water, one atom takes half of the radius now and then. It cannot learn of those on other ranks, and the
+    // order in which two meet is not reproducible.
+    const float lone_share = domain.peers.size() > 1 || domain.device().is_reproducible() ? 0.5F : 0.6F;
     plan.launch_items(kernel("watch_displacements"), slots, reads(domain.positions), slots, reads(domain.box),
                       reads(outer_origins_), writes(inner_origins_), static_cast<float>(settings.outer_radius),
-                      static_cast<float>(settings.inner_radius),
+                      static_cast<float>(settings.inner_radius), lone_share,
                       settings.prune_interval > 0 ? settings.watch_interval() : 0, reads(domain.controls), step.offset,
-                      reads(search_step_), adds_to(domain.status));
+                      reads(search_step_), writes(farthest_), adds_to(domain.status));
   }
   if (step.ends_batch) {
     plan.launch(kernel("survey"), 1, domain.owned_count(), reads(domain.velocities), reads(list_->outer_counts()),

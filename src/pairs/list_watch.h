@@ -5,7 +5,7 @@
 namespace octomd {
 
 /// Follows how far the atoms really move while a pair list is in use. A pair that is not listed cannot touch as long as
-/// each atom's displacement and core add up to less than half of the list's radius. An atom that goes further is
+/// its atoms' displacements and cores add up to less than the list's radius. If any two may not, that is
 /// trouble_list_outrun. The arguments must outlive it.
 class ListWatch {
  public:
@@ -23,6 +23,7 @@ class ListWatch {
   /// By slot: the box fractions of where the outer and the inner list have each atom, and its core's radius.
   Buffer<Float4> outer_origins_, inner_origins_;
   Buffer<std::int64_t> search_step_;
+  Buffer<int> farthest_;  ///< By age and list: the bits of the greatest reach that is near half the radius.
 };
 
 }  // namespace octomd

@@ -65,18 +65,35 @@ void PairList::allocate_lists(const ListSizes& room) {
   const auto clusters = static_cast<std::size_t>(grid_.cluster_count());
   room_ = {room.outer, std::max(room.row, room.masked), room.masked};
   outer_ = {};
-  rows = {};
+  rows = spare_rows_ = {};
   tiles.reset();
   outer_counts_ = device.allocate<int>(clusters);
-  extents = device.allocate<RowExtent>(clusters);
   outer_ = device.allocate<Int2>(clusters * room_.outer);
-  rows = device.allocate<std::uint32_t>(clusters * room_.row);
+  rows = allocate_rows();
+  allocate_spares();
   std::vector<int> numbers(clusters);
   std::iota(numbers.begin(), numbers.end(), 0);
   order = device.upload(numbers);
   plain_order = device.upload(numbers);
   masks = device.allocate<std::uint8_t>(clusters * room_.masked);
   if (settings_.tiles) tiles.emplace(*domain_, *settings_.tiles, room_);
+}
+
+RowSet PairList::allocate_rows() const {
+  Device& device = domain_->device();
+  const auto clusters = static_cast<std::size_t>(grid_.cluster_count());
+  return {device.allocate<std::uint32_t>(clusters * room_.row), device.allocate<RowExtent>(clusters)};
+}
+
+void PairList::allocate_spares() {
+  if (settings_.parts_ahead == 0 || spare_rows_.entries.size() > 0) return;
+  spare_rows_ = allocate_rows();
+  forecast_ = domain_->device().allocate<Float4>(domain_->slot_count());
+}
+
+void PairList::set_settings(const ListSettings& settings) {
+  settings_ = settings;
+  allocate_spares();
 }
 
 bool PairList::grow() {
@@ -123,22 +140,34 @@ Kernel& PairList::subgroup_kernel(const char* file, const char* name, const Kern
                         .min_resident_groups = wanted_resident_rows / subgroups});
 }
 
-bool PairList::prunes_ahead(Step step) const { return settings_.foresight > 0 && step.prune != 0 && !step.search; }
-
 void PairList::add_tasks(Plan& plan, Step step) const {
   if (step.search) {
     add_search(plan, step);
-    add_pruning(plan, step, domain_->positions, 0, 1);
+    add_pruning(plan, step, domain_->positions, rows, 0, 1);
     if (!tiles && settings_.search_interval > 1 && !domain_->device().is_cpu()) add_ordering(plan);
-  } else if (step.prune != 0 && settings_.foresight == 0) {
-    add_pruning(plan, step, domain_->positions, step.prune - 1, settings_.prune_parts);
+  } else if (step.prune != 0 && settings_.parts_ahead == 0) {
+    add_pruning(plan, step, domain_->positions, rows, step.prune - 1, settings_.prune_parts);
   }
 }
 
 void PairList::add_later_tasks(Plan& plan, Step step) const {
-  if (!prunes_ahead(step)) return;
-  add_forecast(plan);
-  add_pruning(plan, step, forecast_, step.prune - 1, settings_.prune_parts);
+  if (settings_.parts_ahead == 0) return;
+  const Domain& domain = *domain_;
+  Device& device = domain.device();
+  const auto kernel = [&](const char* name, int size) -> Kernel& {
+    return device.kernel(
+        {.file = "pairs/prune_ahead.kernel", .name = name, .group_size = device.properties().group_size(size)});
+  };
+  if (step.search) {
+    plan.launch(kernel("copy_row_heads", 32), grid_.cluster_count(), reads(rows.entries), reads(rows.extents), room_,
+                writes(spare_rows_.entries), writes(spare_rows_.extents));
+  } else if (step.prune != 0) {
+    const int slots = domain.slot_count();
+    plan.launch_items(kernel("forecast_positions", 256), slots, slots, reads(domain.positions),
+                      reads(domain.atom_of_slot), reads(domain.velocities), static_cast<float>(settings_.foresight),
+                      writes(forecast_));
+    add_pruning(plan, step, forecast_, step.spare_rows ? rows : spare_rows_, step.prune - 1, settings_.parts_ahead);
+  }
 }
 
 void PairList::add_search(Plan& plan, Step step) const {
@@ -152,24 +181,13 @@ void PairList::add_search(Plan& plan, Step step) const {
               adds_to(needed_), adds_to(domain.status), step.offset);
   plan.launch(subgroup_kernel("pairs/search.kernel", "mask_exclusions"), clusters, reads(grid_.bounds),
               reads(domain.atom_of_slot), reads(domain.cluster_slot_of_atom), reads(exclusion_starts_),
-              reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows), writes(masks),
-              writes(extents), adds_to(needed_), adds_to(domain.status), step.offset);
+              reads(exclusions_), room_, writes(outer_), reads(outer_counts_), writes(rows.entries), writes(masks),
+              writes(rows.extents), adds_to(needed_), adds_to(domain.status), step.offset);
   if (tiles) tiles->add_packing(plan, step, *this);
 }
 
-void PairList::add_forecast(Plan& plan) const {
-  const Domain& domain = *domain_;
-  Device& device = domain.device();
-  const int slots = domain.slot_count();
-  if (std::ssize(forecast_) != slots) forecast_ = device.allocate<Float4>(slots);
-  Kernel& kernel = device.kernel({.file = "pairs/forecast.kernel",
-                                  .name = "forecast_positions",
-                                  .group_size = device.properties().group_size(256)});
-  plan.launch_items(kernel, slots, slots, reads(domain.positions), reads(domain.atom_of_slot), reads(domain.velocities),
-                    static_cast<float>(settings_.foresight), writes(forecast_));
-}
-
-void PairList::add_pruning(Plan& plan, Step step, const Buffer<Float4>& positions, int turn, int parts) const {
+void PairList::add_pruning(Plan& plan, Step step, const Buffer<Float4>& positions, const RowSet& target, int turn,
+                           int parts) const {
   if (tiles) {
     if (!pair_kernel_prunes(step)) tiles->add_pruning(plan, settings_.inner_radius, turn, parts);
     return;
@@ -178,8 +196,10 @@ void PairList::add_pruning(Plan& plan, Step step, const Buffer<Float4>& position
   const int clusters = grid_.cluster_count();
   const DeviceProperties& device = domain.device().properties();
   const int per_group = rows_per_group(device);
+  const bool trims = step.search && settings_.prune_interval > 0;
   Kernel& prune = subgroup_kernel("pairs/prune.kernel", "prune_rows",
                                   KernelOptions()
+                                      .set("OPT_TRIMS", trims)
                                       .set("OPT_HALVES", device.has_half_pairs)
                                       .set("OPT_TWO_RADII", settings_.lj_excess > 0)
                                       .set("OPT_FAR", settings_.far_radius > 0),
@@ -188,9 +208,10 @@ void PairList::add_pruning(Plan& plan, Step step, const Buffer<Float4>& position
   // Few atoms close in by more than half of the buffer, and the far forces are still good a little further in.
   const RowRadii radii{static_cast<float>(radius - settings_.lj_excess), static_cast<float>(radius),
                        static_cast<float>(settings_.far_radius > 0 ? settings_.far_radius + (radius - cutoff_) / 2 : 0),
-                       static_cast<float>(radius - cutoff_)};
+                       static_cast<float>(radius - cutoff_), static_cast<float>(settings_.outer_radius)};
   plan.launch(prune, (clusters + parts * per_group - 1) / (parts * per_group), reads(positions), turn, clusters, parts,
-              reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(rows), writes(extents),
+              reads(domain.box), radii, room_, reads(outer_), reads(outer_counts_), writes(target.entries),
+              writes(target.extents), writes(used_if(trims, outer_)), writes(used_if(trims, outer_counts_)),
               adds_to(needed_), adds_to(domain.status), step.offset);
 }
 
@@ -201,7 +222,8 @@ void PairList::add_ordering(Plan& plan) const {
   Kernel& kernel = device.kernel({.file = "pairs/row_order.kernel",
                                   .name = "order_rows",
                                   .group_size = device.properties().subgroup_kernel_size(512)});
-  plan.launch(kernel, (clusters + longest_run - 1) / longest_run, reads(extents), clusters, room_.row, writes(order));
+  plan.launch(kernel, (clusters + longest_run - 1) / longest_run, reads(rows.extents), clusters, room_.row,
+              writes(order));
 }
 
 }  // namespace octomd

@@ -11,6 +11,11 @@
 
 namespace octomd {
 
+struct RowSet {
+  Buffer<std::uint32_t> entries;
+  Buffer<RowExtent> extents;
+};
+
 /// The dual pair list. A search makes the outer list of cluster pairs, and pruning keeps the inner list fresh: rows or
 /// tiles. pairs/layout.inc and the kernels describe both. It must not outlive its Domain.
 class PairList {
@@ -23,7 +28,7 @@ class PairList {
   /// up reports trouble_list_full.
   void add_tasks(Plan& plan, Step step) const;
 
-  /// Adds the pruning for the next step, if the settings have foresight. It follows the pair kernel.
+  /// Adds the pruning ahead, if the settings have any. It is launched after the pair kernel, but does not wait for it.
   void add_later_tasks(Plan& plan, Step step) const;
 
   /// Follows Domain::lay_out.
@@ -42,15 +47,17 @@ class PairList {
 
   const ListSettings& settings() const { return settings_; }
   /// They hold from the next search on, in new plans. The tiles' shape must stay.
-  void set_settings(const ListSettings& settings) { settings_ = settings; }
+  void set_settings(const ListSettings& settings);
   const ClusterGrid& grid() const { return grid_; }
   const ListSizes& room() const { return room_; }
   /// The length of each cluster's outer list.
   const Buffer<int>& outer_counts() const { return outer_counts_; }
 
-  Buffer<std::uint32_t> rows;
+  /// The rows that a step's pair kernel takes.
+  const RowSet& rows_at(Step step) const { return step.spare_rows && !step.search ? spare_rows_ : rows; }
+
+  RowSet rows;                 ///< As a search leaves them.
   Buffer<std::uint8_t> masks;  ///< For a row's first entries, the i-atoms that exclude each.
-  Buffer<RowExtent> extents;
   /// The clusters, in the order in which a GPU should take their rows. It is made while the search's own step runs.
   Buffer<int> order;
   Buffer<int> plain_order;        ///< 0, 1, 2 and so on.
@@ -59,12 +66,13 @@ class PairList {
  private:
   friend class TileList;
 
-  bool prunes_ahead(Step step) const;
   void add_search(Plan& plan, Step step) const;
-  void add_forecast(Plan& plan) const;
-  void add_pruning(Plan& plan, Step step, const Buffer<Float4>& positions, int turn, int parts) const;
+  void add_pruning(Plan& plan, Step step, const Buffer<Float4>& positions, const RowSet& target, int turn,
+                   int parts) const;
   void add_ordering(Plan& plan) const;
   void allocate_lists(const ListSizes& room);
+  RowSet allocate_rows() const;
+  void allocate_spares();
   Kernel& subgroup_kernel(const char* file, const char* name, const KernelOptions& options = {},
                           int subgroups = 1) const;
 
@@ -78,7 +86,9 @@ class PairList {
   Buffer<int> outer_counts_;
   Buffer<Int2> outer_;
   Buffer<ListSizes> needed_;
-  mutable Buffer<Float4> forecast_;                     ///< The positions for pruning ahead. It is sized at first use.
+  /// These two are empty without pruning ahead.
+  RowSet spare_rows_;
+  Buffer<Float4> forecast_;
   std::array<std::unique_ptr<Kernel>, 3> cpu_kernels_;  ///< They replace the kernels of the same names.
 };
 

@@ -41,9 +41,9 @@ struct Listed {
     const Box box = domain.read_box();
     const auto positions = device.read(domain.positions);
     const auto atoms = device.read(domain.atom_of_slot);
-    const auto rows = device.read(list.rows);
+    const auto rows = device.read(list.rows_at(step).entries);
     const auto masks = device.read(list.masks);
-    const auto extents = device.read(list.extents);
+    const auto extents = device.read(list.rows_at(step).extents);
     const auto at = [&](int slot) { return Vec3{positions[slot].x, positions[slot].y, positions[slot].z}; };
 
     PairCounts counts;
@@ -69,6 +69,7 @@ struct Listed {
   testing::DisguisedDevice pruning;
   Domain domain;
   PairList list;
+  Step step;  ///< The one whose rows are read.
 };
 
 PairCounts brute_force(const Configuration& liquid, double radius) {
@@ -116,7 +117,7 @@ TEST_P(EveryDevice, RowsMayBeLongerThanLocalMemory) {
   const ListSettings wide{.outer_radius = 1.6, .inner_radius = 1.6};
   const Listed listed(device(), liquid, 200, wide);
   const auto is_long = [](const RowExtent& row) { return row.end > 1600; };
-  ASSERT_TRUE(std::ranges::any_of(device().read(listed.list.extents), is_long));
+  ASSERT_TRUE(std::ranges::any_of(device().read(listed.list.rows.extents), is_long));
   expect_each_pair_once(listed, liquid, wide.inner_radius);
 }
 
@@ -153,7 +154,7 @@ TEST_P(EveryDevice, AGpuTakesEachRowOnceAndTheLongOnesFirst) {
   const Listed listed(device(), slab, 90);
   const std::vector<int> order = device().read(listed.list.order);
   EXPECT_TRUE(std::ranges::is_permutation(order, device().read(listed.list.plain_order)));
-  const std::vector<RowExtent> extents = device().read(listed.list.extents);
+  const std::vector<RowExtent> extents = device().read(listed.list.rows.extents);
   const int longest = std::ranges::max(extents, {}, &RowExtent::end).end;
   EXPECT_GT(extents[order.front()].end, 0.8 * longest);
   EXPECT_EQ(extents[order.back()].end, 0);
@@ -178,8 +179,7 @@ TEST_P(EveryDevice, RollingPruningRenewsEveryRow) {
             0);
 
   Plan plan;
-  for (int age = 1; age <= settings.prune_parts; ++age)
-    listed.list.add_tasks(plan, {{.prune = settings.part_to_prune(age)}});
+  for (int age = 1; age <= settings.prune_parts; ++age) listed.list.add_tasks(plan, {settings.step_at(age)});
   device().run(std::move(plan));
   expect_each_pair_once(listed, liquid);
 }
@@ -187,8 +187,12 @@ TEST_P(EveryDevice, RollingPruningRenewsEveryRow) {
 TEST_P(EveryDevice, PruningAheadListsThePairsThatTheVelocitiesForetell) {
   testing::Random random(3);
   auto liquid = testing::random_liquid(random_box(random), 90, 1, 4);
-  constexpr ListSettings ahead{
-      .outer_radius = 0.85, .inner_radius = 0.7, .search_interval = 10, .prune_interval = 5, .foresight = 0.5};
+  constexpr ListSettings ahead{.outer_radius = 0.85,
+                               .inner_radius = 0.7,
+                               .search_interval = 20,
+                               .prune_interval = 6,
+                               .parts_ahead = 2,
+                               .foresight = 0.5};
   Listed listed(device(), liquid, 90, ahead);
   const PairCounts first_pairs = listed.pairs_within(ahead.inner_radius);
 
@@ -203,16 +207,27 @@ TEST_P(EveryDevice, PruningAheadListsThePairsThatTheVelocitiesForetell) {
   }
   listed.domain.set_velocities(velocities);
 
-  for (int age = 0; age < ahead.search_interval; ++age) EXPECT_EQ(ahead.part_to_prune(age), age == 4 ? 1 : 0);
-  Plan before_pairs, after_pairs;
-  listed.list.add_tasks(before_pairs, {{.prune = 1}});
-  listed.list.add_later_tasks(after_pairs, {{.prune = 1}});
-  device().run(std::move(before_pairs));
+  const auto take_steps = [&](int first, int end) {
+    Plan plan;
+    for (int age = first; age < end; ++age) {
+      listed.step = {ahead.step_at(age)};
+      listed.list.add_tasks(plan, listed.step);
+      listed.list.add_later_tasks(plan, listed.step);
+    }
+    device().run(std::move(plan));
+  };
+  take_steps(0, ahead.prune_interval);
   EXPECT_EQ(listed.pairs_within(ahead.inner_radius), first_pairs);
-  device().run(std::move(after_pairs));
+
+  // The atoms stay where they were foretold, so each later list must hold the same pairs.
   device().write(listed.domain.positions, foretold);
+  listed.domain.set_velocities(std::vector<Vec3f>(velocities.size()));
   liquid.state.positions = listed.domain.read_positions();
-  expect_each_pair_once(listed, liquid);
+  for (int age = ahead.prune_interval; age < ahead.search_interval; age += ahead.prune_interval / 2) {
+    SCOPED_TRACE(age);
+    take_steps(age, std::min(age + ahead.prune_interval / 2, ahead.search_interval));
+    expect_each_pair_once(listed, liquid);
+  }
 }
 
 }  // namespace

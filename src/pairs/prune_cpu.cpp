@@ -124,7 +124,8 @@ Kept keep_near_atoms(const Float4* positions, const Float4* i_atoms, const Float
 
 void prune_rows(const cpu::Work& work, const Float4* positions, int first_cluster, int end_cluster, int parts,
                 const DeviceBox* box, RowRadii radii, ListSizes room, const Int2* outer, const int* outer_counts,
-                std::uint32_t* rows, RowExtent* extents, ListSizes* needed, Status* status, int step_offset) {
+                std::uint32_t* rows, RowExtent* extents, Int2* /*trimmed*/, int* /*trimmed_counts*/, ListSizes* needed,
+                Status* status, int step_offset) {
   const auto shifts = shift_table(*box);
   const std::size_t most_kept = std::size_t{cluster_size} * (room.outer + 1);
   thread_local std::vector<std::uint32_t> scratch;

@@ -14,8 +14,8 @@ typedef struct __attribute__((aligned(2 * sizeof(Halves)))) {
 
 typedef struct {
   Plane planes[cluster_size];
-  Halves coulomb, lj, far;  // Bounds on the squared distance.
-  Halves least_of_rest;     // Huge if only the first half of the i-atoms has LJ, so that the rest do not count for it.
+  Halves coulomb, lj, far, outer;  // Bounds on the squared distance.
+  Halves least_of_rest;  // Huge if only the first half of the i-atoms has LJ, so that the rest do not count for it.
 } Sieve;
 
 // The origin is the first i-atom, which also stands in for the fillers.
@@ -45,12 +45,13 @@ INLINE void make_sieve(Sieve* sieve, LOCAL const Plane* planes, RowRadii radii, 
   sieve->coulomb = squared_bound(radii.coulomb, radii.buffer, width2);
   sieve->lj = squared_bound(radii.lj, radii.buffer, width2);
   sieve->far = squared_bound(radii.far, radii.buffer, width2);
+  sieve->outer = squared_bound(radii.outer, 0.0f, width2);
   sieve->least_of_rest = twice(lj_atoms <= cluster_size / 2 ? 1e30f : -1e30f);
 }
 
 // Bits for the atoms that are beyond the bound for Coulomb, and beyond the other one: for far entries, or for LJ.
 typedef struct {
-  uint coulomb, other;
+  uint coulomb, other, outer;
 } Beyond;
 
 INLINE Halves plus_square(Halves sum, Halves x, Halves y, Halves z) {
@@ -71,7 +72,8 @@ INLINE Beyond sift_couple(const Sieve* sieve, float3 a, float3 b) {
   const Halves least = plus_square(nearest, x, y, z);
   const Halves for_lj = plus_square(halves_min(nearest_of_half, halves_max(nearest, sieve->least_of_rest)), x, y, z);
   const Beyond beyond = {halves_greater(least, sieve->coulomb),
-                         OPT_FAR ? halves_greater(least, sieve->far) : halves_greater(for_lj, sieve->lj)};
+                         OPT_FAR ? halves_greater(least, sieve->far) : halves_greater(for_lj, sieve->lj),
+                         halves_greater(least, sieve->outer)};
   return beyond;
 }
 
@@ -98,7 +100,7 @@ INLINE Beyond sift_entries(ITEM_PARAM, const Sieve* sieve, GLOBAL const float4* 
     couples[round][0] = xyz(atoms[0]) + xyz(candidate);
     couples[round][1] = xyz(atoms[1]) + xyz(candidate);
   }
-  Beyond words[2] = {{0, 0}, {0, 0}};
+  Beyond words[2] = {{0, 0, 0}, {0, 0, 0}};
   UNROLL
   for (int round = 0; round < couple_count; ++round) {
     const int couple = round * team_size % couple_count + member, entry = round * team_size / couple_count;
@@ -106,8 +108,10 @@ INLINE Beyond sift_entries(ITEM_PARAM, const Sieve* sieve, GLOBAL const float4* 
     const uint bits = 0x20001u << (2 * couple + entry % 2 * cluster_size);
     words[entry / 2].coulomb |= beyond.coulomb & bits;
     words[entry / 2].other |= beyond.other & bits;
+    words[entry / 2].outer |= beyond.outer & bits;
   }
   const Beyond own = {own_bits(ITEM, words[0].coulomb, words[1].coulomb),
-                      OPT_FAR || OPT_TWO_RADII ? own_bits(ITEM, words[0].other, words[1].other) : 255u};
+                      OPT_FAR || OPT_TWO_RADII ? own_bits(ITEM, words[0].other, words[1].other) : 255u,
+                      OPT_TRIMS ? own_bits(ITEM, words[0].outer, words[1].outer) : 0u};
   return own;
 }

@@ -80,8 +80,8 @@ void TileList::add_packing(Plan& plan, Step step, const PairList& list) const {
   plan.launch_items(kernel("pack_tiles"), list_count(), list_count(), reads(list.grid().bounds), list.room().outer,
                     reads(list.outer_), reads(list.outer_counts_), layout_, writes(entries), writes(outer_masks),
                     writes(exclusions), writes(lengths), adds_to(list.needed_), adds_to(domain_->status), step.offset);
-  plan.launch(kernel("mask_tiles"), list.grid().cluster_count(), list.room(), reads(list.rows), reads(list.masks),
-              reads(list.extents), layout_, reads(entries), reads(lengths), writes(exclusions));
+  plan.launch(kernel("mask_tiles"), list.grid().cluster_count(), list.room(), reads(list.rows.entries),
+              reads(list.masks), reads(list.rows.extents), layout_, reads(entries), reads(lengths), writes(exclusions));
 }
 
 void TileList::add_pruning(Plan& plan, double radius, int part, int parts) const {

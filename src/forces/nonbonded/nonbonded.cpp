@@ -93,10 +93,11 @@ class Nonbonded final : public ForceTerm {
       add_tile_task(plan, step, *list_->tiles, forces, ledger);
       return;
     }
+    const RowSet& rows = list_->rows_at(step);
     const Range part{0, list_->grid().cluster_count()};
     const auto launch = [&](int groups, int first_cluster, const auto&... more) {
       plan.launch(row_kernel(step), groups, first_cluster, reads(domain.positions), reads(list_->grid().kind_of_slot),
-                  reads(domain.box), reads(list_->rows), reads(list_->masks), reads(list_->extents), list_->room(),
+                  reads(domain.box), reads(rows.entries), reads(list_->masks), reads(rows.extents), list_->room(),
                   reads(coefficients(step).lj_table), reads(mesh_c6_), adds_to(forces), adds_to(ledger), coulomb_entry_,
                   lj_entry_, first_group_entry_, more...);
     };

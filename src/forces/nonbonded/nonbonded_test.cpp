@@ -220,7 +220,7 @@ TEST_P(EveryDevice, RowsWithAShortCoulombCutOffKeepTheirBuffer) {
   Rig rig(device(), skewed_liquid(), flavours()[2], std::nullopt);
   ASSERT_GT(rig.list.settings().lj_excess, 0);
   const auto has_tail = [](const RowExtent& extent) { return extent.near_end < extent.end; };
-  EXPECT_EQ(std::ranges::any_of(device().read(rig.list.extents), has_tail), device().is_cpu());
+  EXPECT_EQ(std::ranges::any_of(device().read(rig.list.rows.extents), has_tail), device().is_cpu());
   rig.shake(random, list_settings.inner_radius - cutoff);
   expect_reference(std::move(rig), energy_step);
   expect_reference({device(), skewed_liquid(), flavours()[2], std::nullopt}, {});
@@ -251,7 +251,7 @@ TEST_P(EveryDevice, NeitherPaddingNorChargesBeyondTheCutOffExertAForce) {
   Rig rig(device(), lattice, flavour, std::nullopt, 1 / std::pow(spacing, 3));
   rig.take_step({});
   const auto has_unmasked_entries = [](const RowExtent& extent) { return extent.lj_end > 0 && extent.end > 32; };
-  ASSERT_TRUE(device().is_cpu() || std::ranges::any_of(device().read(rig.list.extents), has_unmasked_entries));
+  ASSERT_TRUE(device().is_cpu() || std::ranges::any_of(device().read(rig.list.rows.extents), has_unmasked_entries));
   const float rounding_of_positions = 2e-3F;
   for (const Vec3f& force : rig.domain.read_forces()) ASSERT_LT(length(force), rounding_of_positions);
 }
@@ -265,7 +265,7 @@ TEST_P(EveryDevice, FarEntriesErrLittleAndOnlyOnStepsWithoutSums) {
   rig.take_step({});
   const auto want = testing::reference_pairs(rig.liquid, flavour.run_params(), flavour.splitting);
   double far_entries = 0, entries = 0, squares = 0;
-  for (const RowExtent& extent : device().read(rig.list.extents)) {
+  for (const RowExtent& extent : device().read(rig.list.rows.extents)) {
     far_entries += extent.end - (device().is_cpu() ? extent.near_end : extent.lj_end);
     entries += extent.end;
   }
@@ -317,10 +317,10 @@ TEST_P(EveryDevice, CountedPairsAreExactThroughAListsLife) {
     rig.shake(random, list_settings.outer_radius - list_settings.inner_radius);
     StepKind pruning = energy_step;
     for (int age = 1; age < list_settings.prune_parts; ++age) {
-      pruning.prune = list_settings.part_to_prune(age);
+      pruning.prune = list_settings.step_at(age).prune;
       EXPECT_LT(surplus_pairs(rig, pruning), 0) << "pruning keeps pairs beyond the inner radius";
     }
-    pruning.prune = list_settings.part_to_prune(list_settings.prune_parts);
+    pruning.prune = list_settings.step_at(list_settings.prune_parts).prune;
     EXPECT_EQ(surplus_pairs(rig, pruning), 0);
   }
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "device/sharers.h"
 #include "forces/pull/tables.h"
 #include "model/require.h"
 
@@ -55,7 +56,8 @@ class PullTerm final : public ForceTerm {
         params_(&params),
         pull_(*params.modules.find<PullParams>()),
         tables_(system, params),
-        options_(options_for(tables_)),
+        options_(
+            options_for(tables_).set("OPT_STARTS_CHILDREN", is_bound_by_latency(domain.device(), domain.atom_count()))),
         inverse_radius2_(static_cast<float>(1 / (pull_.cylinder_radius * pull_.cylinder_radius))),
         groups_(domain.device().upload(tables_.groups)),
         nodes_(domain.device().upload(tables_.nodes)),
