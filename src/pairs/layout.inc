@@ -20,7 +20,7 @@ typedef struct {
 } ListSizes;
 
 // A row holds the atoms within `coulomb` of an i-atom, and those with LJ within `lj`. Beyond `far`, unless that is 0,
-// they are far entries. The first two exceed their cut-offs by `buffer`.
+// they are far entries. The first two exceed their cut-offs by `buffer`. `outer` is the outer list's radius.
 typedef struct {
   float coulomb, lj, far, buffer, outer;
 } RowRadii;

@@ -35,8 +35,8 @@ void ListWatch::add_tasks(Plan& plan, Step step) {
                       writes(inner_origins_), reads(domain.controls), step.offset, writes(search_step_),
                       writes(farthest_));
   } else if (!step.search && (step.watch || step.ends_batch)) {
-    // Even in water, one atom takes half of the radius now and then. It cannot learn of those on other ranks, and the
-    // order in which two meet is not reproducible.
+    // Even in water, one atom takes over half of the radius now and then, but hardly ever two. Atoms on different ranks
+    // cannot be compared, and what two report depends on their order, so such runs hold each to half.
     const float lone_share = domain.peers.size() > 1 || domain.device().is_reproducible() ? 0.5F : 0.6F;
     plan.launch_items(kernel("watch_displacements"), slots, reads(domain.positions), slots, reads(domain.box),
                       reads(outer_origins_), writes(inner_origins_), static_cast<float>(settings.outer_radius),

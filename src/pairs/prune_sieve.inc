@@ -49,7 +49,8 @@ INLINE void make_sieve(Sieve* sieve, LOCAL const Plane* planes, RowRadii radii, 
   sieve->least_of_rest = twice(lj_atoms <= cluster_size / 2 ? 1e30f : -1e30f);
 }
 
-// Bits for the atoms that are beyond the bound for Coulomb, and beyond the other one: for far entries, or for LJ.
+// Bits for the atoms beyond the bound for Coulomb, beyond the one for far entries or else for LJ, and beyond the outer
+// radius.
 typedef struct {
   uint coulomb, other, outer;
 } Beyond;

@@ -36,7 +36,7 @@ double force_per_impulse(const RunParams& params) {
   return (3 - decay) / (1 + decay) / (params.time_step * params.time_step);
 }
 
-KernelOptions options_for(const PullTables& tables) {
+KernelOptions options_for(const PullTables& tables, const Domain& domain) {
   std::set<std::pair<int, int>> kinds;
   for (const DevicePullCoordinate& coordinate : tables.coordinates) {
     if (coordinate.geometry != pull_transformation) kinds.emplace(coordinate.geometry, coordinate.member_count);
@@ -46,7 +46,8 @@ KernelOptions options_for(const PullTables& tables) {
   return KernelOptions()
       .set("OPT_GEOMETRY", geometry)
       .set("OPT_MEMBERS", members)
-      .set("OPT_COSINE", std::ranges::any_of(tables.groups, has_cosine));
+      .set("OPT_COSINE", std::ranges::any_of(tables.groups, has_cosine))
+      .set("OPT_STARTS_CHILDREN", is_bound_by_latency(domain.device(), domain.atom_count()));
 }
 
 class PullTerm final : public ForceTerm {
@@ -56,8 +57,7 @@ class PullTerm final : public ForceTerm {
         params_(&params),
         pull_(*params.modules.find<PullParams>()),
         tables_(system, params),
-        options_(
-            options_for(tables_).set("OPT_STARTS_CHILDREN", is_bound_by_latency(domain.device(), domain.atom_count()))),
+        options_(options_for(tables_, domain)),
         inverse_radius2_(static_cast<float>(1 / (pull_.cylinder_radius * pull_.cylinder_radius))),
         groups_(domain.device().upload(tables_.groups)),
         nodes_(domain.device().upload(tables_.nodes)),
