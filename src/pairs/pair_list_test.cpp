@@ -207,6 +207,14 @@ TEST_P(EveryDevice, PruningAheadListsThePairsThatTheVelocitiesForetell) {
   }
   listed.domain.set_velocities(velocities);
 
+  const std::map<int, int> parts{{4, 2}, {5, 1}, {10, 2}, {11, 1}, {16, 2}, {17, 1}};
+  for (int age = 0; age < ahead.search_interval; ++age)
+    EXPECT_EQ(ahead.step_at(age).prune, parts.contains(age) ? parts.at(age) : 0);
+  // A search makes its own list.
+  ListSettings shorter = ahead;
+  shorter.search_interval = 18;
+  for (const int age : {16, 17}) EXPECT_EQ(shorter.step_at(age).prune, 0);
+
   const auto take_steps = [&](int first, int end) {
     Plan plan;
     for (int age = first; age < end; ++age) {
